@@ -1,0 +1,54 @@
+# make setup     install the Debian packages that are missing
+# make           build build/lamina and the Lua module
+# make demo      run the studies
+# make test      run the specs (SPECS=spec/mesh_spec.lua for some, SANITIZE=1 under ASan and UBSan)
+# make lint      run the linters, the formatters and the type checker; make format rewrites
+# make bench     time lamina beside its peers
+# make install   copy to PREFIX
+
+PREFIX ?= /usr/local
+BUILD ?= build$(if $(SANITIZE),/sanitize)
+CFLAGS ?= $(if $(SANITIZE),-O1,-O3) -g1
+SPECS ?= spec
+
+PACKAGES := gcc libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-dev liblapacke-dev \
+  libcairo2-dev fonts-dejavu-core lua-argparse lua-dkjson lua-filesystem lua-busted
+
+# `make setup demo` must finish the set-up before it compiles, so it stays serial at this level
+# and builds through a second, parallel make.
+.NOTPARALLEL:
+.PHONY: all setup demo test lint format bench install uninstall clean
+
+export BUILD CFLAGS SANITIZE
+
+all:
+	@$(MAKE) --no-print-directory -f csrc/build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
+
+setup:
+	@tools/install-packages $(PACKAGES)
+
+demo: all
+	$(BUILD)/lamina modulus study --out $(BUILD)/demo/modulus
+
+test: all
+	LAMINA=$(abspath $(BUILD)/lamina) $(BUILD)/lamina "$$(command -v busted)" $(SPECS)
+
+lint:
+	@tools/lint
+
+format:
+	@tools/lint --format
+
+bench: all
+	$(BUILD)/lamina bench/run.lua $(BENCH)
+
+install: all
+	install -D -m 755 $(BUILD)/bin/lamina "$(DESTDIR)$(PREFIX)/bin/lamina"
+	cd $(BUILD) && find -L lib share -type f -exec install -D -m 644 {} "$(DESTDIR)$(PREFIX)/{}" \;
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && \
+	  rm -rf bin/lamina lib/lua/5.4/lamina.so lib/lua/5.4/lamina share/lua/5.4/lamina
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,31 @@
+/* Arrays as the other bindings take and return them. The collector owns their storage. */
+#ifndef LAML_ARRAY_H
+#define LAML_ARRAY_H
+
+#include "base/array.h"
+#include "bind/state.h"
+
+#define LAML_ARRAY "lamina.array"
+
+#define LAML_SHAPE(...) ((const int64_t[]){__VA_ARGS__})
+
+/* Pushes a contiguous array whose items are not cleared. */
+lam_array *laml_new_array(lua_State *L, lam_dtype dtype, int rank, const int64_t shape[]);
+
+/* Pushes `view`, which must lie inside the storage of the array at `parent`. */
+lam_array *laml_push_view(lua_State *L, int parent, lam_array view);
+
+/* Any array, of any type and strides. Raises on a closed one. */
+lam_array *laml_check_array(lua_State *L, int arg);
+lam_array *laml_test_array(lua_State *L, int arg); /* NULL for another type */
+
+/* An array as it is, or nested tables of numbers as an f64 array that takes their stack slot. */
+const lam_array *laml_to_array(lua_State *L, int arg);
+
+/* The same, contiguous and of the given type. A copy is made only where one is needed. */
+const lam_array *laml_to_contiguous(lua_State *L, int arg, lam_dtype dtype);
+
+/* Pushes the metatable that all arrays share. */
+void laml_push_array_metatable(lua_State *L);
+
+#endif

@@ -1,0 +1,103 @@
+/* How arrays live in Lua. An array is a small userdata whose user value is its storage; views share
+ * that storage, and closing one of them leaves the others whole. */
+#include "base/memory.h"
+#include "bind/array.h"
+
+/* Replaces the storage on top of the stack by an array over it. */
+static lam_array *wrap_storage(lua_State *L, lam_array view) {
+  lam_array *array = lua_newuserdatauv(L, sizeof *array, 1);
+  *array = view;
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, 1);
+  laml_push_array_metatable(L);
+  lua_setmetatable(L, -2);
+  return array;
+}
+
+lam_array *laml_new_array(lua_State *L, lam_dtype dtype, int rank, const int64_t shape[]) {
+  luaL_checkstack(L, 8, NULL);
+  if (rank < 1 || rank > LAM_MAX_RANK)
+    laml_raise(L, "an array has 1 to %d axes, got %d", LAM_MAX_RANK, rank);
+  double span = (double)lam_dtype_size(dtype); /* an empty axis must not hide huge strides */
+  for (int axis = 0; axis < rank; axis++) {
+    if (shape[axis] < 0) laml_raise(L, "a size cannot be negative, got %" PRId64, shape[axis]);
+    span *= (double)lam_max(shape[axis], 1);
+  }
+  laml_check(L, lam_memory_check(laml_context(L), span));
+  lam_array array = lam_array_over(NULL, dtype, rank, shape);
+  size_t bytes = (size_t)lam_array_count(&array) * lam_dtype_size(dtype);
+  char *storage = lua_newuserdatauv(L, bytes + LAM_ALIGNMENT, 0);
+  lam_memory_advise(storage, bytes);
+  array.data = storage + -(uintptr_t)storage % LAM_ALIGNMENT;
+  return wrap_storage(L, array);
+}
+
+lam_array *laml_push_view(lua_State *L, int parent, lam_array view) {
+  lua_getiuservalue(L, parent, 1);
+  return wrap_storage(L, view);
+}
+
+lam_array *laml_test_array(lua_State *L, int arg) {
+  lam_array *array = luaL_testudata(L, arg, LAML_ARRAY);
+  if (array && !array->data) laml_raise(L, "attempt to use a closed " LAML_ARRAY);
+  return array;
+}
+
+lam_array *laml_check_array(lua_State *L, int arg) {
+  lam_array *array = laml_test_array(L, arg);
+  if (!array) luaL_typeerror(L, arg, LAML_ARRAY);
+  return array;
+}
+
+/* Follows the first entries down. Returns the rank. */
+static int table_shape(lua_State *L, int arg, int64_t shape[]) {
+  int rank = 0;
+  for (lua_pushvalue(L, arg); lua_istable(L, -1); lua_remove(L, -2)) {
+    if (rank == LAM_MAX_RANK) laml_raise(L, "tables are nested deeper than %d", LAM_MAX_RANK);
+    shape[rank++] = (int64_t)lua_rawlen(L, -1);
+    lua_rawgeti(L, -1, 1);
+  }
+  lua_pop(L, 1);
+  return rank;
+}
+
+/* Pops the value on top of the stack into the part of `array` that starts at `out`. */
+static void read_table(lua_State *L, const lam_array *array, int axis, double *out) {
+  if (axis == array->rank) {
+    if (lua_type(L, -1) != LUA_TNUMBER)
+      laml_raise(L, "an array holds numbers, got a %s", luaL_typename(L, -1));
+    *out = lua_tonumber(L, -1);
+  } else {
+    if (!lua_istable(L, -1) || (int64_t)lua_rawlen(L, -1) != array->shape[axis])
+      laml_raise(L, "ragged table: every row at depth %d must have %" PRId64 " entries", axis + 1,
+                 array->shape[axis]);
+    for (int64_t i = 0; i < array->shape[axis]; i++) {
+      lua_rawgeti(L, -1, i + 1);
+      read_table(L, array, axis + 1, out + i * array->stride[axis]);
+    }
+  }
+  lua_pop(L, 1);
+}
+
+const lam_array *laml_to_array(lua_State *L, int arg) {
+  if (!lua_istable(L, arg)) return laml_check_array(L, arg);
+  arg = lua_absindex(L, arg);
+  luaL_checkstack(L, LAM_MAX_RANK + 4, NULL);
+  int64_t shape[LAM_MAX_RANK] = {0};
+  int rank = table_shape(L, arg, shape);
+  const lam_array *array = laml_new_array(L, LAM_F64, rank, shape);
+  lua_pushvalue(L, arg);
+  read_table(L, array, 0, array->data);
+  lua_replace(L, arg);
+  return array;
+}
+
+const lam_array *laml_to_contiguous(lua_State *L, int arg, lam_dtype dtype) {
+  arg = lua_absindex(L, arg);
+  const lam_array *array = laml_to_array(L, arg);
+  if (array->dtype == dtype && lam_array_is_contiguous(array)) return array;
+  const lam_array *copy = laml_new_array(L, dtype, array->rank, array->shape);
+  lam_array_copy(laml_context(L), array, copy);
+  lua_replace(L, arg);
+  return copy;
+}

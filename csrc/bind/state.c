@@ -1,0 +1,144 @@
+#include "bind/state.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  lam_context ctx;
+  size_t reported; /* native bytes that the collector has been told of */
+} state;
+
+static const char state_key = 0; /* its address names the state in the registry */
+
+static int state_close(lua_State *L) {
+  lam_context_release(&((state *)lua_touserdata(L, 1))->ctx);
+  return 0;
+}
+
+static state *find_state(lua_State *L) {
+  luaL_checkstack(L, 3, NULL);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key);
+  state *found = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  if (found) return found;
+  state *made = lua_newuserdatauv(L, sizeof *made, 0);
+  lam_context_init(&made->ctx);
+  made->reported = 0;
+  lua_createtable(L, 0, 1);
+  lua_pushcfunction(L, state_close);
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, -2);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &state_key);
+  return made;
+}
+
+lam_context *laml_context(lua_State *L) { return &find_state(L)->ctx; }
+
+void laml_check(lua_State *L, lam_status status) {
+  enum { KILOBYTE = 1024, WORTH_A_STEP = 256 * KILOBYTE };
+  state *s = find_state(L);
+  if (status != LAM_OK) laml_raise(L, "%s", s->ctx.message);
+  if (s->ctx.memory_used < s->reported) s->reported = s->ctx.memory_used;
+  size_t growth = s->ctx.memory_used - s->reported;
+  if (growth < WORTH_A_STEP || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  s->reported = s->ctx.memory_used;
+  lua_gc(L, LUA_GCSTEP, (int)lam_min((int64_t)growth / KILOBYTE, INT32_MAX));
+}
+
+static const char *push_formatted(lua_State *L, const char *format, va_list arguments) {
+  char text[2048];
+  vsnprintf(text, sizeof text, format, arguments);
+  return lua_pushstring(L, text);
+}
+
+const char *laml_push_format(lua_State *L, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *text = push_formatted(L, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+void laml_raise(lua_State *L, const char *format, ...) {
+  luaL_checkstack(L, 2, NULL);
+  luaL_where(L, 1);
+  va_list arguments;
+  va_start(arguments, format);
+  push_formatted(L, format, arguments);
+  va_end(arguments);
+  lua_concat(L, 2);
+  lua_error(L);
+  __builtin_unreachable();
+}
+
+const char *laml_check_path(lua_State *L, int arg) {
+  size_t length = 0;
+  const char *path = luaL_checklstring(L, arg, &length);
+  luaL_argcheck(L, strlen(path) == length, arg, "a file name cannot hold a zero byte");
+  return path;
+}
+
+static int object_close(lua_State *L) {
+  const laml_type *type = lua_touserdata(L, lua_upvalueindex(1));
+  void **slot = luaL_checkudata(L, 1, type->name);
+  if (*slot) type->release(*slot);
+  *slot = NULL; /* __gc still runs after __close */
+  lua_pushnil(L);
+  lua_setiuservalue(L, 1, 1);
+  return 0;
+}
+
+static int object_tostring(lua_State *L) {
+  const laml_type *type = lua_touserdata(L, lua_upvalueindex(1));
+  void **slot = luaL_checkudata(L, 1, type->name);
+  if (*slot) type->describe(L, *slot);
+  else lua_pushliteral(L, "closed");
+  lua_pushfstring(L, "%s (%s)", type->name, lua_tostring(L, -1));
+  return 1;
+}
+
+/* The metatable enters the registry only when whole, so running out of memory leaves no stump. */
+static void push_metatable(lua_State *L, const laml_type *type) {
+  static const luaL_Reg meta[] = {{"__gc", object_close},
+                                  {"__close", object_close},
+                                  {"__tostring", object_tostring},
+                                  {NULL, NULL}};
+  if (luaL_getmetatable(L, type->name) != LUA_TNIL) return;
+  lua_pop(L, 1);
+  lua_newtable(L);
+  lua_pushlightuserdata(L, (void *)type);
+  luaL_setfuncs(L, meta, 1);
+  lua_pushstring(L, type->name);
+  lua_setfield(L, -2, "__name");
+  lua_newtable(L);
+  luaL_setfuncs(L, type->methods, 0);
+  lua_getfield(L, -2, "__close");
+  lua_setfield(L, -2, "close");
+  lua_setfield(L, -2, "__index");
+  lua_pushvalue(L, -1);
+  lua_setfield(L, LUA_REGISTRYINDEX, type->name);
+}
+
+void *laml_new_object(lua_State *L, const laml_type *type) {
+  find_state(L); /* finalisers run in reverse order, so the context must exist first */
+  luaL_checkstack(L, 5, NULL);
+  void **slot = lua_newuserdatauv(L, sizeof *slot, 1);
+  *slot = NULL;
+  push_metatable(L, type);
+  lua_setmetatable(L, -2);
+  return slot;
+}
+
+void *laml_test_object(lua_State *L, int arg, const laml_type *type) {
+  void **slot = luaL_testudata(L, arg, type->name);
+  if (slot && !*slot) laml_raise(L, "attempt to use a closed %s", type->name);
+  return slot ? *slot : NULL;
+}
+
+void *laml_check_object(lua_State *L, int arg, const laml_type *type) {
+  void *object = laml_test_object(L, arg, type);
+  if (!object) luaL_typeerror(L, arg, type->name);
+  return object;
+}

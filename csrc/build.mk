@@ -1,0 +1,85 @@
+# Compiles lamina into $(BUILD), laid out like an installed copy. Run it through the Makefile.
+#
+#   NAME.c          compiled once
+#   NAME.kernel.c   compiled once per instruction set (base/dispatch.h)
+#   NAME.lanes.c    compiled once per instruction set and kind of lane (linalg/lanes.h)
+
+ISAS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+avx2_FLAGS := -mavx2 -mfma
+avx512_FLAGS := $(avx2_FLAGS) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
+LANES := f32 f64 single
+
+HAS_CAIRO := $(shell pkg-config --exists cairo && echo yes)
+INCLUDES := $(shell pkg-config --cflags lua5.4 openblas lapacke $(if $(HAS_CAIRO),cairo))
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Icsrc $(patsubst -I%,-isystem %,$(INCLUDES)) \
+  -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-psabi
+COMPILE = $(CC) $(LANGUAGE) -ffp-contract=fast -fno-trapping-math -fno-math-errno -fPIC \
+  -fno-semantic-interposition -pthread $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(CC) -pthread $(SANITIZERS) $(LDFLAGS) -o $@
+
+SOURCES := $(wildcard csrc/*/*.c)
+HOST := $(filter csrc/host/%,$(SOURCES))
+CANVAS := $(filter csrc/draw/% csrc/bind/canvas%,$(SOURCES))
+CORE := $(filter-out $(HOST) $(CANVAS),$(SOURCES))
+
+objects = $(patsubst csrc/%.c,$(BUILD)/obj/%.o,$(filter-out %.kernel.c %.lanes.c,$1)) \
+  $(foreach isa,$(ISAS), \
+    $(patsubst csrc/%.kernel.c,$(BUILD)/obj/%.$(isa).o,$(filter %.kernel.c,$1)) \
+    $(foreach lane,$(LANES), \
+      $(patsubst csrc/%.lanes.c,$(BUILD)/obj/%.$(lane)-$(isa).o,$(filter %.lanes.c,$1))))
+
+MODULES := $(BUILD)/lib/lua/5.4
+
+.PHONY: all flags
+all: $(BUILD)/lamina $(BUILD)/share/lua/5.4/lamina $(MODULES)/lamina.so \
+  $(if $(and $(HAS_CAIRO),$(CANVAS)),$(MODULES)/lamina/core/canvas.so)
+	@:
+
+# For the linter.
+flags:
+	@echo $(LANGUAGE)
+
+define announce
+@mkdir -p $(@D)
+@echo "  $@"
+endef
+
+$(BUILD)/lamina: | $(BUILD)/bin/lamina
+	@ln -sf bin/lamina $@
+
+$(BUILD)/share/lua/5.4/lamina:
+	@mkdir -p $(@D)
+	@ln -sfnr lua/lamina $@
+
+$(BUILD)/bin/lamina: $(call objects,$(HOST))
+	$(announce)
+	@$(LINK) $^ $(shell pkg-config --libs lua5.4)
+
+# Lua's all-in-one searcher finds every luaopen_lamina_* here. Unloading it would pull the code from
+# under OpenBLAS's threads, hence nodelete.
+$(MODULES)/lamina.so: $(call objects,$(CORE))
+	$(announce)
+	@$(LINK) -shared -Wl,-soname,lamina.so,-z,nodelete,-Bsymbolic $^ \
+	  $(shell pkg-config --libs openblas lapacke) -lm
+
+# A heavy library links into a module of its own, which loads on first use.
+$(MODULES)/lamina/core/canvas.so: $(call objects,$(CANVAS)) $(MODULES)/lamina.so
+	$(announce)
+	@$(LINK) -shared -Wl,-z,nodelete,-rpath,'$$ORIGIN/../..' $^ $(shell pkg-config --libs cairo) -lm
+
+$(BUILD)/obj/%.o: csrc/%.c csrc/build.mk
+	$(announce)
+	@$(COMPILE)
+
+define variant
+$$(BUILD)/obj/%.$1.o: csrc/%.$2.c csrc/build.mk
+	$$(announce)
+	@$$(COMPILE) -DLAM_ISA=$3 $$($3_FLAGS) $4
+endef
+$(foreach isa,$(ISAS), \
+  $(eval $(call variant,$(isa),kernel,$(isa))) \
+  $(foreach lane,$(LANES), \
+    $(eval $(call variant,$(lane)-$(isa),lanes,$(isa),-DLAM_LANES_$(lane)))))
+
+-include $(wildcard $(BUILD)/obj/*/*.d)

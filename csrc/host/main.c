@@ -1,0 +1,60 @@
+/* The lamina executable: a Lua state that finds lamina beside itself and runs lamina.cli. */
+#include <lauxlib.h>
+#include <libgen.h>
+#include <limits.h>
+#include <lua.h>
+#include <lualib.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Puts the modules under the executable's own prefix ahead of any other copy. */
+static void add_search_paths(lua_State *L) {
+  char executable[PATH_MAX];
+  if (!realpath("/proc/self/exe", executable)) luaL_error(L, "cannot locate the executable");
+  const char *prefix = dirname(dirname(executable));
+  lua_getglobal(L, "package");
+  lua_pushfstring(L, "%s/share/lua/5.4/?.lua;%s/share/lua/5.4/?/init.lua;", prefix, prefix);
+  lua_getfield(L, -2, "path");
+  lua_concat(L, 2);
+  lua_setfield(L, -2, "path");
+  lua_pushfstring(L, "%s/lib/lua/5.4/?.so;", prefix);
+  lua_getfield(L, -2, "cpath");
+  lua_concat(L, 2);
+  lua_setfield(L, -2, "cpath");
+  lua_pop(L, 1);
+}
+
+/* Returns the exit status. */
+static int run(lua_State *L) {
+  char **argv = lua_touserdata(L, 1);
+  luaL_openlibs(L);
+  add_search_paths(L);
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "lamina.cli");
+  lua_call(L, 1, 1);
+  lua_getfield(L, -1, "main");
+  lua_newtable(L);
+  for (int i = 0; argv[i]; i++) {
+    lua_pushstring(L, argv[i]);
+    lua_rawseti(L, -2, i);
+  }
+  lua_call(L, 1, 1);
+  return 1;
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or OpenBLAS starts spinning threads as it loads */
+  lua_State *L = luaL_newstate();
+  if (!L) {
+    fputs("lamina: not enough memory\n", stderr);
+    return EXIT_FAILURE;
+  }
+  lua_pushcfunction(L, run);
+  lua_pushlightuserdata(L, argv);
+  int status = EXIT_FAILURE;
+  if (lua_pcall(L, 1, 1, 0) == LUA_OK) status = (int)lua_tointeger(L, -1);
+  else fprintf(stderr, "lamina: %s\n", lua_tostring(L, -1));
+  lua_close(L);
+  return status;
+}

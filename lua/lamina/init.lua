@@ -1,0 +1,43 @@
+-- lamina measures what is inside a 3D print without cutting it open.
+-- Its modules load on first use, so that start-up stays quick.
+
+---@class lamina
+---@field array lamina.arrays
+---@field random lamina.random
+---@field runtime lamina.runtime
+---@field mesh lamina.meshes
+---@field field lamina.fields
+---@field fem lamina.fem
+---@field histogram fun(options: lamina.histogram_options): lamina.histogram
+---@field stats lamina.stats
+---@field nn lamina.nn
+---@field train lamina.train
+---@field io lamina.io
+---@field plot lamina.plot
+---@field report lamina.reports
+---@field modulus lamina.modulus
+local lamina = { version = "0.1.0" }
+
+local MODULES = {
+  array = true,
+  random = true,
+  runtime = true,
+  mesh = true,
+  field = true,
+  fem = true,
+  histogram = true,
+  stats = true,
+  nn = true,
+  train = true,
+  io = true,
+  plot = true,
+  report = true,
+  modulus = true,
+}
+
+return setmetatable(lamina, {
+  __index = function(_, name)
+    if MODULES[name] then lamina[name] = require("lamina." .. name) end
+    return rawget(lamina, name)
+  end,
+})

@@ -1,0 +1,106 @@
+-- Checks the table of options that a Lua function takes, with the bindings' rules and messages.
+local runtime = require "lamina.runtime"
+
+local options = {}
+
+---@param value any
+---@return boolean
+local function is_finite(value) return type(value) == "number" and math.abs(value) < math.huge end
+
+---@param value any
+---@return boolean
+local function is_integer(value) return is_finite(value) and math.tointeger(value) ~= nil end
+
+---@type table<string, { [1]: string, [2]: fun(value: any): boolean }>
+local KINDS = {
+  any = { "anything", function() return true end },
+  boolean = { "true or false", function(v) return type(v) == "boolean" end },
+  string = { "a string", function(v) return type(v) == "string" end },
+  table = { "a table", function(v) return type(v) == "table" end },
+  ["function"] = { "a function", function(v) return type(v) == "function" end },
+  number = { "a finite number", is_finite },
+  positive = { "a positive number", function(v) return is_finite(v) and v > 0 end },
+  nonnegative = { "a number that is not negative", function(v) return is_finite(v) and v >= 0 end },
+  fraction = { "a number from 0 to 1", function(v) return is_finite(v) and v >= 0 and v <= 1 end },
+  integer = { "an integer", is_integer },
+  count = { "a positive integer", function(v) return is_integer(v) and v > 0 end },
+  array = {
+    "an array or a table of numbers",
+    function(v) return type(v) == "table" or (getmetatable(v) or {}).__name == "lamina.array" end,
+  },
+}
+
+---One option: its kind or its list of choices, then its default.
+---@class lamina.option_rule
+---@field [1] string|string[] a key of KINDS, several joined by "|", or the allowed strings
+---@field [2] any
+---@field required? boolean
+
+---@param rules table<string, lamina.option_rule>
+---@return string[]
+local function sorted_keys(rules)
+  local keys = {}
+  for key in pairs(rules) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+---@param key string
+---@param value any
+---@param kinds string|string[]
+---@return any value
+local function checked(key, value, kinds)
+  if type(kinds) == "table" then return kinds[runtime.check_name(key, tostring(value), kinds)] end
+  local expected = {}
+  for kind in kinds:gmatch "[^|]+" do
+    if KINDS[kind][2](value) then
+      return (kind == "integer" or kind == "count") and math.tointeger(value) or value
+    end
+    expected[#expected + 1] = KINDS[kind][1]
+  end
+  local got = value ~= value and "NaN" or type(value) == "number" and value or type(value)
+  error(("option '%s' must be %s, got %s"):format(key, table.concat(expected, " or "), got), 0)
+end
+
+---@param given table
+---@param rules table<string, lamina.option_rule>
+---@return table
+local function read(given, rules)
+  if type(given) ~= "table" then error("options must be a table, got " .. type(given), 0) end
+  local keys = sorted_keys(rules)
+  for key in pairs(given) do
+    if type(key) ~= "string" then
+      error(("every option needs a name, as in { %s = ... }"):format(keys[1]), 0)
+    end
+    runtime.check_name("option", key, keys)
+  end
+  local result = {}
+  for _, key in ipairs(keys) do
+    local rule = rules[key]
+    if given[key] ~= nil then
+      result[key] = checked(key, given[key], rule[1])
+    elseif rule.required then
+      error(("option '%s' is required"):format(key), 0)
+    else
+      result[key] = rule[2]
+    end
+  end
+  return result
+end
+
+---Returns a checked copy of `given` with the defaults filled in. An error points to the line that
+---called the function whose options these are.
+---
+---    local o = options.read(given, { epochs = { "count", 60 }, x = { "array", required = true } })
+---@param given? table
+---@param rules table<string, lamina.option_rule>
+---@return table
+function options.read(given, rules)
+  local ok, result = pcall(read, given == nil and {} or given, rules)
+  if not ok then error((tostring(result):gsub("^.-options%.lua:%d+: ", "")), 3) end
+  return result
+end
+
+return options

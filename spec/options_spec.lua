@@ -1,0 +1,31 @@
+local options = require "lamina.options"
+
+describe("options.read", function()
+  local rules = {
+    epochs = { "count", 60 },
+    rate = { "positive|function", required = true },
+    shape = { { "affine", "quadratic" }, "affine" },
+  }
+  local function rejects(given, message)
+    assert.error_matches(function() options.read(given, rules) end, message, 1, true)
+  end
+
+  it(
+    "fills in defaults",
+    function()
+      assert.same(
+        { epochs = 60, rate = 0.1, shape = "affine" },
+        options.read({ rate = 0.1 }, rules)
+      )
+    end
+  )
+
+  it("names what is wrong", function()
+    rejects({ rate = 1, epocs = 3 }, "unknown option 'epocs'; did you mean 'epochs'?")
+    rejects({}, "option 'rate' is required")
+    rejects({ rate = 0 / 0 }, "option 'rate' must be a positive number or a function, got NaN")
+    rejects({ rate = 1, epochs = 2.5 }, "option 'epochs' must be a positive integer, got 2.5")
+    rejects({ rate = 1, shape = "afine" }, "unknown shape 'afine'; did you mean 'affine'?")
+    rejects({ 1 }, "every option needs a name")
+  end)
+end)
