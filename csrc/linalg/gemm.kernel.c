@@ -1,0 +1,160 @@
+/* The product is cut into panels: a few vectors' width of B, short enough to stay in the first
+ * cache while every row of A passes by. A tile of C stays in registers down the whole panel. */
+#include "linalg/gemm.h"
+
+#include "base/simd.h"
+
+enum {
+  LANES = LAM_F32_LANES,
+  /* The sums, one row of the panel and one item of A fill the registers. */
+  TILE_ROWS = LAM_VECTOR_REGISTERS == 32 ? 6 : 4,
+  TILE_VECTORS = LAM_VECTOR_REGISTERS == 32 ? 4 : 3,
+  PANEL_WIDTH = TILE_VECTORS * LANES,
+  PANEL_DEPTH = LANES == 16 ? 160 : 256,
+  BLOCK_ROWS = 384, /* of A, kept in the second cache from one panel to the next */
+};
+
+/* Where vector `v` of a panel starts. The last one steps back to end with the panel, so it repeats
+ * some sums of its neighbour and needs no mask. Only a lone vector can be partly filled. */
+LAM_INLINE int64_t column_of(int v, int vectors, int64_t columns) {
+  return v > 0 && v == vectors - 1 ? columns - LANES : (int64_t)v * LANES;
+}
+
+#if LAM_VECTOR_BYTES == 64
+#define ZIP(i) ZIP_FOUR(i), ZIP_FOUR((i) + 2), ZIP_FOUR((i) + 4), ZIP_FOUR((i) + 6)
+#elif LAM_VECTOR_BYTES == 32
+#define ZIP(i) ZIP_FOUR(i), ZIP_FOUR((i) + 2)
+#else
+#define ZIP(i) ZIP_FOUR(i)
+#endif
+#define ZIP_FOUR(i) (i), (i) + LANES, (i) + 1, (i) + 1 + LANES
+
+/* Interleaving the two halves of a square, log2(LANES) times over, transposes it. */
+LAM_INLINE void transpose(lam_vf32 square[LANES]) {
+  LAM_UNROLL
+  for (int round = 0; round < __builtin_ctz(LANES); round++) {
+    lam_vf32 zipped[LANES];
+    LAM_UNROLL
+    for (int i = 0; i < LANES / 2; i++) {
+      lam_vf32 upper = square[i];
+      lam_vf32 lower = square[i + LANES / 2];
+      zipped[2 * i] = __builtin_shufflevector(upper, lower, ZIP(0));
+      zipped[2 * i + 1] = __builtin_shufflevector(upper, lower, ZIP(LANES / 2));
+    }
+    LAM_UNROLL
+    for (int i = 0; i < LANES; i++) square[i] = zipped[i];
+  }
+}
+
+/* Copies one vector's width of a transposed B, from `column` on. */
+LAM_INLINE void pack_transposed(const lam_product *p, int64_t column, int vectors, lam_vf32 *to) {
+  const float *from = p->b + column * p->b_row;
+  if (p->columns < LANES || p->depth < LANES) {
+    for (int64_t k = 0; k < p->depth; k++)
+      for (int j = 0; j < LANES; j++)
+        to[k * vectors][j] = j < p->columns ? from[j * p->b_row + k] : 0;
+    return;
+  }
+  for (int64_t next = 0; next < p->depth; next += LANES) {
+    int64_t k = lam_min(next, p->depth - LANES);
+    lam_vf32 square[LANES];
+    LAM_UNROLL
+    for (int j = 0; j < LANES; j++) square[j] = lam_load(from + j * p->b_row + k);
+    transpose(square);
+    LAM_UNROLL
+    for (int j = 0; j < LANES; j++) to[(k + j) * vectors] = square[j];
+  }
+}
+
+LAM_INLINE lam_vf32 load_vector(const float *row, int v, int vectors, int64_t columns) {
+  return lam_load_some(row + column_of(v, vectors, columns), vectors > 1 ? LANES : columns);
+}
+
+LAM_INLINE void pack(const lam_product *p, int vectors, lam_vf32 *panel) {
+  if (p->b_transposed) {
+    for (int v = 0; v < vectors; v++)
+      pack_transposed(p, column_of(v, vectors, p->columns), vectors, panel + v);
+    return;
+  }
+  for (int64_t k = 0; k < p->depth; k++) {
+    LAM_UNROLL
+    for (int v = 0; v < vectors; v++)
+      panel[k * vectors + v] = load_vector(p->b + k * p->b_row, v, vectors, p->columns);
+  }
+}
+
+/* `rows` and `vectors` are constants at each call, which lets the sums live in registers. */
+LAM_INLINE void multiply_tile(const lam_product *p, const lam_vf32 *panel, int64_t first, int rows,
+                              int vectors) {
+  const float *a = p->a + first * p->a_row;
+  float *c = p->c + first * p->c_row;
+  lam_vf32 sums[TILE_ROWS][TILE_VECTORS];
+  LAM_UNROLL
+  for (int i = 0; i < rows; i++) {
+    const float *start = p->accumulate ? c + i * p->c_row : p->bias;
+    LAM_UNROLL
+    for (int v = 0; v < vectors; v++)
+      sums[i][v] = start ? load_vector(start, v, vectors, p->columns) : lam_splat(0);
+  }
+  for (int64_t k = 0; k < p->depth; k++, panel += vectors) {
+    LAM_UNROLL
+    for (int i = 0; i < rows; i++) {
+      lam_vf32 item = lam_splat(a[i * p->a_row + k * p->a_depth]);
+      LAM_UNROLL
+      for (int v = 0; v < vectors; v++) sums[i][v] += item * panel[v];
+    }
+  }
+  LAM_UNROLL
+  for (int i = 0; i < rows; i++) {
+    LAM_UNROLL
+    for (int v = 0; v < vectors; v++)
+      lam_store_some(c + i * p->c_row + column_of(v, vectors, p->columns), sums[i][v],
+                     vectors > 1 ? LANES : p->columns);
+  }
+}
+
+LAM_INLINE void multiply_panel(lam_product p, int vectors, lam_vf32 *panel) {
+  pack(&p, vectors, panel);
+  int64_t row = 0;
+  for (; row + TILE_ROWS <= p.rows; row += TILE_ROWS)
+    multiply_tile(&p, panel, row, TILE_ROWS, vectors);
+  for (; row + 2 <= p.rows; row += 2) multiply_tile(&p, panel, row, 2, vectors);
+  if (row < p.rows) multiply_tile(&p, panel, row, 1, vectors);
+}
+
+/* Covers the columns with panels. The last two share what is left, so that neither is thin. */
+static void multiply_block(const lam_product *block) {
+  lam_vf32 panel[PANEL_DEPTH * TILE_VECTORS];
+  lam_product p = *block;
+  for (int64_t column = 0; column < block->columns; column += p.columns) {
+    int64_t left = lam_ceil_div(block->columns - column, LANES);
+    int64_t vectors = lam_min(left, TILE_VECTORS);
+    if (left > TILE_VECTORS && left < 2 * (int64_t)TILE_VECTORS) vectors = left / 2;
+    p.columns = lam_min(vectors * LANES, block->columns - column);
+    p.b = block->b + column * (p.b_transposed ? p.b_row : 1);
+    p.c = block->c + column;
+    p.bias = block->bias ? block->bias + column : NULL;
+    if (vectors == 1) multiply_panel(p, 1, panel);
+    else if (vectors == 2) multiply_panel(p, 2, panel);
+    else if (vectors == TILE_VECTORS) multiply_panel(p, TILE_VECTORS, panel);
+    else multiply_panel(p, 3, panel);
+  }
+}
+
+void LAM_KERNEL(lam_gemm)(const lam_product *product) {
+  uint64_t denormals = lam_denormals_flush();
+  int64_t slices = lam_max(1, lam_ceil_div(product->depth, PANEL_DEPTH));
+  lam_product block = *product;
+  for (int64_t row = 0; row < product->rows; row += BLOCK_ROWS) {
+    block.rows = lam_min(BLOCK_ROWS, product->rows - row);
+    block.c = product->c + row * block.c_row;
+    for (int64_t slice = 0, k = 0; slice < slices; slice++, k += block.depth) {
+      block.depth = (product->depth - k) / (slices - slice);
+      block.a = product->a + row * block.a_row + k * block.a_depth;
+      block.b = product->b + k * (block.b_transposed ? 1 : block.b_row);
+      block.accumulate = product->accumulate || slice > 0;
+      multiply_block(&block);
+    }
+  }
+  lam_denormals_restore(denormals);
+}
