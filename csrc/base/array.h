@@ -19,7 +19,10 @@ typedef struct {
 /* "f32", "f64", ... in the order of lam_dtype, then NULL. */
 extern const char *const lam_dtype_names[];
 
-size_t lam_dtype_size(lam_dtype dtype);
+static inline size_t lam_dtype_size(lam_dtype dtype) {
+  static const size_t sizes[] = {4, 8, 4, 2, 1};
+  return sizes[dtype];
+}
 
 /* Describes `data` as a contiguous array whose last index varies fastest. */
 lam_array lam_array_over(void *data, lam_dtype dtype, int rank, const int64_t shape[]);
@@ -34,10 +37,40 @@ typedef struct {
 } lam_shape_text;
 lam_shape_text lam_array_shape_text(const lam_array *array);
 
-/* The item `offset` items from `data`. Stores to an integer type round and saturate; NaN gives 0.
- */
-double lam_item_load(const void *data, lam_dtype dtype, int64_t offset);
-void lam_item_store(void *data, lam_dtype dtype, int64_t offset, double value);
+static inline bool lam_dtype_is_float(lam_dtype dtype) { return dtype <= LAM_F64; }
+
+/* The address of the item `offset` items from the array's first. */
+void *lam_array_at(const lam_array *array, int64_t offset);
+
+bool lam_array_same_shape(const lam_array *a, const lam_array *b);
+
+/* The item `offset` items from `data`. Inline, so that a loop of a known type vectorises. */
+static inline double lam_item_load(const void *data, lam_dtype dtype, int64_t offset) {
+  switch (dtype) {
+  case LAM_F32: return ((const float *)data)[offset];
+  case LAM_F64: return ((const double *)data)[offset];
+  case LAM_I32: return ((const int32_t *)data)[offset];
+  case LAM_U16: return ((const uint16_t *)data)[offset];
+  default: return ((const uint8_t *)data)[offset];
+  }
+}
+
+static inline int32_t lam_saturate(double value, double low, double high) {
+  value = __builtin_isnan(value) ? 0 : value;
+  value = value < low ? low : value;
+  return (int32_t)__builtin_rint(value > high ? high : value);
+}
+
+/* Stores to an integer type round and saturate; NaN gives 0. */
+static inline void lam_item_store(void *data, lam_dtype dtype, int64_t offset, double value) {
+  switch (dtype) {
+  case LAM_F32: ((float *)data)[offset] = (float)value; break;
+  case LAM_F64: ((double *)data)[offset] = value; break;
+  case LAM_I32: ((int32_t *)data)[offset] = lam_saturate(value, INT32_MIN, INT32_MAX); break;
+  case LAM_U16: ((uint16_t *)data)[offset] = (uint16_t)lam_saturate(value, 0, UINT16_MAX); break;
+  default: ((uint8_t *)data)[offset] = (uint8_t)lam_saturate(value, 0, UINT8_MAX);
+  }
+}
 
 /* Copies between arrays of one shape that do not overlap, converting as lam_item_store does. */
 void lam_array_copy(lam_context *ctx, const lam_array *from, const lam_array *to);

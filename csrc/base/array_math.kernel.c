@@ -1,0 +1,147 @@
+/* Each formula is written once, in double. Where the items are f32, the compiler narrows those
+ * that it can without changing the result. */
+#include "base/array_math.h"
+
+#include <math.h>
+
+#include "base/simd.h"
+
+typedef union {
+  double value;
+  uint64_t bits;
+} word;
+
+static const double LN2_HIGH = 0x1.62e42feep-1; /* its product with an exponent is exact */
+static const double LN2_LOW = 0x1.a39ef35793c76p-33;
+static const double ROUNDER = 0x1.8p52; /* adding it leaves the nearest integer in the low bits */
+
+LAM_INLINE double power_of_two(double n) {
+  return (word){.bits = ((word){n + ROUNDER}.bits + 1023) << 52}.value;
+}
+
+/* e^x = 2^n e^r with |r| <= ln(2) / 2. Unlike libm's, it has no branches, so it vectorises. */
+LAM_INLINE double exponential(double x, lam_dtype precision) {
+  static const double inverse_factorial[] = {1,
+                                             1,
+                                             1. / 2,
+                                             1. / 6,
+                                             1. / 24,
+                                             1. / 120,
+                                             1. / 720,
+                                             1. / 5040,
+                                             1. / 40320,
+                                             1. / 362880,
+                                             1. / 3628800,
+                                             1. / 39916800,
+                                             1. / 479001600,
+                                             1. / 6227020800};
+  x = x < -750 ? -750 : x;
+  x = x > 750 ? 750 : x;
+  double n = (x * M_LOG2E + ROUNDER) - ROUNDER;
+  double r = x - n * LN2_HIGH - n * LN2_LOW;
+  int degree = precision == LAM_F32 ? 7 : 13;
+  double series = inverse_factorial[degree];
+  LAM_UNROLL
+  for (int k = degree - 1; k >= 0; k--) series = series * r + inverse_factorial[k];
+  if (precision == LAM_F32) return series * power_of_two(n < -200 ? -200 : n > 200 ? 200 : n);
+  double half = (0.5 * n + ROUNDER) - ROUNDER; /* two factors reach denormals and infinity */
+  return series * power_of_two(half) * power_of_two(n - half);
+}
+
+/* ln x = n ln 2 + 2 atanh(s), with x = 2^n (1 + f) and s = f / (2 + f); 2s = f - sf. */
+LAM_INLINE double logarithm(double x, lam_dtype precision) {
+  const uint64_t one = (word){1}.bits;
+  const uint64_t root_half = (word){M_SQRT1_2}.bits;
+  uint64_t bits = (word){x < 0x1p-1022 ? x * 0x1p54 : x}.bits + (one - root_half);
+  double n = (word){.bits = (word){ROUNDER}.bits + (bits >> 52)}.value - (ROUNDER + 1023);
+  n -= x < 0x1p-1022 ? 54 : 0;
+  double f = (word){.bits = (bits & 0xfffffffffffffU) + root_half}.value - 1;
+  double s = f / (2 + f);
+  double series = 0;
+  LAM_UNROLL
+  for (int k = precision == LAM_F32 ? 9 : 21; k > 1; k -= 2) series = (series + 2.0 / k) * (s * s);
+  double result = n * LN2_HIGH + (f - (s * (f - series) - n * LN2_LOW));
+  result = x < INFINITY ? result : x;
+  result = x == 0 ? -INFINITY : result;
+  return x < 0 ? NAN : result;
+}
+
+LAM_INLINE double modulo(double x, double y) {
+  double rest = fmod(x, y);
+  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
+/* Both pass a NaN on from either side. */
+LAM_INLINE double smaller(double x, double y) { return (x < y) | isnan(x) ? x : y; }
+LAM_INLINE double larger(double x, double y) { return (x > y) | isnan(x) ? x : y; }
+
+LAM_INLINE double choose(double mask, double yes, double no) { return mask != 0 ? yes : no; }
+
+#define X lam_item_load(x, work, i)
+#define Y lam_item_load(y, work, i)
+#define Z lam_item_load(z, work, i)
+#define EACH(formula)                                                                              \
+  for (int64_t i = 0; i < count; i++) lam_item_store(out, work, i, formula)
+#define TEST(formula)                                                                              \
+  for (int64_t i = 0; i < count; i++) ((uint8_t *)out)[i] = (formula)
+
+LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, const void *z,
+                      void *restrict out, int64_t count) {
+  switch (op) {
+  case LAM_OP_NEGATE: EACH(-X); break;
+  case LAM_OP_ABS: EACH(fabs(X)); break;
+  case LAM_OP_SQRT: EACH(sqrt(X)); break;
+  case LAM_OP_EXP: EACH(exponential(X, work)); break;
+  case LAM_OP_LOG: EACH(logarithm(X, work)); break;
+  case LAM_OP_SIN: EACH(sin(X)); break;
+  case LAM_OP_COS: EACH(cos(X)); break;
+  case LAM_OP_TANH: EACH(tanh(X)); break;
+  case LAM_OP_FLOOR: EACH(floor(X)); break;
+  case LAM_OP_CEIL: EACH(ceil(X)); break;
+  case LAM_OP_ROUND: EACH(rint(X)); break;
+  case LAM_OP_ADD: EACH(X + Y); break;
+  case LAM_OP_SUBTRACT: EACH(X - Y); break;
+  case LAM_OP_MULTIPLY: EACH(X * Y); break;
+  case LAM_OP_DIVIDE: EACH(X / Y); break;
+  case LAM_OP_POWER: EACH(pow(X, Y)); break;
+  case LAM_OP_MODULO: EACH(modulo(X, Y)); break;
+  case LAM_OP_MINIMUM: EACH(smaller(X, Y)); break;
+  case LAM_OP_MAXIMUM: EACH(larger(X, Y)); break;
+  case LAM_OP_CLIP: EACH(smaller(larger(X, Y), Z)); break;
+  case LAM_OP_WHERE: EACH(choose(X, Y, Z)); break;
+  case LAM_OP_LESS: TEST(X < Y); break;
+  case LAM_OP_LESS_EQUAL: TEST(X <= Y); break;
+  case LAM_OP_GREATER: TEST(X > Y); break;
+  case LAM_OP_GREATER_EQUAL: TEST(X >= Y); break;
+  case LAM_OP_EQUAL: TEST(X == Y); break;
+  case LAM_OP_NOT_EQUAL: TEST(X != Y); break;
+  case LAM_OP_IS_NAN: TEST(isnan(X) != 0); break;
+  case LAM_OP_IS_FINITE: TEST(fabs(X) < INFINITY); break;
+  }
+}
+
+/* A run that is not dense, or not of the working type, passes through a buffer. */
+void LAM_KERNEL(lam_map_run)(void *job, const lam_run runs[], int64_t count, int part) {
+  (void)part;
+  const lam_map *map = job;
+  _Alignas(LAM_VECTOR_BYTES) char buffers[LAM_WALK_ARRAYS][LAM_RUN_BLOCK * sizeof(double)];
+  for (int64_t done = 0; done < count; done += LAM_RUN_BLOCK) {
+    int64_t length = lam_min(LAM_RUN_BLOCK, count - done);
+    lam_run dense[LAM_WALK_ARRAYS];
+    for (int i = 0; i < LAM_WALK_ARRAYS; i++) {
+      dense[i] = (lam_run){buffers[i], 1, i == 0 && lam_op_is_test(map->op) ? LAM_U8 : map->work};
+      if (i > map->inputs) continue;
+      lam_run given = lam_run_skip(runs[i], done);
+      if (given.stride == 1 && given.dtype == dense[i].dtype) dense[i].data = given.data;
+      else if (i > 0 && (given.stride != 0 || done == 0))
+        LAM_KERNEL(lam_run_copy)(&given, &dense[i], length);
+    }
+    if (map->work == LAM_F32)
+      apply(map->op, LAM_F32, dense[1].data, dense[2].data, dense[3].data, dense[0].data, length);
+    else
+      apply(map->op, LAM_F64, dense[1].data, dense[2].data, dense[3].data, dense[0].data, length);
+    if (dense[0].data != buffers[0]) continue;
+    lam_run result = lam_run_skip(runs[0], done);
+    LAM_KERNEL(lam_run_copy)(&dense[0], &result, length);
+  }
+}

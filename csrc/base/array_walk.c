@@ -1,0 +1,136 @@
+#include "base/array_walk.h"
+
+#include <stdlib.h>
+
+#include "base/parallel.h"
+
+enum {
+  SHORT_RUN = 12,      /* below this, a visit costs more than strided access does */
+  CROSSED_WIDTH = 256, /* cache lines that a tile may keep open in a transposed array */
+};
+
+typedef struct {
+  int64_t size;
+  int64_t stride[LAM_WALK_ARRAYS];
+} dimension;
+
+/* Runs lie along axes[0]. Tiles cut up axes[0] and axes[1], and are the units of work. */
+typedef struct {
+  int count, rank;
+  const lam_array *arrays;
+  dimension axes[LAM_MAX_RANK];
+  int64_t width, height; /* of a tile */
+  int64_t across, down;  /* tiles along the two axes */
+  int64_t tiles_per_part;
+  lam_visitor *visit;
+  void *job;
+} walk;
+
+static void swap_axes(walk *w, int a, int b) {
+  dimension kept = w->axes[a];
+  w->axes[a] = w->axes[b];
+  w->axes[b] = kept;
+}
+
+/* Leaves out axes of size 1, and sorts the others by the first array's stride. */
+static void gather_axes(walk *w) {
+  for (int axis = w->arrays->rank - 1; axis >= 0; axis--) {
+    if (w->arrays->shape[axis] == 1) continue;
+    int at = w->rank++;
+    w->axes[at].size = w->arrays->shape[axis];
+    for (int i = 0; i < w->count; i++) w->axes[at].stride[i] = w->arrays[i].stride[axis];
+    for (; at > 0 && llabs(w->axes[at].stride[0]) < llabs(w->axes[at - 1].stride[0]); at--)
+      swap_axes(w, at, at - 1);
+  }
+}
+
+static bool continues(const walk *w, const dimension *inner, const dimension *outer) {
+  for (int i = 0; i < w->count; i++)
+    if (outer->stride[i] != inner->stride[i] * inner->size) return false;
+  return true;
+}
+
+/* Joins axes that read as one in every array, and pads the rank to 2. */
+static void merge_axes(walk *w) {
+  int kept = 0;
+  for (int axis = 0; axis < w->rank; axis++) {
+    if (kept && continues(w, &w->axes[kept - 1], &w->axes[axis]))
+      w->axes[kept - 1].size *= w->axes[axis].size;
+    else w->axes[kept++] = w->axes[axis];
+  }
+  for (w->rank = kept; w->rank < 2; w->rank++) w->axes[w->rank] = (dimension){.size = 1};
+}
+
+/* An axis along which some array is denser than along the runs, or 0. */
+static int crossing_axis(const walk *w) {
+  for (int i = 0; i < w->count; i++) {
+    int densest = 0;
+    for (int axis = 1; axis < w->rank; axis++) {
+      int64_t stride = llabs(w->axes[axis].stride[i]);
+      if (stride && stride < llabs(w->axes[densest].stride[i])) densest = axis;
+    }
+    if (densest) return densest;
+  }
+  return 0;
+}
+
+/* Returns the number of tiles. */
+static int64_t plan_tiles(walk *w, int64_t grain) {
+  if (w->axes[0].size < SHORT_RUN && w->axes[1].size > w->axes[0].size) swap_axes(w, 0, 1);
+  int crossing = crossing_axis(w);
+  if (crossing) swap_axes(w, 1, crossing);
+  w->width = lam_min(w->axes[0].size, crossing ? lam_min(grain, CROSSED_WIDTH) : grain);
+  w->height = lam_min(w->axes[1].size, grain / w->width);
+  w->across = lam_ceil_div(w->axes[0].size, w->width);
+  w->down = lam_ceil_div(w->axes[1].size, w->height);
+  int64_t tiles = w->across * w->down;
+  for (int axis = 2; axis < w->rank; axis++) tiles *= w->axes[axis].size;
+  w->tiles_per_part = lam_max(grain / (w->width * w->height), lam_ceil_div(tiles, LAM_WALK_PARTS));
+  return tiles;
+}
+
+static void visit_tile(const walk *w, int64_t tile, int part) {
+  int64_t index[LAM_MAX_RANK] = {tile % w->across * w->width,
+                                 tile / w->across % w->down * w->height};
+  tile /= w->across * w->down;
+  for (int axis = 2; axis < w->rank; tile /= w->axes[axis++].size)
+    index[axis] = tile % w->axes[axis].size;
+  int64_t length = lam_min(w->width, w->axes[0].size - index[0]);
+  for (int64_t end = lam_min(index[1] + w->height, w->axes[1].size); index[1] < end; index[1]++) {
+    lam_run runs[LAM_WALK_ARRAYS];
+    for (int i = 0; i < w->count; i++) {
+      int64_t offset = 0;
+      for (int axis = 0; axis < w->rank; axis++) offset += index[axis] * w->axes[axis].stride[i];
+      const lam_array *array = &w->arrays[i];
+      runs[i] = (lam_run){lam_array_at(array, offset), w->axes[0].stride[i], array->dtype};
+    }
+    w->visit(w->job, runs, length, part);
+  }
+}
+
+static void visit_part(void *job, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const walk *w = job;
+  int part = (int)(begin / w->tiles_per_part);
+  for (int64_t tile = begin; tile < end; tile++) visit_tile(w, tile, part);
+}
+
+void lam_array_walk(lam_context *ctx, int count, const lam_array arrays[], int64_t grain,
+                    lam_visitor *visit, void *job) {
+  if (lam_array_count(arrays) == 0) return;
+  walk w = {.count = count, .arrays = arrays, .visit = visit, .job = job};
+  gather_axes(&w);
+  merge_axes(&w);
+  int64_t tiles = plan_tiles(&w, grain);
+  lam_parallel_for(ctx, tiles, w.tiles_per_part, visit_part, &w);
+}
+
+static void copy_run(void *job, const lam_run runs[], int64_t count, int part) {
+  (void)part;
+  const lam_context *ctx = job;
+  LAM_DISPATCH(ctx, lam_run_copy)(&runs[1], &runs[0], count);
+}
+
+void lam_array_copy(lam_context *ctx, const lam_array *from, const lam_array *to) {
+  lam_array_walk(ctx, 2, (lam_array[]){*to, *from}, LAM_WALK_GRAIN, copy_run, ctx);
+}
