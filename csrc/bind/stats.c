@@ -1,0 +1,128 @@
+/* lamina.core.stats: the loops behind lamina.stats and lamina.io.grid. */
+#include "bind/array.h"
+#include "bind/histogram.h"
+#include "stats/lattice.h"
+#include "stats/order.h"
+
+/* Pushes a contiguous f64 copy in which `axis` comes last. */
+static lam_array *push_rows(lua_State *L, const lam_array *array, int axis) {
+  lam_array moved = *array;
+  for (int i = axis; i < array->rank; i++) {
+    int from = i + 1 < array->rank ? i + 1 : axis;
+    moved.shape[i] = array->shape[from];
+    moved.stride[i] = array->stride[from];
+  }
+  lam_array *copy = laml_new_array(L, LAM_F64, moved.rank, moved.shape);
+  lam_array_copy(laml_context(L), &moved, copy);
+  return copy;
+}
+
+static int64_t count_rows(const lam_array *array) {
+  int64_t rows = 1;
+  for (int axis = 0; axis + 1 < array->rank; axis++) rows *= array->shape[axis];
+  return rows;
+}
+
+static int stats_sort(lua_State *L) {
+  const lam_array *array = laml_to_array(L, 1);
+  int last = array->rank - 1;
+  const lam_array *rows = push_rows(L, array, last);
+  lam_context *ctx = laml_context(L);
+  laml_check(L, lam_order_sort(ctx, rows->data, count_rows(rows), rows->shape[last]));
+  if (array->dtype != LAM_F64)
+    lam_array_copy(ctx, rows, laml_new_array(L, array->dtype, array->rank, array->shape));
+  return 1;
+}
+
+/* The values to take quantiles of, as rows: one row in all if there is no axis at `arg`. */
+static lam_array push_quantile_rows(lua_State *L, const lam_array *array, int arg) {
+  lua_Integer axis = luaL_optinteger(L, arg, array->rank);
+  if (axis < 1 || axis > array->rank)
+    laml_raise(L, "axis must be in 1..%d, got %lld", array->rank, axis);
+  const lam_array *rows = push_rows(L, array, (int)axis - 1);
+  if (!lua_isnil(L, arg)) return *rows;
+  return lam_array_over(rows->data, LAM_F64, 1, LAML_SHAPE(lam_array_count(rows)));
+}
+
+static int stats_quantile(lua_State *L) {
+  lua_settop(L, 3);
+  const lam_array *array = laml_to_array(L, 1);
+  double one_p = lua_tonumber(L, 2);
+  const lam_array *list = lua_type(L, 2) == LUA_TNUMBER ? NULL : laml_to_contiguous(L, 2, LAM_F64);
+  luaL_argcheck(L, !list || list->rank == 1, 2, "a number or a flat list expected");
+  lam_array rows = push_quantile_rows(L, array, 3);
+  int64_t shape[LAM_MAX_RANK] = {0};
+  int rank = 0;
+  if (list) shape[rank++] = list->shape[0];
+  for (int axis = 0; axis + 1 < rows.rank; axis++) shape[rank++] = rows.shape[axis];
+  double one_value = 0;
+  double *out = rank > 0 ? laml_new_array(L, LAM_F64, rank, shape)->data : &one_value;
+  laml_check(L, lam_order_quantiles(laml_context(L), rows.data, count_rows(&rows),
+                                    rows.shape[rows.rank - 1], list ? list->data : &one_p,
+                                    list ? list->shape[0] : 1, out));
+  if (rank == 0) lua_pushnumber(L, one_value);
+  return 1;
+}
+
+typedef struct {
+  int64_t count;
+  const int32_t *line_of;
+} lattice_axis;
+
+/* Puts the lattice's lines in the place of the coordinates at `arg`, and pushes their owner. */
+static lattice_axis find_lines(lua_State *L, int arg, int64_t points) {
+  const lam_array *coordinates = laml_to_contiguous(L, arg, LAM_F64);
+  if (lam_array_count(coordinates) != points)
+    laml_raise(L, "there are %" PRId64 " values but %" PRId64 " coordinates", points,
+               lam_array_count(coordinates));
+  int32_t *line_of = laml_new_array(L, LAM_I32, 1, &points)->data;
+  double *lines = laml_new_array(L, LAM_F64, 1, &points)->data;
+  lam_context *ctx = laml_context(L);
+  int64_t count = 0;
+  laml_check(L, lam_lattice_lines(ctx, coordinates->data, points, lines, &count, line_of));
+  lam_array found = lam_array_over(lines, LAM_F64, 1, &count);
+  lam_array_copy(ctx, &found, laml_new_array(L, LAM_F64, 1, &count));
+  lua_replace(L, arg);
+  return (lattice_axis){count, line_of};
+}
+
+/* lattice(x, y, values) returns the columns' x, the rows' y and the nodes, or nil and a reason. */
+static int stats_lattice(lua_State *L) {
+  lua_settop(L, 3);
+  const lam_array *values = laml_to_contiguous(L, 3, LAM_F64);
+  int64_t points = lam_array_count(values);
+  lattice_axis columns = find_lines(L, 1, points);
+  lattice_axis rows = find_lines(L, 2, points);
+  /* Scattered points have a line each. On a lattice, even a thin ring puts several on a line. */
+  int64_t nodes = rows.count * columns.count;
+  if (nodes > 50 * points ||
+      (nodes > 2 * points && 2 * lam_min(rows.count, columns.count) > points)) {
+    lua_pushnil(L);
+    laml_push_format(L,
+                     "the points are scattered: %" PRId64 " of them have %" PRId64
+                     " different x and %" PRId64 " different y",
+                     points, columns.count, rows.count);
+    return 2;
+  }
+  const lam_array *grid = laml_new_array(L, LAM_F64, 2, LAML_SHAPE(rows.count, columns.count));
+  int64_t repeated = lam_lattice_fill(values->data, rows.line_of, columns.line_of, points,
+                                      rows.count, columns.count, grid->data);
+  if (repeated >= 0) {
+    lua_pushnil(L);
+    laml_push_format(L, "point %" PRId64 " has the same x and y as an earlier one", repeated + 1);
+    return 2;
+  }
+  lua_replace(L, 3);
+  lua_settop(L, 3);
+  return 3;
+}
+
+int luaopen_lamina_core_stats(lua_State *L) {
+  static const luaL_Reg functions[] = {{"sort", stats_sort},
+                                       {"quantile", stats_quantile},
+                                       {"histograms", laml_histograms},
+                                       {"lattice", stats_lattice},
+                                       {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}

@@ -1,0 +1,32 @@
+---@meta lamina.core.stats
+
+local core = {}
+
+---A sorted copy; an array of several axes is sorted along its last.
+---@param values lamina.array|table
+---@return lamina.array
+function core.sort(values) end
+
+---Quantiles by linear interpolation, of all values or along an axis; a list adds a first axis.
+---@param values lamina.array|table
+---@param p number|number[]|lamina.array from 0 to 1
+---@param axis? integer
+---@return any quantiles a number for one `p` over all values, otherwise an f64 array
+function core.quantile(values, p, axis) end
+
+---One histogram for each index of the first axis, as f64 `[sample, bin]`.
+---@param values lamina.array|table
+---@param options { bins: integer, range: number[], fold: boolean? }
+---@return lamina.array
+function core.histograms(values, options) end
+
+---Places points on their lattice, or returns nil and the reason why they have none.
+---@param x lamina.array|table
+---@param y lamina.array|table
+---@param values lamina.array|table
+---@return lamina.array? columns
+---@return lamina.array|string rows
+---@return lamina.array nodes
+function core.lattice(x, y, values) end
+
+return core
