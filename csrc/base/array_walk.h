@@ -28,9 +28,15 @@ typedef void lam_visitor(void *job, const lam_run runs[], int64_t count, int par
 void lam_array_walk(lam_context *ctx, int count, const lam_array arrays[], int64_t grain,
                     lam_visitor *visit, void *job);
 
-static inline lam_run lam_run_skip(lam_run run, int64_t items) {
-  run.data = (char *)run.data + items * run.stride * (int64_t)lam_dtype_size(run.dtype);
+/* The same spacing, from `offset` items further on in memory. */
+static inline lam_run lam_run_shift(lam_run run, int64_t offset) {
+  run.data = (char *)run.data + offset * (int64_t)lam_dtype_size(run.dtype);
   return run;
+}
+
+/* The run without its first `count` items. */
+static inline lam_run lam_run_skip(lam_run run, int64_t count) {
+  return lam_run_shift(run, count * run.stride);
 }
 
 /* Converts as lam_item_store does. The runs must not overlap. */

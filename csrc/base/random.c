@@ -39,3 +39,48 @@ void lam_random_normal(const lam_context *ctx, lam_stream stream, uint64_t first
                        float *out) {
   fill(LAM_DISPATCH(ctx, lam_random_normal_page), sizeof *out, stream, first, count, (char *)out);
 }
+
+/* Hands out a stream's words one by one. */
+typedef struct {
+  page_maker *make;
+  lam_stream stream;
+  uint64_t first, next;
+  uint32_t words[LAM_RANDOM_PAGE];
+} word_source;
+
+static inline uint32_t next_word(word_source *source) {
+  uint64_t at = source->next++;
+  if (at % LAM_RANDOM_PAGE == 0 || at == source->first)
+    source->make(source->stream, at / LAM_RANDOM_PAGE, source->words);
+  return source->words[at % LAM_RANDOM_PAGE];
+}
+
+/* Lemire's method: the top half of word * span, where the lower half rejects the 2^32 mod span
+ * words that would make some results likelier. `span` is in 1..2^32. */
+static inline int64_t next_below(word_source *source, uint64_t span) {
+  for (;;) {
+    uint64_t product = next_word(source) * span;
+    uint32_t low = (uint32_t)product;
+    if (low >= span || low >= (UINT64_C(1) << 32) % span) return (int64_t)(product >> 32);
+  }
+}
+
+uint64_t lam_random_integers(const lam_context *ctx, lam_stream stream, uint64_t first,
+                             int64_t count, int32_t low, int32_t high, int32_t *out) {
+  word_source source = {LAM_DISPATCH(ctx, lam_random_bits_page), stream, first, first, {0}};
+  uint64_t span = (uint64_t)((int64_t)high - low + 1);
+  for (int64_t i = 0; i < count; i++) out[i] = (int32_t)(low + next_below(&source, span));
+  return source.next;
+}
+
+uint64_t lam_random_shuffle(const lam_context *ctx, lam_stream stream, uint64_t first,
+                            int64_t count, int32_t *items) {
+  word_source source = {LAM_DISPATCH(ctx, lam_random_bits_page), stream, first, first, {0}};
+  for (int64_t last = count - 1; last > 0; last--) {
+    int64_t chosen = next_below(&source, (uint64_t)last + 1);
+    int32_t kept = items[last];
+    items[last] = items[chosen];
+    items[chosen] = kept;
+  }
+  return source.next;
+}

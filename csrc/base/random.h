@@ -28,6 +28,17 @@ void lam_random_uniform(const lam_context *ctx, lam_stream stream, uint64_t firs
 void lam_random_normal(const lam_context *ctx, lam_stream stream, uint64_t first, int64_t count,
                        float *out);
 
+/* These two are free of bias because they reject some words. So they read the stream from word
+ * `first` on, and return the first word that they have not used. */
+
+/* Integers in low..high, both included. */
+uint64_t lam_random_integers(const lam_context *ctx, lam_stream stream, uint64_t first,
+                             int64_t count, int32_t low, int32_t high, int32_t *out);
+
+/* Puts up to 2^31 items in a random order, by Fisher and Yates's method. */
+uint64_t lam_random_shuffle(const lam_context *ctx, lam_stream stream, uint64_t first,
+                            int64_t count, int32_t *items);
+
 /* Kernels make a whole page of values at a time. */
 enum { LAM_RANDOM_PAGE = 256 };
 LAM_KERNEL_DECLARE(void, lam_random_bits_page, (lam_stream stream, uint64_t page, void *out));

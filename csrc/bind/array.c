@@ -119,14 +119,23 @@ static int array_close(lua_State *L) {
 /* The metatable enters the registry only when whole, so running out of memory leaves no stump. */
 void laml_push_array_metatable(lua_State *L) {
   static const luaL_Reg meta[] = {{"__newindex", laml_array_newindex},
+                                  {"__tostring", laml_array_tostring},
                                   {"__len", array_length},
                                   {"__close", array_close},
                                   {NULL, NULL}};
-  static const luaL_Reg methods[] = {
-      {"shape", array_shape},   {"size", array_size},   {"rank", array_rank},
-      {"dtype", array_dtype},   {"copy", array_copy},   {"astype", array_astype},
-      {"assign", array_assign}, {"fill", array_fill},   {"totable", array_totable},
-      {"bytes", array_bytes},   {"close", array_close}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"shape", array_shape},
+                                     {"size", array_size},
+                                     {"rank", array_rank},
+                                     {"dtype", array_dtype},
+                                     {"copy", array_copy},
+                                     {"astype", array_astype},
+                                     {"assign", array_assign},
+                                     {"fill", array_fill},
+                                     {"totable", array_totable},
+                                     {"save", laml_array_save},
+                                     {"bytes", array_bytes},
+                                     {"close", array_close},
+                                     {NULL, NULL}};
   if (luaL_getmetatable(L, LAML_ARRAY) != LUA_TNIL) return;
   lua_pop(L, 1);
   luaL_newlib(L, meta);
@@ -134,6 +143,8 @@ void laml_push_array_metatable(lua_State *L) {
   lua_setfield(L, -2, "__name");
   luaL_newlib(L, methods);
   luaL_setfuncs(L, laml_array_view_methods, 0);
+  luaL_setfuncs(L, laml_array_take_methods, 0);
+  laml_add_array_reductions(L);
   laml_add_array_math(L);
   lua_pushcclosure(L, laml_array_index, 1);
   lua_setfield(L, -2, "__index");

@@ -138,14 +138,8 @@ static int array_is(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg laml_array_constructors[] = {{"from", array_from},
-                                            {"zeros", array_zeros},
-                                            {"ones", array_ones},
-                                            {"full", array_full},
-                                            {"range", array_range},
-                                            {"linspace", array_linspace},
-                                            {"concat", array_concat},
-                                            {"stack", array_stack},
-                                            {"where", laml_array_where},
-                                            {"is", array_is},
-                                            {NULL, NULL}};
+const luaL_Reg laml_array_constructors[] = {
+    {"from", array_from},      {"zeros", array_zeros}, {"ones", array_ones},
+    {"full", array_full},      {"range", array_range}, {"linspace", array_linspace},
+    {"concat", array_concat},  {"stack", array_stack}, {"where", laml_array_where},
+    {"load", laml_array_load}, {"is", array_is},       {NULL, NULL}};

@@ -42,10 +42,11 @@ static lam_dtype common_dtype(lua_State *L, const lam_array inputs[], int first,
 }
 
 static int push_mapped(lua_State *L, lam_op op, int count) {
-  lam_array inputs[MOST_INPUTS];
+  lam_array inputs[MOST_INPUTS] = {0};
   lam_array out = {.rank = 1, .shape = {1}};
   for (int i = 0; i < count; i++) {
-    inputs[i] = lua_type(L, i + 1) == LUA_TNUMBER ? (lam_array){0} : *laml_to_array(L, i + 1);
+    if (lua_type(L, i + 1) == LUA_TNUMBER) continue; /* its rank stays 0 */
+    inputs[i] = *laml_to_array(L, i + 1);
     lam_array before = out;
     if (!lam_array_widen(&out, &inputs[i]))
       laml_raise(L, "shapes %s and %s do not broadcast", lam_array_shape_text(&before).text,

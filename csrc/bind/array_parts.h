@@ -4,14 +4,19 @@
 
 #include "bind/array.h"
 
-extern const luaL_Reg laml_array_constructors[], laml_array_view_methods[];
+extern const luaL_Reg laml_array_constructors[], laml_array_view_methods[],
+    laml_array_take_methods[];
 
 /* These add to the tables on top of the stack: the metatable, and above it the methods. */
 void laml_add_array_math(lua_State *L);
+void laml_add_array_reductions(lua_State *L);
 
 int laml_array_index(lua_State *L); /* its upvalue is the table of methods */
 int laml_array_newindex(lua_State *L);
+int laml_array_tostring(lua_State *L);
 int laml_array_where(lua_State *L);
+int laml_array_load(lua_State *L);
+int laml_array_save(lua_State *L);
 
 /* Reads one integer or a list of them, and returns how many. `what` names them in errors. */
 int laml_check_integers(lua_State *L, int arg, const char *what, int64_t out[LAM_MAX_RANK]);
@@ -24,6 +29,11 @@ void laml_push_item(lua_State *L, lam_dtype dtype, double value);
 
 /* Pushes a contiguous copy. */
 lam_array *laml_push_copy(lua_State *L, const lam_array *array, lam_dtype dtype);
+
+/* The items of the array at `arg`, in order. A copy takes its stack slot where one is needed. */
+lam_array laml_to_vector(lua_State *L, int arg);
+
+int64_t laml_count_nonzero(lua_State *L, const lam_array *array);
 
 /* Writes the number, table or array at `arg` over `target`, broadcasting it. */
 void laml_assign(lua_State *L, const lam_array *target, int arg);

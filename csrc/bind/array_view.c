@@ -170,26 +170,28 @@ static bool complete_shape(lam_array *view, int64_t count) {
   return true;
 }
 
-static int push_reshaped(lua_State *L, lam_array view) {
-  const lam_array *array = laml_check_array(L, 1);
+static lam_array to_reshaped(lua_State *L, int arg, lam_array view) {
+  const lam_array *array = laml_check_array(L, arg);
   if (!complete_shape(&view, lam_array_count(array)))
     laml_raise(L, "cannot reshape %s into %s", lam_array_shape_text(array).text,
                lam_array_shape_text(&view).text);
   if (!lam_array_reshape(array, &view))
-    lam_array_reshape(laml_to_contiguous(L, 1, array->dtype), &view);
-  return push_part(L, view);
+    lam_array_reshape(laml_to_contiguous(L, arg, array->dtype), &view);
+  return view;
+}
+
+lam_array laml_to_vector(lua_State *L, int arg) {
+  return to_reshaped(L, arg, (lam_array){.rank = 1, .shape = {-1}});
 }
 
 static int array_reshape(lua_State *L) {
   luaL_argcheck(L, lua_gettop(L) <= 2, 3, "a shape is one list, as in { 2, 3 }");
   lam_array view = {0};
   view.rank = laml_check_integers(L, 2, "a shape", view.shape);
-  return push_reshaped(L, view);
+  return push_part(L, to_reshaped(L, 1, view));
 }
 
-static int array_flatten(lua_State *L) {
-  return push_reshaped(L, (lam_array){.rank = 1, .shape = {-1}});
-}
+static int array_flatten(lua_State *L) { return push_part(L, laml_to_vector(L, 1)); }
 
 static int array_transpose(lua_State *L) {
   const lam_array *array = laml_check_array(L, 1);

@@ -1,0 +1,17 @@
+/* Picking items by position or by mask. Positions count from 1 here, since arrays of them go
+ * straight to and from the user. */
+#ifndef LAM_ARRAY_TAKE_H
+#define LAM_ARRAY_TAKE_H
+
+#include "base/array.h"
+
+/* Gathers the parts at out->shape[axis] positions along `axis`, which must be in range. `out` is
+ * contiguous and of the array's type. */
+void lam_array_take(lam_context *ctx, const lam_array *array, int axis, const int32_t positions[],
+                    const lam_array *out);
+
+/* Writes the positions of the first `count` non-zero items of a contiguous mask that has so many.
+ */
+void lam_array_find(const lam_array *mask, int64_t count, int32_t positions[]);
+
+#endif
