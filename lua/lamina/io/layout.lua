@@ -1,0 +1,185 @@
+-- Finds a table's separator, header and units from its first rows.
+local names = require "lamina.io.names"
+
+local layout = {}
+
+local HEAD_ROWS = 200
+
+---@param row lamina.table_row
+---@param kind string
+---@return integer
+local function count(row, kind) return select(2, row.kinds:gsub(kind, "")) end
+
+---The right separator sets the most numbers free, and of two that tie it leaves less text.
+---@param rows lamina.table_row[]
+---@return number
+local function score(rows)
+  local sum = 0
+  for _, row in ipairs(rows) do
+    local numbers = row.comment and 0 or count(row, "n")
+    if numbers > 0 then sum = sum + numbers - count(row, "t") / 1e4 end
+  end
+  return sum
+end
+
+---@param file lamina.table_file
+---@return string
+local function find_separator(file)
+  local best, scores = ";", {}
+  for _, separator in ipairs { ";", "\t", ",", "|", " " } do
+    scores[separator] = score(file:head(separator, HEAD_ROWS))
+    if scores[separator] > scores[best] then best = separator end
+  end
+  -- Blanks split wherever tabs do, and also inside a label such as "Point 5".
+  return best == " " and 2 * scores["\t"] > scores[" "] and "\t" or best
+end
+
+---A row with the pattern of numbers and text that accounts for the most numbers.
+---@param rows lamina.table_row[]
+---@return lamina.table_row?
+local function typical_row(rows)
+  local typical, most, numbers = nil, 1, {}
+  for _, row in ipairs(rows) do
+    if not row.comment then
+      numbers[row.kinds] = (numbers[row.kinds] or 0) + count(row, "n")
+      if numbers[row.kinds] >= most then
+        typical, most = row, numbers[row.kinds]
+      end
+    end
+  end
+  return typical
+end
+
+---Tells data from a title such as "Width;66.3".
+---@param row lamina.table_row
+---@param typical lamina.table_row
+---@return boolean
+local function is_data(row, typical)
+  for column in row.kinds:gmatch "()t" do
+    if typical.kinds:sub(column, column) == "n" then return false end
+  end
+  return not row.comment and 2 * count(row, "n") > count(typical, "n")
+end
+
+---@param row lamina.table_row
+---@return boolean
+local function is_units(row)
+  local units = 0
+  for column in row.kinds:gmatch "()t" do
+    if names.is_unit(row[column]) or names.split(row[column]) == "" then units = units + 1 end
+  end
+  return units > 0 and 2 * units >= count(row, "t")
+end
+
+---Rejoins what the separator cut apart in headings such as "F[0,1]" and "x (mm)".
+---@param row lamina.table_row
+---@param separator string
+---@return string[]
+local function headings(row, separator)
+  local joined = {}
+  for _, cell in ipairs(row) do
+    local last = joined[#joined]
+    if last and (last:find "[[(][^])]*$" or separator == " " and cell:find "^[[(]") then
+      joined[#joined] = last .. separator .. cell
+    else
+      joined[#joined + 1] = cell:gsub('""', '"')
+    end
+  end
+  return joined
+end
+
+---The position of the header among the rows above `first`: the nearest row of text that spans the
+---table, else a comment that does so exactly, else the nearest of any width above one.
+---@param rows lamina.table_row[]
+---@param first integer
+---@param width integer
+---@param separator string
+---@return integer?
+local function find_header(rows, first, width, separator)
+  local comment, narrow
+  for index = first - 1, 1, -1 do
+    local row = rows[index]
+    local under_names = index > 1 and #rows[index - 1] >= #row and is_units(row)
+    if count(row, "t") > 0 and count(row, "n") == 0 and not under_names then
+      if row.comment then
+        comment = comment or #headings(row, separator) == width and index or nil
+      elseif #row >= width then
+        return index
+      elseif #row > 1 then
+        narrow = narrow or index
+      end
+    end
+  end
+  return comment or narrow
+end
+
+---@class lamina.table_layout
+---@field separator string
+---@field header_line? integer
+---@field first_line integer where the data begin
+---@field width integer
+---@field headings string[] as written; empty without a header
+---@field names string[] the headings without their units
+---@field units table<integer, string> by column, for those that state one
+---@field kinds string of a typical row
+
+---@param found lamina.table_layout
+---@param header lamina.table_row
+---@param below lamina.table_row
+---@param path string
+local function read_header(found, header, below, path)
+  found.headings = headings(header, found.separator)
+  found.header_line, found.first_line, found.width = header.line, header.line + 1, #found.headings
+  for column, heading in ipairs(found.headings) do
+    found.names[column], found.units[column] = names.split(heading)
+  end
+  if not is_units(below) then return end
+  found.first_line = below.line + 1
+  if found.separator == " " and #below ~= found.width then
+    error(
+      ("'%s' line %d: %d units for %d columns"):format(path, below.line, #below, found.width),
+      0
+    )
+  end
+  for column, cell in ipairs(below) do
+    local unit, stated = cell:match "^[[(](.*)[])]$" or cell, found.units[column]
+    if stated and cell ~= "" and names.key(stated) ~= names.key(unit) then
+      local message = "'%s' line %d: the unit '%s' contradicts the heading '%s'"
+      error(message:format(path, below.line, cell, found.headings[column]), 0)
+    end
+    if cell ~= "" then found.units[column] = unit end
+  end
+end
+
+---@param file lamina.table_file
+---@param path string
+---@param separator? string
+---@return lamina.table_layout
+function layout.find(file, path, separator)
+  separator = separator or find_separator(file)
+  local rows = file:head(separator, HEAD_ROWS)
+  local typical = typical_row(rows)
+  if not typical then
+    local where = #rows == HEAD_ROWS and (" among its first %d"):format(HEAD_ROWS) or ""
+    error(("'%s' has no rows of numbers%s"):format(path, where), 0)
+  end
+  local first = 1
+  while not is_data(rows[first], typical) or is_units(rows[first]) and rows[first] ~= typical do
+    first = first + 1
+  end
+  local found =
+    { separator = separator, kinds = typical.kinds, headings = {}, names = {}, units = {} }
+  local header = find_header(rows, first, #typical, separator)
+  if header then
+    read_header(found, rows[header], rows[header + 1], path)
+    return found
+  end
+  -- Without a header, a faulty first row must not pass for a title.
+  while first > 1 and count(rows[first - 1], "n") > 0 and not rows[first - 1].comment do
+    first = first - 1
+  end
+  found.first_line, found.width = rows[first].line, #typical
+  return found
+end
+
+return layout

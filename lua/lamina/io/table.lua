@@ -1,0 +1,130 @@
+-- Tables of numbers in delimited text.
+local core = require "lamina.core.table"
+local layout = require "lamina.io.layout"
+local names = require "lamina.io.names"
+local options = require "lamina.options"
+
+local tables = {}
+
+---A table whose header is known and whose numbers are still to be read.
+---@class lamina.table_reader
+---@field path string
+---@field file lamina.table_file
+---@field layout lamina.table_layout
+---@field decimal? string
+local Reader = {}
+Reader.__index = Reader
+
+function Reader:__close() self.file:close() end
+
+---Raises an error about the header.
+---@param message string a format
+---@param ... any
+function Reader:fail(message, ...)
+  local line = self.layout.header_line or self.layout.first_line
+  error(("'%s' line %d: " .. message):format(self.path, line, ...), 0)
+end
+
+---The columns whose name or whole heading is a spelling of one of `wanted`.
+---@param wanted string[]
+---@return integer[]
+function Reader:matches(wanted)
+  local keys, found = {}, {}
+  for _, name in ipairs(wanted) do
+    keys[names.key(name)] = true
+  end
+  for column, heading in ipairs(self.layout.headings) do
+    if keys[names.key(self.layout.names[column])] or keys[names.key(heading)] then
+      found[#found + 1] = column
+    end
+  end
+  return found
+end
+
+---The one column that matches. Raises if there is none, or more than one.
+---@param wanted string[]
+---@return integer
+function Reader:find(wanted)
+  local found, headings = self:matches(wanted), self.layout.headings
+  if #headings == 0 then
+    self:fail("there is no header above the numbers to name the column '%s'", wanted[1])
+  elseif #found == 0 then
+    local listed = table.concat(headings, "', '", 1, math.min(#headings, 40))
+    self:fail("no column is named '%s'; the header has '%s'", wanted[1], listed)
+  elseif #found > 1 then
+    local a, b = found[1], found[2]
+    local message = "columns %d ('%s') and %d ('%s') both match '%s'"
+    self:fail(message, a, headings[a], b, headings[b], wanted[1])
+  end
+  return found[1]
+end
+
+---@param columns integer[]
+---@return lamina.array values f64 `[column, row]`
+function Reader:read(columns)
+  return self.file:read {
+    columns = columns,
+    decimal = self.decimal,
+    separator = self.layout.separator,
+    first_line = self.layout.first_line,
+    width = self.layout.width,
+  }
+end
+
+---The rules for the options that every reader of tables takes, added to `rules`.
+---@param rules table<string, lamina.option_rule>
+---@return table<string, lamina.option_rule>
+function tables.with_text_options(rules)
+  rules.separator, rules.decimal = { "string" }, { { ".", "," } }
+  return rules
+end
+
+---@param path string
+---@param o { separator: string?, decimal: string? }
+---@return lamina.table_reader
+function tables.open(path, o)
+  local file = core.open(path)
+  local found = layout.find(file, path, o.separator)
+  return setmetatable({ path = path, file = file, layout = found, decimal = o.decimal }, Reader)
+end
+
+---@param reader lamina.table_reader
+---@param wanted? (string|integer)[]
+---@return integer[]
+local function choose_columns(reader, wanted)
+  local columns = {}
+  for column = 1, wanted and 0 or reader.layout.width do
+    if reader.layout.kinds:sub(column, column) ~= "t" then columns[#columns + 1] = column end
+  end
+  for i, name in ipairs(wanted or {}) do
+    columns[i] = type(name) == "string" and reader:find { name } or math.tointeger(name)
+    if not columns[i] then error("a column is a name or an integer, got " .. tostring(name), 3) end
+  end
+  if #columns == 0 then error("option 'columns' must list at least one column", 3) end
+  return columns
+end
+
+---@class lamina.table
+---@field rows integer
+---@field columns lamina.array[] f64, with NaN for missing cells
+---@field names string[] without units; empty if the file has no header
+---@field units table<integer, string> for the columns that state one
+
+---Reads the columns given by name or number, or else every column that is not text.
+---@param path string
+---@param given? { columns: (string|integer)[]?, separator: string?, decimal: string? }
+---@return lamina.table
+function tables.read(path, given)
+  local o = options.read(given, tables.with_text_options { columns = { "table" } })
+  local reader <close> = tables.open(path, o)
+  local columns = choose_columns(reader, o.columns)
+  local values = reader:read(columns)
+  local result = { rows = values:size(2), columns = {}, names = {}, units = {} }
+  for i, column in ipairs(columns) do
+    result.columns[i] = values[i]
+    result.names[i], result.units[i] = reader.layout.names[column], reader.layout.units[column]
+  end
+  return result
+end
+
+return tables

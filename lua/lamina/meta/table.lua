@@ -1,0 +1,35 @@
+---@meta lamina.core.table
+
+local core = {}
+
+---The cells of a row, up to the last that is not empty.
+---@class lamina.table_row
+---@field [integer] string
+---@field kinds string a letter for each cell: "n" for a number, "t" for text, "-" for missing
+---@field line integer
+---@field comment boolean whether the row begins with "#"
+
+---A delimited text file, held in memory.
+---@class lamina.table_file
+local File = {}
+
+---The first rows that are not empty, split at `separator`.
+---@param separator string
+---@param count integer
+---@return lamina.table_row[]
+function File:head(separator, count) end
+
+---The numbers in the given columns, as f64 `[column, row]`.
+---@param request { separator: string, decimal: string?, first_line: integer, width: integer, columns: integer[] }
+---@return lamina.array
+function File:read(request) end
+
+---Frees the text at once.
+function File:close() end
+
+---Loads a file.
+---@param path string
+---@return lamina.table_file
+function core.open(path) end
+
+return core
