@@ -1,0 +1,169 @@
+/* lamina.core.nn: networks. Weights and gradients are the two rows of an array that the network
+ * keeps as its user value, so the views that Lua holds stay valid after the network is closed. */
+#include "bind/nn.h"
+
+#include "bind/array.h"
+#include "bind/options.h"
+#include "nn/finite.h"
+#include "nn/network.h"
+
+/* Any allocation by Lua can run a finaliser that closes the network, so no method holds on to this
+ * pointer across one. */
+static lam_network *check_network(lua_State *L) {
+  return laml_check_object(L, 1, &laml_network_type);
+}
+
+static float *push_output(lua_State *L, const lam_array *input) {
+  lam_array output;
+  laml_check(L, lam_network_output(laml_context(L), check_network(L), input, &output));
+  return laml_new_array(L, LAM_F32, output.rank, output.shape)->data;
+}
+
+static int network_forward(lua_State *L) {
+  check_network(L);
+  const lam_array *input = laml_to_array(L, 2);
+  float *output = push_output(L, input);
+  laml_check(L, lam_network_forward(laml_context(L), check_network(L), input, output));
+  return 1;
+}
+
+static int network_predict(lua_State *L) {
+  check_network(L);
+  const lam_array *input = laml_to_array(L, 2);
+  float *output = push_output(L, input);
+  laml_check(L, lam_network_predict(laml_context(L), check_network(L), input, output));
+  return 1;
+}
+
+static int network_backward(lua_State *L) {
+  check_network(L);
+  const lam_array *gradient = laml_to_array(L, 2);
+  laml_check(L, lam_network_backward(laml_context(L), check_network(L), gradient));
+  return 0;
+}
+
+/* Pushes a table of views into `buffer`, under names such as "3.weight". */
+static int push_parameters(lua_State *L, float *buffer) {
+  lua_settop(L, 1);
+  lua_getiuservalue(L, 1, 1);
+  lua_newtable(L);
+  for (int i = 0; i < check_network(L)->layer_count; i++) {
+    lam_layer layer = check_network(L)->layers[i];
+    for (int j = 0; j < layer.parameter_count; j++) {
+      const lam_parameter *p = &layer.parameters[j];
+      lua_pushfstring(L, "%d.%s", i + 1, p->name);
+      laml_push_view(L, 2,
+                     lam_array_over(buffer + p->offset, LAM_F32, p->shape.rank, p->shape.size));
+      lua_rawset(L, 3);
+    }
+  }
+  return 1;
+}
+
+static int network_parameters(lua_State *L) {
+  return push_parameters(L, check_network(L)->weights);
+}
+
+static int network_gradients(lua_State *L) {
+  return push_parameters(L, check_network(L)->gradients);
+}
+
+static int network_architecture(lua_State *L) {
+  lua_createtable(L, check_network(L)->layer_count, 0);
+  for (int i = 0; i < check_network(L)->layer_count; i++) {
+    lam_layer layer = check_network(L)->layers[i];
+    lua_newtable(L);
+    lua_pushstring(L, layer.kind->name);
+    lua_rawseti(L, -2, 1);
+    for (int j = 0; j < lam_layer_setting_count(layer.kind); j++) {
+      if (layer.kind->settings[j].range == LAM_SETTING_COUNT)
+        lua_pushinteger(L, (lua_Integer)layer.settings[j]);
+      else lua_pushnumber(L, layer.settings[j]);
+      lua_rawseti(L, -2, j + 2);
+    }
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+static void describe(lua_State *L, const void *object) {
+  (void)object;
+  luaL_Buffer text;
+  luaL_buffinit(L, &text);
+  int64_t weights = 0;
+  for (int i = 0; i < check_network(L)->layer_count; i++) {
+    lam_layer layer = check_network(L)->layers[i];
+    luaL_addstring(&text, i ? " -> " : "");
+    luaL_addstring(&text, lam_layer_describe(&layer).text);
+    for (int j = 0; j < layer.parameter_count; j++)
+      weights += lam_shape_count(&layer.parameters[j].shape);
+  }
+  lua_pushfstring(L, "; %I parameters", (lua_Integer)weights);
+  luaL_addvalue(&text);
+  luaL_pushresult(&text);
+}
+
+static void release(void *net) { lam_network_free(net); }
+
+static const luaL_Reg methods[] = {{"forward", network_forward},
+                                   {"backward", network_backward},
+                                   {"predict", network_predict},
+                                   {"parameters", network_parameters},
+                                   {"gradients", network_gradients},
+                                   {"architecture", network_architecture},
+                                   {NULL, NULL}};
+
+const laml_type laml_network_type = {"lamina.network", release, describe, methods};
+
+/* Pushes a copy of the list of layers at `arg`. */
+static const lam_layer *push_layers(lua_State *L, int arg, int64_t *count) {
+  luaL_checktype(L, arg, LUA_TTABLE);
+  *count = 0;
+  for (lua_pushnil(L); lua_next(L, arg); lua_pop(L, 1), ++*count)
+    if (!lua_isinteger(L, -2))
+      laml_raise(L, "options follow the list of layers, as in nn.sequential({ ... }, { seed = 1 })");
+  lam_layer *layers = lua_newuserdatauv(L, (size_t)*count * sizeof *layers, 0);
+  for (int64_t i = 0; i < *count; i++) {
+    lua_rawgeti(L, arg, i + 1);
+    const lam_layer *layer = laml_test_object(L, -1, &laml_layer_type);
+    if (!layer)
+      laml_raise(L, "item %" PRId64 " must be a layer, such as nn.relu(), got %s", i + 1,
+                 laml_test_object(L, -1, &laml_network_type) ? "a network" : luaL_typename(L, -1));
+    layers[i] = *layer;
+    lua_pop(L, 1);
+  }
+  return layers;
+}
+
+static int nn_sequential(lua_State *L) {
+  laml_check_keys(L, 2, LAML_NAMES("seed"));
+  uint64_t seed = (uint64_t)laml_opt_integer(L, 2, "seed", 0);
+  int64_t count = 0;
+  const lam_layer *layers = push_layers(L, 1, &count);
+  lam_context *ctx = laml_context(L);
+  lam_network **slot = laml_new_object(L, &laml_network_type);
+  laml_check(L, lam_network_create(ctx, layers, count, slot));
+  float *storage = laml_new_array(L, LAM_F32, 2, LAML_SHAPE(2, (*slot)->size))->data;
+  lua_setiuservalue(L, -2, 1);
+  lam_network_initialise(ctx, *slot, seed, storage, storage + (*slot)->size);
+  return 1;
+}
+
+static int nn_check_finite(lua_State *L) {
+  const char *what = luaL_checkstring(L, 2);
+  const lam_array *array = laml_to_contiguous(L, 1, LAM_F32);
+  int64_t rows = array->shape[0];
+  int64_t width = lam_array_count(array) / lam_max(rows, 1);
+  laml_check(L, lam_check_finite(laml_context(L), what, array->data, rows, width));
+  return 0;
+}
+
+int luaopen_lamina_core_nn(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"sequential", nn_sequential}, {"check_finite", nn_check_finite}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+  laml_add_layers(L);
+  laml_add_losses(L);
+  laml_add_optimisers(L);
+  return 1;
+}

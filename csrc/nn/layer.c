@@ -1,0 +1,54 @@
+#include "nn/layer.h"
+
+#include <math.h>
+#include <stdio.h>
+
+extern const lam_layer_kind lam_linear, lam_relu, lam_tanh, lam_sigmoid, lam_silu, lam_dropout;
+
+const lam_layer_kind *const lam_layer_kinds[] = {&lam_linear, &lam_relu,    &lam_tanh, &lam_sigmoid,
+                                                 &lam_silu,   &lam_dropout, NULL};
+
+int64_t lam_shape_count(const lam_shape *shape) {
+  int64_t count = 1;
+  for (int axis = 0; axis < shape->rank; axis++) count *= shape->size[axis];
+  return count;
+}
+
+int lam_layer_setting_count(const lam_layer_kind *kind) {
+  int count = 0;
+  while (kind->settings[count].name) count++;
+  return count;
+}
+
+static lam_status check_setting(lam_context *ctx, const lam_layer_kind *kind, int i, double value) {
+  const lam_setting *setting = &kind->settings[i];
+  if (setting->range == LAM_SETTING_FRACTION && !(value >= 0 && value < 1))
+    return lam_fail(ctx, LAM_EINVAL, "%s: %s must be at least 0 and below 1, got %g", kind->name,
+                    setting->name, value);
+  if (setting->range == LAM_SETTING_COUNT &&
+      !(value >= 1 && value <= LAM_MAX_FEATURES && value == floor(value)))
+    return lam_fail(ctx, LAM_EINVAL, "%s: %s must be an integer in 1..%d, got %.15g", kind->name,
+                    setting->name, LAM_MAX_FEATURES, value);
+  return LAM_OK;
+}
+
+lam_status lam_layer_init(lam_context *ctx, const lam_layer_kind *kind, const double settings[],
+                          lam_layer *layer) {
+  *layer = (lam_layer){.kind = kind};
+  for (int i = 0; i < lam_layer_setting_count(kind); i++) {
+    LAM_TRY(check_setting(ctx, kind, i, settings[i]));
+    layer->settings[i] = settings[i];
+  }
+  if (kind->declare) kind->declare(layer);
+  return LAM_OK;
+}
+
+lam_layer_text lam_layer_describe(const lam_layer *layer) {
+  lam_layer_text out;
+  size_t used = (size_t)snprintf(out.text, sizeof out.text, "%s(", layer->kind->name);
+  for (int i = 0; i < lam_layer_setting_count(layer->kind); i++)
+    used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s%.8g", i ? ", " : "",
+                             layer->settings[i]);
+  snprintf(out.text + used, sizeof out.text - used, ")");
+  return out;
+}

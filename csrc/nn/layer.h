@@ -1,0 +1,99 @@
+/* The interface of every layer. A new kind takes one file, and one entry in layer.c.
+ *
+ * A layer holds no state between calls and starts no threads. The network owns all memory, and
+ * hands ranges of samples to its threads; a sample's results must not depend on its range. */
+#ifndef LAM_LAYER_H
+#define LAM_LAYER_H
+
+#include "base/array.h"
+#include "base/random.h"
+
+enum { LAM_MAX_SETTINGS = 6, LAM_MAX_PARAMETERS = 4, LAM_MAX_FEATURES = 1 << 24 };
+
+/* The shape of one sample or one parameter. */
+typedef struct {
+  int rank;
+  int64_t size[LAM_MAX_RANK - 1];
+} lam_shape;
+
+int64_t lam_shape_count(const lam_shape *shape);
+
+/* One argument of a layer's constructor. */
+typedef struct {
+  const char *name;
+  enum { LAM_SETTING_COUNT, LAM_SETTING_FRACTION } range; /* 1..LAM_MAX_FEATURES, or [0, 1) */
+} lam_setting;
+
+typedef struct {
+  const char *name;
+  lam_shape shape;
+  double spread;  /* it starts uniform in (-spread, spread) */
+  int64_t offset; /* into the network's weights and gradients; the network sets it */
+} lam_parameter;
+
+typedef struct lam_layer_kind lam_layer_kind;
+
+typedef struct {
+  const lam_layer_kind *kind;
+  double settings[LAM_MAX_SETTINGS];
+  int parameter_count;
+  lam_parameter parameters[LAM_MAX_PARAMETERS];
+} lam_layer;
+
+/* What a layer makes of one sample. It arrives filled in for a layer that keeps the shape. */
+typedef struct {
+  bool training;
+  lam_shape input, output;
+  int64_t workspace; /* floats that last from `forward` to the end of the backward pass */
+  double cost;       /* multiplications, roughly; decides whether threads pay */
+} lam_layer_plan;
+
+/* A range of samples on its way through a layer. Buffers are contiguous, and start at the range. */
+typedef struct {
+  const lam_context *ctx;
+  const lam_layer *layer;
+  const lam_layer_plan *plan;
+  int64_t samples;
+  const float *weights[LAM_MAX_PARAMETERS];
+  const float *input;
+  float *output, *workspace;
+  /* In training only: */
+  const float *output_gradient;
+  float *input_gradient; /* NULL in the first layer with parameters, where the backward pass ends */
+  float *gradients[LAM_MAX_PARAMETERS];
+  lam_stream stream;     /* the layer's own */
+  uint64_t first_sample; /* how many samples the network has trained on before this range */
+} lam_pass;
+
+struct lam_layer_kind {
+  const char *name;
+  int variant; /* tells apart kinds that share their functions */
+  lam_setting settings[LAM_MAX_SETTINGS + 1]; /* ended by one without a name */
+  /* Lists the parameters. NULL if there are none. */
+  void (*declare)(lam_layer *layer);
+  /* Checks plan->input and fills in the rest. NULL if there is nothing to change. */
+  lam_status (*plan)(lam_context *ctx, const lam_layer *layer, lam_layer_plan *plan);
+  void (*forward)(const lam_pass *pass);
+  /* Writes the input's gradient, and leaves in the workspace what `differentiate` needs. */
+  void (*backward)(const lam_pass *pass);
+  /* Given the whole batch, overwrites share `part` of `parts` of the parameters' gradients. The
+   * shares divide the parameters, never the samples, so their number changes no sum. */
+  void (*differentiate)(const lam_pass *pass, int part, int parts);
+};
+
+/* Every kind, then NULL. */
+extern const lam_layer_kind *const lam_layer_kinds[];
+
+int lam_layer_setting_count(const lam_layer_kind *kind);
+
+/* Checks the settings and describes a layer. There is nothing to release. */
+lam_status lam_layer_init(lam_context *ctx, const lam_layer_kind *kind, const double settings[],
+                          lam_layer *layer);
+
+/* The layer as it is written in Lua, such as "linear(100, 150)". */
+typedef struct {
+  char text[160];
+} lam_layer_text;
+lam_layer_text lam_layer_describe(const lam_layer *layer);
+
+#endif

@@ -1,0 +1,36 @@
+#include "nn/loss.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "nn/finite.h"
+
+/* A plain list of targets fits a single column of predictions. Nothing else is broadcast. */
+static bool shapes_fit(const lam_array *prediction, const lam_array *target) {
+  bool is_column = prediction->rank == 2 && prediction->shape[1] == 1;
+  return (target->rank == prediction->rank || (is_column && target->rank == 1)) &&
+         memcmp(target->shape, prediction->shape, (size_t)target->rank * sizeof(int64_t)) == 0;
+}
+
+lam_status lam_loss_mse(lam_context *ctx, const lam_array *prediction, const lam_array *target,
+                        double *value, float *gradient) {
+  if (!shapes_fit(prediction, target))
+    return lam_fail(ctx, LAM_EINVAL, "the target must have the prediction's shape, %s, got %s",
+                    lam_array_shape_text(prediction).text, lam_array_shape_text(target).text);
+  int64_t count = lam_array_count(prediction);
+  if (count == 0) return lam_fail(ctx, LAM_EINVAL, "an empty batch has no loss");
+  const float *predicted = prediction->data;
+  const float *wanted = target->data;
+  double sum = 0;
+  double scale = 2 / (double)count;
+  for (int64_t i = 0; i < count; i++) {
+    double error = (double)predicted[i] - wanted[i];
+    sum += error * error;
+    if (gradient) gradient[i] = (float)(scale * error);
+  }
+  *value = sum / (double)count;
+  if (isfinite(sum)) return LAM_OK; /* squares of finite floats cannot overflow a double */
+  int64_t rows = prediction->shape[0];
+  LAM_TRY(lam_check_finite(ctx, "the target", wanted, rows, count / rows));
+  return lam_check_finite(ctx, "the prediction", predicted, rows, count / rows);
+}

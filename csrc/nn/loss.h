@@ -1,0 +1,15 @@
+/* Losses: how far a batch of predictions is from its targets. */
+#ifndef LAM_LOSS_H
+#define LAM_LOSS_H
+
+#include "base/array.h"
+
+/* Takes contiguous f32 arrays. Writes the mean loss and, unless `gradient` is NULL, its derivative
+ * with respect to each item of the prediction. */
+typedef lam_status lam_loss(lam_context *ctx, const lam_array *prediction, const lam_array *target,
+                            double *value, float *gradient);
+
+/* The mean of (prediction - target)^2 over all items. */
+lam_loss lam_loss_mse;
+
+#endif

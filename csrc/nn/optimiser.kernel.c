@@ -1,0 +1,62 @@
+#include "nn/optimiser.h"
+
+#include <math.h>
+
+#include "base/simd_math.h"
+
+/* w -= rate (m / c1) / (sqrt(v / c2) + epsilon), where c = 1 - beta^steps undoes the averages'
+ * start at 0. The corrections fold into two scalars, which leaves one root and one division for
+ * each weight. The decay is decoupled from the averages, as in AdamW. */
+static void update_adam(const lam_optimiser *optimiser, lam_network *net, int64_t begin,
+                        int64_t end) {
+  const lam_optimiser_options *o = &optimiser->options;
+  double first_correction = 1 - pow(o->momentum, (double)optimiser->steps);
+  double second_correction = sqrt(1 - pow(o->beta2, (double)optimiser->steps));
+  float rate = (float)(o->rate * second_correction / first_correction);
+  float epsilon = (float)(o->epsilon * second_correction);
+  float kept = (float)(1 - o->rate * o->weight_decay);
+  float mean_gain = (float)(1 - o->momentum);
+  float square_gain = (float)(1 - o->beta2);
+  const float *gradients = net->gradients;
+  float *weights = net->weights;
+  float *means = optimiser->means;
+  float *squares = optimiser->squares;
+  for (int64_t i = begin; i < end; i += LAM_F32_LANES) {
+    lam_vf32 gradient = lam_load(gradients + i);
+    lam_vf32 mean = lam_load(means + i);
+    lam_vf32 square = lam_load(squares + i);
+    mean += mean_gain * (gradient - mean);
+    square += square_gain * (gradient * gradient - square);
+    lam_store(means + i, mean);
+    lam_store(squares + i, square);
+    lam_vf32 change = rate * mean / (lam_sqrt(square) + epsilon);
+    lam_store(weights + i, kept * lam_load(weights + i) - change);
+  }
+}
+
+/* v = momentum v + g + decay w;  w -= rate v */
+static void update_sgd(const lam_optimiser *optimiser, lam_network *net, int64_t begin,
+                       int64_t end) {
+  float rate = (float)optimiser->options.rate;
+  float momentum = (float)optimiser->options.momentum;
+  float decay = (float)optimiser->options.weight_decay;
+  const float *gradients = net->gradients;
+  float *weights = net->weights;
+  float *velocities = optimiser->means;
+  for (int64_t i = begin; i < end; i += LAM_F32_LANES) {
+    lam_vf32 weight = lam_load(weights + i);
+    lam_vf32 gradient = lam_load(gradients + i) + decay * weight;
+    lam_vf32 velocity = momentum * lam_load(velocities + i) + gradient;
+    lam_store(velocities + i, velocity);
+    lam_store(weights + i, weight - rate * velocity);
+  }
+}
+
+/* The averages of a unit that has stopped firing decay through the denormal numbers. */
+void LAM_KERNEL(lam_optimiser_update)(const lam_optimiser *optimiser, lam_network *net,
+                                      int64_t begin, int64_t end) {
+  uint64_t denormals = lam_denormals_flush();
+  if (optimiser->options.method == LAM_ADAM) update_adam(optimiser, net, begin, end);
+  else update_sgd(optimiser, net, begin, end);
+  lam_denormals_restore(denormals);
+}

@@ -1,0 +1,47 @@
+/* The values that a batch leaves between the layers of a network. Private to nn/. */
+#ifndef LAM_TAPE_H
+#define LAM_TAPE_H
+
+#include "base/memory.h"
+#include "nn/network.h"
+
+enum { LAM_LINE_FLOATS = LAM_ALIGNMENT / sizeof(float) };
+
+/* Stage i is the input of layer i. One more stage holds the network's output. */
+typedef struct {
+  lam_layer_plan plan;
+  int64_t width; /* floats in a sample */
+  float *values, *gradients, *workspace;
+} lam_stage;
+
+struct lam_tape {
+  const lam_network *net;
+  bool training;
+  double cost, floats; /* multiplications and memory for each sample */
+  int64_t samples;     /* that the stages have room for */
+  int64_t capacity;    /* of `memory`, which only grows */
+  float *memory;
+  lam_stage stages[];
+};
+
+/* NULL if memory runs out. */
+lam_tape *lam_tape_create(lam_context *ctx, const lam_network *net);
+void lam_tape_free(lam_tape *tape); /* accepts NULL */
+
+/* Follows the shape of one sample of `input` through the layers. */
+lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *input, bool training);
+
+/* Gives the planned stages their memory. */
+lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples);
+
+/* How many threads a pass over that many samples can keep busy. */
+int lam_tape_threads(const lam_context *ctx, const lam_tape *tape, int64_t samples);
+
+/* The values of samples [first, first + count) at a stage; without data before the reservation. */
+lam_array lam_tape_view(const lam_tape *tape, int stage, int64_t first, int64_t count);
+
+/* The same samples as a layer sees them. */
+lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, int64_t first,
+                       int64_t count);
+
+#endif

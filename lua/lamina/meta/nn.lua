@@ -1,0 +1,142 @@
+---@meta lamina.core.nn
+
+---The description of a layer; each network that lists it gets weights of its own.
+---@class lamina.layer
+
+---@class lamina.layers
+local layers = {}
+
+---Computes `x W + b` along the last axis, with W of shape inputs x outputs.
+---@param inputs integer
+---@param outputs integer
+---@return lamina.layer
+function layers.linear(inputs, outputs) end
+
+---Computes `max(x, 0)`.
+---@return lamina.layer
+function layers.relu() end
+
+---Computes `tanh(x)`.
+---@return lamina.layer
+function layers.tanh() end
+
+---Computes `1 / (1 + exp(-x))`.
+---@return lamina.layer
+function layers.sigmoid() end
+
+---Computes `x / (1 + exp(-x))`.
+---@return lamina.layer
+function layers.silu() end
+
+---In training, zeroes each item with probability `rate` and divides the others by `1 - rate`.
+---@param rate number
+---@return lamina.layer
+function layers.dropout(rate) end
+
+---@class lamina.network
+local Network = {}
+
+---Runs a batch in training mode and returns a new f32 array.
+---@param x lamina.array|table one sample to a row
+---@return lamina.array
+function Network:forward(x) end
+
+---Overwrites the gradients, given the loss's gradient with respect to the last `forward`'s output.
+---@param gradient lamina.array|table
+function Network:backward(gradient) end
+
+---Runs any number of rows in evaluation mode and returns a new f32 array.
+---@param x lamina.array|table one sample to a row
+---@return lamina.array
+function Network:predict(x) end
+
+---Live views of the weights, under names such as "1.weight"; assign to one to set it.
+---@return table<string, lamina.array>
+function Network:parameters() end
+
+---Live views of the gradients, under the parameters' names.
+---@return table<string, lamina.array>
+function Network:gradients() end
+
+---Each layer as its constructor's name and arguments, such as `{ "linear", 100, 150 }`.
+---@return (string|number)[][]
+function Network:architecture() end
+
+---Frees the network's buffers now.
+function Network:close() end
+
+---@class lamina.loss
+local Loss = {}
+
+---The mean loss of a batch.
+---@param prediction lamina.array|table
+---@param target lamina.array|table
+---@return number
+function Loss:value(prediction, target) end
+
+---The derivative of the mean loss with respect to the prediction, and the loss itself.
+---@param prediction lamina.array|table
+---@param target lamina.array|table
+---@return lamina.array gradient
+---@return number value
+function Loss:gradient(prediction, target) end
+
+---@class lamina.optimiser
+local Optimiser = {}
+
+---Moves the weights by the gradients of the last `backward`.
+function Optimiser:step() end
+
+---Returns the learning rate, and then sets it if one is given.
+---@param rate? number
+---@return number before
+function Optimiser:rate(rate) end
+
+---The network that this optimiser trains.
+---@return lamina.network
+function Optimiser:network() end
+
+---Frees the optimiser's state now.
+function Optimiser:close() end
+
+local nn = { layers = layers }
+
+---Chains the layers into a network; the seed (default 0) fixes its first weights and its dropout.
+---@param list lamina.layer[]
+---@param options? { seed?: integer }
+---@return lamina.network
+function nn.sequential(list, options) end
+
+---The mean squared error over all items.
+---@return lamina.loss
+function nn.mse() end
+
+---@class lamina.adam_options
+---@field rate? number default 1e-3
+---@field weight_decay? number decoupled, as in AdamW; default 0
+---@field betas? number[] default { 0.9, 0.999 }
+---@field epsilon? number default 1e-8
+
+---The Adam optimiser.
+---@param net lamina.network
+---@param options? lamina.adam_options
+---@return lamina.optimiser
+function nn.adam(net, options) end
+
+---@class lamina.sgd_options
+---@field rate? number default 1e-2
+---@field momentum? number default 0
+---@field weight_decay? number default 0
+
+---Stochastic gradient descent.
+---@param net lamina.network
+---@param options? lamina.sgd_options
+---@return lamina.optimiser
+function nn.sgd(net, options) end
+
+---Raises "<what> is not finite in row N" on NaN, or on a value beyond the range of f32.
+---@param values lamina.array|table
+---@param what string
+function nn.check_finite(values, what) end
+
+return nn

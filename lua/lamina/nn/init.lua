@@ -1,0 +1,19 @@
+-- Neural networks: layers, losses, optimisers and files.
+local core = require "lamina.core.nn"
+local file = require "lamina.nn.file"
+
+---@class lamina.nn: lamina.layers
+local nn = {
+  sequential = core.sequential,
+  mse = core.mse,
+  adam = core.adam,
+  sgd = core.sgd,
+  save = file.save,
+  load = file.load,
+}
+
+for name, constructor in pairs(core.layers) do
+  nn[name] = constructor
+end
+
+return nn
