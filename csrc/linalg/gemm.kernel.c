@@ -11,6 +11,8 @@ enum {
   TILE_VECTORS = LAM_VECTOR_REGISTERS == 32 ? 4 : 3,
   PANEL_WIDTH = TILE_VECTORS * LANES,
   PANEL_DEPTH = LANES == 16 ? 160 : 256,
+  LONG_ROW = 256,
+  MANY_ROWS = 48,
   BLOCK_ROWS = 384, /* of A, kept in the second cache from one panel to the next */
 };
 
@@ -46,15 +48,10 @@ LAM_INLINE void transpose(lam_vf32 square[LANES]) {
   }
 }
 
-/* Copies one vector's width of a transposed B, from `column` on. */
-LAM_INLINE void pack_transposed(const lam_product *p, int64_t column, int vectors, lam_vf32 *to) {
+/* Copies one vector's width of a transposed B, from `column` on, into rows of `width`. */
+LAM_INLINE void pack_transposed(const lam_product *p, int64_t column, int64_t width, float *panel) {
   const float *from = p->b + column * p->b_row;
-  if (p->columns < LANES || p->depth < LANES) {
-    for (int64_t k = 0; k < p->depth; k++)
-      for (int j = 0; j < LANES; j++)
-        to[k * vectors][j] = j < p->columns ? from[j * p->b_row + k] : 0;
-    return;
-  }
+  float *to = panel + column;
   for (int64_t next = 0; next < p->depth; next += LANES) {
     int64_t k = lam_min(next, p->depth - LANES);
     lam_vf32 square[LANES];
@@ -62,30 +59,54 @@ LAM_INLINE void pack_transposed(const lam_product *p, int64_t column, int vector
     for (int j = 0; j < LANES; j++) square[j] = lam_load(from + j * p->b_row + k);
     transpose(square);
     LAM_UNROLL
-    for (int j = 0; j < LANES; j++) to[(k + j) * vectors] = square[j];
+    for (int j = 0; j < LANES; j++) lam_store(to + (k + j) * width, square[j]);
   }
+}
+
+/* For a panel too thin for whole vectors. */
+LAM_INLINE void pack_items(const lam_product *p, int64_t width, float *panel) {
+  int64_t depth_stride = p->b_transposed ? 1 : p->b_row;
+  int64_t column_stride = p->b_transposed ? p->b_row : 1;
+  if (p->columns < LANES) memset(panel, 0, (size_t)(p->depth * width) * sizeof *panel);
+  for (int64_t j = 0; j < p->columns; j++)
+    for (int64_t k = 0; k < p->depth; k++)
+      panel[k * width + j] = p->b[k * depth_stride + j * column_stride];
+}
+
+/* Copies B into `panel`, and points the product at the copy. */
+LAM_INLINE void pack(lam_product *p, int vectors, float *panel) {
+  int64_t width = (int64_t)vectors * LANES;
+  if (p->columns < LANES || (p->b_transposed && p->depth < LANES)) {
+    pack_items(p, width, panel);
+  } else if (p->b_transposed) {
+    for (int v = 0; v < vectors; v++)
+      pack_transposed(p, column_of(v, vectors, p->columns), width, panel);
+  } else {
+    for (int64_t k = 0; k < p->depth; k++) {
+      LAM_UNROLL
+      for (int v = 0; v < vectors; v++) {
+        int64_t column = column_of(v, vectors, p->columns);
+        lam_store(panel + k * width + column, lam_load(p->b + k * p->b_row + column));
+      }
+    }
+  }
+  p->b = panel;
+  p->b_row = width;
+}
+
+/* B is read where it lies unless enough rows will reuse a copy. Long rows of B repay one soonest,
+ * since they compete for the same sets of the cache. */
+LAM_INLINE bool needs_packing(const lam_product *p) {
+  if (p->b_transposed || p->columns < LANES) return true;
+  return p->rows > (p->b_row < LONG_ROW ? MANY_ROWS : TILE_ROWS);
 }
 
 LAM_INLINE lam_vf32 load_vector(const float *row, int v, int vectors, int64_t columns) {
   return lam_load_some(row + column_of(v, vectors, columns), vectors > 1 ? LANES : columns);
 }
 
-LAM_INLINE void pack(const lam_product *p, int vectors, lam_vf32 *panel) {
-  if (p->b_transposed) {
-    for (int v = 0; v < vectors; v++)
-      pack_transposed(p, column_of(v, vectors, p->columns), vectors, panel + v);
-    return;
-  }
-  for (int64_t k = 0; k < p->depth; k++) {
-    LAM_UNROLL
-    for (int v = 0; v < vectors; v++)
-      panel[k * vectors + v] = load_vector(p->b + k * p->b_row, v, vectors, p->columns);
-  }
-}
-
 /* `rows` and `vectors` are constants at each call, which lets the sums live in registers. */
-LAM_INLINE void multiply_tile(const lam_product *p, const lam_vf32 *panel, int64_t first, int rows,
-                              int vectors) {
+LAM_INLINE void multiply_tile(const lam_product *p, int64_t first, int rows, int vectors) {
   const float *a = p->a + first * p->a_row;
   float *c = p->c + first * p->c_row;
   lam_vf32 sums[TILE_ROWS][TILE_VECTORS];
@@ -96,12 +117,16 @@ LAM_INLINE void multiply_tile(const lam_product *p, const lam_vf32 *panel, int64
     for (int v = 0; v < vectors; v++)
       sums[i][v] = start ? load_vector(start, v, vectors, p->columns) : lam_splat(0);
   }
-  for (int64_t k = 0; k < p->depth; k++, panel += vectors) {
+  for (int64_t k = 0; k < p->depth; k++) {
+    lam_vf32 b[TILE_VECTORS];
+    LAM_UNROLL
+    for (int v = 0; v < vectors; v++)
+      b[v] = lam_load(p->b + k * p->b_row + column_of(v, vectors, p->columns));
     LAM_UNROLL
     for (int i = 0; i < rows; i++) {
       lam_vf32 item = lam_splat(a[i * p->a_row + k * p->a_depth]);
       LAM_UNROLL
-      for (int v = 0; v < vectors; v++) sums[i][v] += item * panel[v];
+      for (int v = 0; v < vectors; v++) sums[i][v] += item * b[v];
     }
   }
   LAM_UNROLL
@@ -113,18 +138,18 @@ LAM_INLINE void multiply_tile(const lam_product *p, const lam_vf32 *panel, int64
   }
 }
 
-LAM_INLINE void multiply_panel(lam_product p, int vectors, lam_vf32 *panel) {
-  pack(&p, vectors, panel);
+LAM_INLINE void multiply_panel(lam_product p, int vectors, float *panel) {
+  if (needs_packing(&p)) pack(&p, vectors, panel);
   int64_t row = 0;
   for (; row + TILE_ROWS <= p.rows; row += TILE_ROWS)
-    multiply_tile(&p, panel, row, TILE_ROWS, vectors);
-  for (; row + 2 <= p.rows; row += 2) multiply_tile(&p, panel, row, 2, vectors);
-  if (row < p.rows) multiply_tile(&p, panel, row, 1, vectors);
+    multiply_tile(&p, row, TILE_ROWS, vectors);
+  for (; row + 2 <= p.rows; row += 2) multiply_tile(&p, row, 2, vectors);
+  if (row < p.rows) multiply_tile(&p, row, 1, vectors);
 }
 
 /* Covers the columns with panels. The last two share what is left, so that neither is thin. */
 static void multiply_block(const lam_product *block) {
-  lam_vf32 panel[PANEL_DEPTH * TILE_VECTORS];
+  _Alignas(lam_vf32) float panel[PANEL_DEPTH * PANEL_WIDTH];
   lam_product p = *block;
   for (int64_t column = 0; column < block->columns; column += p.columns) {
     int64_t left = lam_ceil_div(block->columns - column, LANES);

@@ -31,25 +31,38 @@ LAM_INLINE lam_vf32 slope(lam_activation function, lam_vf32 x, lam_vf32 y) {
   }
 }
 
-void LAM_KERNEL(lam_activation_forward)(lam_activation function, const lam_pass *pass) {
+LAM_INLINE void map_vector(lam_activation function, bool backward, const lam_pass *pass, int64_t at,
+                           int64_t count) {
+  lam_vf32 x = lam_load_some(pass->input + at, count);
+  if (backward) {
+    lam_vf32 y = lam_load_some(pass->output + at, count);
+    lam_vf32 gradient = lam_load_some(pass->output_gradient + at, count);
+    lam_store_some(pass->input_gradient + at, gradient * slope(function, x, y), count);
+  } else {
+    lam_store_some(pass->output + at, apply(function, x), count);
+  }
+}
+
+LAM_INLINE void map(lam_activation function, bool backward, lam_pass pass) {
+  int64_t count = pass.samples * lam_shape_count(&pass.plan->input);
+  int64_t at = 0;
+  for (; at + LAM_F32_LANES <= count; at += LAM_F32_LANES)
+    map_vector(function, backward, &pass, at, LAM_F32_LANES);
+  map_vector(function, backward, &pass, at, count - at);
+}
+
+/* ReLU does so little that choosing the function inside the loop would double its cost. */
+LAM_INLINE void run(lam_activation function, bool backward, const lam_pass *pass) {
   uint64_t denormals = lam_denormals_flush();
-  const lam_pass p = *pass;
-  int64_t count = p.samples * lam_shape_count(&p.plan->input);
-  for (int64_t i = 0; i < count; i += LAM_F32_LANES)
-    lam_store_some(p.output + i, apply(function, lam_load_some(p.input + i, count - i)), count - i);
+  if (function == LAM_RELU) map(LAM_RELU, backward, *pass);
+  else map(function, backward, *pass);
   lam_denormals_restore(denormals);
 }
 
+void LAM_KERNEL(lam_activation_forward)(lam_activation function, const lam_pass *pass) {
+  run(function, false, pass);
+}
+
 void LAM_KERNEL(lam_activation_backward)(lam_activation function, const lam_pass *pass) {
-  uint64_t denormals = lam_denormals_flush();
-  const lam_pass p = *pass;
-  int64_t count = p.samples * lam_shape_count(&p.plan->input);
-  for (int64_t i = 0; i < count; i += LAM_F32_LANES) {
-    int64_t left = count - i;
-    lam_vf32 x = lam_load_some(p.input + i, left);
-    lam_vf32 y = lam_load_some(p.output + i, left);
-    lam_vf32 gradient = lam_load_some(p.output_gradient + i, left);
-    lam_store_some(p.input_gradient + i, gradient * slope(function, x, y), left);
-  }
-  lam_denormals_restore(denormals);
+  run(function, true, pass);
 }

@@ -12,17 +12,26 @@ static lam_status make_plan(lam_context *ctx, const lam_layer *layer, lam_layer_
   return LAM_OK;
 }
 
+/* Drawing is most of the layer's cost, so each item takes only half a word of the stream. */
 static void draw_factors(const lam_pass *pass, int64_t count) {
+  enum { PAGE = 2 * LAM_RANDOM_PAGE };
   double rate = pass->layer->settings[RATE];
-  uint32_t threshold = (uint32_t)(rate * 0x1p32);
+  uint16_t threshold = (uint16_t)(rate * 0x1p16);
   float scale = (float)(1 / (1 - rate));
-  uint64_t first = pass->first_sample * (uint64_t)pass->plan->workspace;
-  uint32_t bits[LAM_RANDOM_PAGE];
-  for (int64_t done = 0, taken = 0; done < count; done += taken) {
-    uint64_t next = first + (uint64_t)done;
-    taken = lam_min(count - done, LAM_RANDOM_PAGE - (int64_t)(next % LAM_RANDOM_PAGE));
-    lam_random_bits(pass->ctx, pass->stream, next, taken, bits);
-    for (int64_t i = 0; i < taken; i++) pass->workspace[done + i] = bits[i] < threshold ? 0 : scale;
+  uint64_t next = pass->first_sample * (uint64_t)pass->plan->workspace;
+  for (float *factors = pass->workspace; count > 0;) {
+    union {
+      uint32_t words[LAM_RANDOM_PAGE];
+      uint16_t halves[PAGE];
+    } page;
+    lam_random_bits(pass->ctx, pass->stream, next / PAGE * LAM_RANDOM_PAGE, LAM_RANDOM_PAGE,
+                    page.words);
+    int64_t skipped = (int64_t)(next % PAGE);
+    int64_t taken = lam_min(count, PAGE - skipped);
+    for (int64_t i = 0; i < taken; i++) factors[i] = page.halves[skipped + i] < threshold ? 0 : scale;
+    next += (uint64_t)taken;
+    factors += taken;
+    count -= taken;
   }
 }
 
