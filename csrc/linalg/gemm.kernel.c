@@ -9,6 +9,7 @@ enum {
   /* The sums, one row of the panel and one item of A fill the registers. */
   TILE_ROWS = LAM_VECTOR_REGISTERS == 32 ? 6 : 4,
   TILE_VECTORS = LAM_VECTOR_REGISTERS == 32 ? 4 : 3,
+  TALL_ROWS = 8, /* a tile one vector wide needs this many sums to hide their latency */
   PANEL_WIDTH = TILE_VECTORS * LANES,
   PANEL_DEPTH = LANES == 16 ? 160 : 256,
   LONG_ROW = 256,
@@ -109,7 +110,7 @@ LAM_INLINE lam_vf32 load_vector(const float *row, int v, int vectors, int64_t co
 LAM_INLINE void multiply_tile(const lam_product *p, int64_t first, int rows, int vectors) {
   const float *a = p->a + first * p->a_row;
   float *c = p->c + first * p->c_row;
-  lam_vf32 sums[TILE_ROWS][TILE_VECTORS];
+  lam_vf32 sums[TALL_ROWS][TILE_VECTORS];
   LAM_UNROLL
   for (int i = 0; i < rows; i++) {
     const float *start = p->accumulate ? c + i * p->c_row : p->bias;
@@ -141,6 +142,8 @@ LAM_INLINE void multiply_tile(const lam_product *p, int64_t first, int rows, int
 LAM_INLINE void multiply_panel(lam_product p, int vectors, float *panel) {
   if (needs_packing(&p)) pack(&p, vectors, panel);
   int64_t row = 0;
+  for (; vectors == 1 && row + TALL_ROWS <= p.rows; row += TALL_ROWS)
+    multiply_tile(&p, row, TALL_ROWS, 1);
   for (; row + TILE_ROWS <= p.rows; row += TILE_ROWS)
     multiply_tile(&p, row, TILE_ROWS, vectors);
   for (; row + 2 <= p.rows; row += 2) multiply_tile(&p, row, 2, vectors);

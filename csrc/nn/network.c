@@ -48,7 +48,7 @@ static void draw(const lam_context *ctx, lam_stream stream, const lam_parameter 
 
 void lam_network_initialise(const lam_context *ctx, lam_network *net, uint64_t seed, float *weights,
                             float *gradients) {
-  net->seed = seed;
+  net->stream = (lam_stream){.seed = seed, .purpose = lam_random_purpose("nn.training")};
   net->weights = memset(weights, 0, (size_t)net->size * sizeof *weights);
   net->gradients = memset(gradients, 0, (size_t)net->size * sizeof *gradients);
   lam_stream stream = {.seed = seed, .purpose = lam_random_purpose("nn.weights")};

@@ -12,7 +12,7 @@ typedef struct lam_tape lam_tape;
 typedef struct {
   int64_t size;               /* floats in each of the next two, with padding between parameters */
   float *weights, *gradients; /* borrowed */
-  uint64_t seed;
+  lam_stream stream; /* for training; each layer takes its index as the sample */
   uint64_t samples_seen; /* in training; keeps dropout from repeating itself */
   lam_tape *tape;        /* of the last training batch */
   bool recorded;         /* whether that batch went through, so that a backward pass can follow */

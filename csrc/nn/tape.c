@@ -118,7 +118,8 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
   if (!tape->training) return pass;
   pass.input_gradient = before->gradients + first * before->width;
   pass.output_gradient = after->gradients + first * after->width;
-  pass.stream = (lam_stream){net->seed, (uint32_t)layer, lam_random_purpose("nn.training")};
+  pass.stream = net->stream;
+  pass.stream.sample = (uint32_t)layer;
   pass.first_sample = net->samples_seen + (uint64_t)first;
   return pass;
 }
