@@ -121,7 +121,8 @@ static const lam_layer *push_layers(lua_State *L, int arg, int64_t *count) {
   *count = 0;
   for (lua_pushnil(L); lua_next(L, arg); lua_pop(L, 1), ++*count)
     if (!lua_isinteger(L, -2))
-      laml_raise(L, "options follow the list of layers, as in nn.sequential({ ... }, { seed = 1 })");
+      laml_raise(L,
+                 "options follow the list of layers, as in nn.sequential({ ... }, { seed = 1 })");
   lam_layer *layers = lua_newuserdatauv(L, (size_t)*count * sizeof *layers, 0);
   for (int64_t i = 0; i < *count; i++) {
     lua_rawgeti(L, arg, i + 1);
@@ -137,7 +138,7 @@ static const lam_layer *push_layers(lua_State *L, int arg, int64_t *count) {
 
 static int nn_sequential(lua_State *L) {
   laml_check_keys(L, 2, LAML_NAMES("seed"));
-  uint64_t seed = (uint64_t)laml_opt_integer(L, 2, "seed", 0);
+  uint64_t seed = (uint64_t)laml_opt_integer(L, 2, "seed", 1);
   int64_t count = 0;
   const lam_layer *layers = push_layers(L, 1, &count);
   lam_context *ctx = laml_context(L);

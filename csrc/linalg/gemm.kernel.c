@@ -144,8 +144,7 @@ LAM_INLINE void multiply_panel(lam_product p, int vectors, float *panel) {
   int64_t row = 0;
   for (; vectors == 1 && row + TALL_ROWS <= p.rows; row += TALL_ROWS)
     multiply_tile(&p, row, TALL_ROWS, 1);
-  for (; row + TILE_ROWS <= p.rows; row += TILE_ROWS)
-    multiply_tile(&p, row, TILE_ROWS, vectors);
+  for (; row + TILE_ROWS <= p.rows; row += TILE_ROWS) multiply_tile(&p, row, TILE_ROWS, vectors);
   for (; row + 2 <= p.rows; row += 2) multiply_tile(&p, row, 2, vectors);
   if (row < p.rows) multiply_tile(&p, row, 1, vectors);
 }

@@ -7,7 +7,8 @@ LAM_INLINE lam_vf32 sigmoid(lam_vf32 x) { return 1.0F / (1.0F + lam_exp(-x)); }
 /* Near 0 the closed form loses its digits to cancellation, and the series takes over. */
 LAM_INLINE lam_vf32 hyperbolic_tangent(lam_vf32 x) {
   lam_vf32 z = x * x;
-  lam_vf32 series = (((z * (62.0F / 2835) - 17.0F / 315) * z + 2.0F / 15) * z - 1.0F / 3) * z + 1.0F;
+  lam_vf32 series =
+      (((z * (62.0F / 2835) - 17.0F / 315) * z + 2.0F / 15) * z - 1.0F / 3) * z + 1.0F;
   return lam_select(z < 0.09F, x * series, 2.0F * sigmoid(2.0F * x) - 1.0F);
 }
 

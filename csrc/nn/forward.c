@@ -95,9 +95,9 @@ lam_status lam_network_forward(lam_context *ctx, lam_network *net, const lam_arr
   if (samples == 0) return lam_fail(ctx, LAM_EINVAL, "a training batch cannot be empty");
   LAM_TRY(lam_tape_plan(ctx, net->tape, input, true));
   LAM_TRY(lam_tape_reserve(ctx, net->tape, samples));
+  net->batches++;
   net->threads = lam_tape_threads(ctx, net->tape, samples);
   LAM_TRY(run(ctx, net->tape, input, output, lam_ceil_div(samples, net->threads)));
-  net->samples_seen += (uint64_t)samples;
   net->recorded = true;
   return LAM_OK;
 }

@@ -53,7 +53,7 @@ typedef struct {
   const lam_context *ctx;
   const lam_layer *layer;
   const lam_layer_plan *plan;
-  int64_t samples;
+  int64_t first, samples; /* the range, within its batch */
   const float *weights[LAM_MAX_PARAMETERS];
   const float *input;
   float *output, *workspace;
@@ -61,13 +61,13 @@ typedef struct {
   const float *output_gradient;
   float *input_gradient; /* NULL in the first layer with parameters, where the backward pass ends */
   float *gradients[LAM_MAX_PARAMETERS];
-  lam_stream stream;     /* the layer's own */
-  uint64_t first_sample; /* how many samples the network has trained on before this range */
+  lam_stream stream; /* the layer's own */
+  uint64_t batch;    /* counts the network's training batches */
 } lam_pass;
 
 struct lam_layer_kind {
   const char *name;
-  int variant; /* tells apart kinds that share their functions */
+  int variant;                                /* tells apart kinds that share their functions */
   lam_setting settings[LAM_MAX_SETTINGS + 1]; /* ended by one without a name */
   /* Lists the parameters. NULL if there are none. */
   void (*declare)(lam_layer *layer);

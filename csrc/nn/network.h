@@ -12,11 +12,11 @@ typedef struct lam_tape lam_tape;
 typedef struct {
   int64_t size;               /* floats in each of the next two, with padding between parameters */
   float *weights, *gradients; /* borrowed */
-  lam_stream stream; /* for training; each layer takes its index as the sample */
-  uint64_t samples_seen; /* in training; keeps dropout from repeating itself */
-  lam_tape *tape;        /* of the last training batch */
-  bool recorded;         /* whether that batch went through, so that a backward pass can follow */
-  int threads;           /* how many that batch was worth */
+  lam_stream stream;          /* for training; each layer takes its index as the sample */
+  uint64_t batches;           /* trained on so far; keeps dropout from repeating itself */
+  lam_tape *tape;             /* of the last training batch */
+  bool recorded; /* whether that batch went through, so that a backward pass can follow */
+  int threads;   /* how many that batch was worth */
   int layer_count;
   lam_layer layers[];
 } lam_network;

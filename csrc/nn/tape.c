@@ -107,6 +107,7 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
   lam_pass pass = {.ctx = ctx,
                    .layer = &net->layers[layer],
                    .plan = &before->plan,
+                   .first = first,
                    .samples = count,
                    .input = before->values + first * before->width,
                    .output = after->values + first * after->width,
@@ -120,6 +121,6 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
   pass.output_gradient = after->gradients + first * after->width;
   pass.stream = net->stream;
   pass.stream.sample = (uint32_t)layer;
-  pass.first_sample = net->samples_seen + (uint64_t)first;
+  pass.batch = net->batches;
   return pass;
 }

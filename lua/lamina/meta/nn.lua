@@ -101,7 +101,7 @@ function Optimiser:close() end
 
 local nn = { layers = layers }
 
----Chains the layers into a network; the seed (default 0) fixes its first weights and its dropout.
+---Chains the layers into a network; the seed (default 1) fixes its first weights and its dropout.
 ---@param list lamina.layer[]
 ---@param options? { seed?: integer }
 ---@return lamina.network

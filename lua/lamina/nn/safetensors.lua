@@ -84,7 +84,8 @@ local function read_header(stream)
   stream:seek("set", 8)
   local header = json.decode(stream:read(length))
   expect(header, "the header is not valid JSON")
-  return header --[[@as table]], size - 8 - length
+  return header, --[[@as table]]
+    size - 8 - length
 end
 
 ---Raises the cause of a failure, for the caller to put the file's name to.

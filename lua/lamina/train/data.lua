@@ -29,7 +29,8 @@ function Data:batches(size, order)
   size = options.read({ size = size }, { size = { "count", required = true } }).size
   local o = options.read(order, { seed = { "integer", self.seed }, epoch = { "count" } })
   if not o.epoch then self.epochs = self.epochs + 1 end
-  local stream = random.stream { seed = o.seed, sample = o.epoch or self.epochs, purpose = "batches" }
+  local stream =
+    random.stream { seed = o.seed, sample = o.epoch or self.epochs, purpose = "batches" }
   local shuffled, done = stream:permutation(#self), 0
   return function()
     if done == #shuffled then return nil end
@@ -59,7 +60,7 @@ end
 ---@param given? { seed?: integer } of the shuffles
 ---@return lamina.data
 return function(x, y, given)
-  local o = options.read(given, { seed = { "integer", 0 } })
+  local o = options.read(given, { seed = { "integer", 1 } })
   x, y = samples(x, "x"), samples(y, "y")
   if #x ~= #y then error(("x has %d rows, but y has %d"):format(#x, #y), 2) end
   if #x == 0 then error("the data has no rows", 2) end

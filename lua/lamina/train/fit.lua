@@ -52,7 +52,10 @@ local function check_objects(o)
   for key, wanted in pairs(TYPES) do
     local got = o[key] ~= nil and ((getmetatable(o[key]) or {}).__name or type(o[key]))
     if got and got ~= wanted[1] then
-      error(("option '%s' must be a %s, as from %s, got %s"):format(key, wanted[1], wanted[2], got), 3)
+      error(
+        ("option '%s' must be a %s, as from %s, got %s"):format(key, wanted[1], wanted[2], got),
+        3
+      )
     end
   end
   if o.optimiser and o.optimiser:network() ~= o.net then

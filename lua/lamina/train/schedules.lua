@@ -20,7 +20,8 @@ end
 ---@param given { every: integer, factor?: number }
 ---@return lamina.schedule
 function schedules.step(given)
-  local o = options.read(given, { every = { "count", required = true }, factor = { "positive", 0.1 } })
+  local o =
+    options.read(given, { every = { "count", required = true }, factor = { "positive", 0.1 } })
   return function(epoch, _, rate) return rate * o.factor ^ ((epoch - 1) // o.every) end
 end
 
