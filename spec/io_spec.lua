@@ -14,7 +14,7 @@ local read_table, read_strain = reading(read.table), reading(read.strain)
 
 describe("io.table", function()
   it("reads the columns of numbers, or the chosen ones", function()
-    local text = "id,Time [s],load\nA,0,1.5\nB,1,\nC,2,-inf\n"
+    local text = "id,Time [s],load,note\nA,0,1.5,\nB,1,,slip\nC,2,-inf,\n"
     local all = read_table(text)
     assert.same({ 3, { "Time", "load" }, { "s" } }, { all.rows, all.names, all.units })
     assert.same({ 0, 1, 0 }, all.columns[2]:isnan():totable())
@@ -22,8 +22,8 @@ describe("io.table", function()
     assert.equal(-math.huge, chosen.columns[1][3])
     assert.same({ 0, 1, 2 }, chosen.columns[2]:totable())
     assert.error_matches(
-      function() read_table(text, { columns = { 4 } }) end,
-      "columns 1..3, not 4"
+      function() read_table(text, { columns = { 5 } }) end,
+      "columns 1..4, not 5"
     )
   end)
 
@@ -32,10 +32,23 @@ describe("io.table", function()
     assert.error_matches(function() read_table "1,2x\n3,4\n5,6\n" end, "line 1, column 2: '2x'")
   end)
 
+  it("takes units from the row under the header", function()
+    local found = read_table "Strain (gauge 2);Load\nS;kN\n0.1;2\n"
+    assert.same({ { "Strain (gauge 2)", "Load" }, { "S", "kN" } }, { found.names, found.units })
+  end)
+
   it("gives the nearest double", function()
-    -- stylua: ignore
-    local cells = { "0.1", "9007199254740993.0", "1e23", "2.2250738585072011e-308", "4.9e-324", ".5",
-      "3.30688E-004", "1.7976931348623157e308", "0.000000000000000000000000123456789012345678901" }
+    local cells = {
+      "0.1",
+      "9007199254740993.0",
+      "1e23",
+      "2.2250738585072011e-308",
+      "4.9e-324",
+      ".5",
+      "3.30688E-004",
+      "1.7976931348623157e308",
+      "0.000000000000000000000000123456789012345678901",
+    }
     for i = 1, 500 do
       cells[#cells + 1] = ("%." .. i % 20 .. "e"):format(math.sin(i) * 10.0 ^ (i % 61 - 30))
     end
@@ -71,6 +84,8 @@ describe("io.strain", function()
     ["empty rows and cells"] = ";;;\n;x;y;eyy;\n;0;1.5;0.002;\n;;;;\n\n;2;1.5;-0.004;;\n",
     ["a units row"] = "EPS_YY,x,y\n\u{B5}\u{3B5},m,\xB5m\n2000,0,1500\n-4000,0.002,1500\n",
     ["a units row with 1"] = "x,y,eyy\nmm,mm,1\n0,1.5,0.002\n2,1.5,\u{2212}0.004\n",
+    ["a units row of dashes"] = "x [mm],y,eyy\n-,-,-\n0,1.5,0.002\n2,1.5,-0.004\n",
+    ["a percent sign"] = "x,y,eyy%\n0,1.5,0.2\n2,1.5,-0.4\n",
     ["unit suffixes"] = "x_mm,y / cm,\u{3B5}yy microstrain\n0,0.15,2000\n2,0.15,-4000\n",
     ["a comma in brackets"] = "F[0,1] [-],x,y,Eyy [ ]\n7,0,1.5,0.002\n7,2,1.5,-0.004\n",
   } do
@@ -102,6 +117,8 @@ describe("io.strain", function()
     { "x,y,eyy\n0,5,1,5,0,1\n", "line 2: expected 3 cells, found 6" },
     { "x;y;eyy\n0.5;0;0.1\n1,5;0;0.1\n", "line 3, column 1: '1,5' has a comma" },
     { "x;y;eyy\n1,250;2;0\n", "line 2, column 1: '1,250' is ambiguous" },
+    { "x;y;eyy\n1.250;2;0\n", "line 2, column 1: '1.250' is ambiguous" },
+    { "id,x,y,eyy\nA,0,0,0.1\nMean:,0,0,0.1\n", "line 3: the row 'Mean:' is not a point" },
     { "x,y,eyy,E_yy\n0,0,0,0\n", "line 1: columns 3 ('eyy') and 4 ('E_yy') both match" },
     { "x,y,exx\n0,0,0\n", "no column is named 'eyy'; the header has 'x', 'y', 'exx'" },
     { "0,0,0\n", "there is no header" },
@@ -126,13 +143,57 @@ end)
 describe("io.strain on other programs' exports", function()
   local data = os.getenv "LAMINA_DATA"
   -- File, format, unit, valid points, mean eyy, then x, y and eyy of one point.
-  -- stylua: ignore
   for _, case in ipairs {
-    { "export-davis10/B0010.csv", "DaVis 10", "mm", 3855, 0.00306247, 0.569178, -1.008435, 0.010508 },
-    { "export-vic2d/img0-08312022144853-100.csv", "VIC-2D", "px", 7252, 0.00280355, 1826, 820, -0.00226805 },
-    { "open-hole/opencorr-result-4.csv", "OpenCorr", "px", 29150, 0.00340595, 130, 200, 0.00312969 },
-    { "export-matchid/B0010_0.tif.csv", "MatchID", "px", 4064, -0.000459221, 766, 849, 0.000330688 },
-    { "export-matchid/Image_0007_0.tiff.csv", "MatchID", "px", 886, 1.30528e-5, 1196, 1130, 5.60642e-5 },
+    {
+      "export-davis10/B0010.csv",
+      "DaVis 10",
+      "mm",
+      3855,
+      0.00306247,
+      0.569178,
+      -1.008435,
+      0.010508,
+    },
+    {
+      "export-vic2d/img0-08312022144853-100.csv",
+      "VIC-2D",
+      "px",
+      7252,
+      0.00280355,
+      1826,
+      820,
+      -0.00226805,
+    },
+    {
+      "open-hole/opencorr-result-4.csv",
+      "OpenCorr",
+      "px",
+      29150,
+      0.00340595,
+      130,
+      200,
+      0.00312969,
+    },
+    {
+      "export-matchid/B0010_0.tif.csv",
+      "MatchID",
+      "px",
+      4064,
+      -0.000459221,
+      766,
+      849,
+      0.000330688,
+    },
+    {
+      "export-matchid/Image_0007_0.tiff.csv",
+      "MatchID",
+      "px",
+      886,
+      1.30528e-5,
+      1196,
+      1130,
+      5.60642e-5,
+    },
   } do
     local file, format, unit, valid, mean, x, y, eyy = table.unpack(case)
     local run = data and it or pending

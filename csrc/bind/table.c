@@ -20,15 +20,18 @@ static char kind_letter(lam_span cell) {
   return (char)(kind == LAM_CELL_TEXT ? 't' : kind == LAM_CELL_MISSING ? '-' : 'n');
 }
 
-static void push_row(lua_State *L, const lam_table_cursor *row) {
+static void push_cell(lua_State *L, lam_span cell) {
   enum { LONGEST_CELL = 256 }; /* enough for a name, and a bound on the work of matching one */
+  lua_pushlstring(L, cell.begin, (size_t)lam_min(cell.end - cell.begin, LONGEST_CELL));
+}
+
+static void push_row(lua_State *L, const lam_table_cursor *row) {
   char kinds[LAM_TABLE_MAX_COLUMNS];
   int count = (int)lam_min(row->filled, LAM_TABLE_MAX_COLUMNS);
   lua_createtable(L, count, 3);
   for (int i = 0; i < count; i++) {
-    lam_span cell = row->cells[i];
-    kinds[i] = kind_letter(cell);
-    lua_pushlstring(L, cell.begin, (size_t)lam_min(cell.end - cell.begin, LONGEST_CELL));
+    kinds[i] = kind_letter(row->cells[i]);
+    push_cell(L, row->cells[i]);
     lua_rawseti(L, -2, i + 1);
   }
   lua_pushlstring(L, kinds, (size_t)count);
@@ -69,9 +72,13 @@ static int table_read(lua_State *L) {
                                .columns = columns->data};
   int64_t capacity = lam_table_capacity(table, request.width);
   lam_array values = *laml_new_array(L, LAM_F64, 2, LAML_SHAPE(request.count, capacity));
-  laml_check(L, lam_table_read(laml_context(L), table, &request, values.data, &values.shape[1]));
+  lam_table_result result;
+  laml_check(L, lam_table_read(laml_context(L), table, &request, values.data, &result));
+  values.shape[1] = result.rows;
   laml_push_view(L, lua_gettop(L), values);
-  return 1;
+  push_cell(L, result.last_label);
+  lua_pushinteger(L, result.last_line);
+  return 3;
 }
 
 static void table_release(void *table) { lam_table_free(table); }

@@ -118,40 +118,43 @@ static lam_status read_cell(reading *job, int64_t column, int64_t row, double *v
 }
 
 static lam_status check_decimal_marks(const reading *job) {
-  place point = job->first[LAM_CELL_POINT];
-  place grouped = job->first[LAM_CELL_GROUPED];
-  place sure = job->first[LAM_CELL_COMMA];
-  place comma = sure.line ? sure : grouped;
+  const place *first = job->first;
+  place point = first[first[LAM_CELL_POINT].line ? LAM_CELL_POINT : LAM_CELL_POINT_OR_GROUP];
+  place comma = first[first[LAM_CELL_COMMA].line ? LAM_CELL_COMMA : LAM_CELL_COMMA_OR_GROUP];
   char decimal = job->request->decimal;
-  if (!decimal && point.line && comma.line) decimal = point.line <= comma.line ? '.' : ',';
-  if (decimal == '.' && comma.line)
-    return fail_at(job, comma, "has a comma, but the table's decimal mark is the point");
-  if (decimal == ',' && point.line)
-    return fail_at(job, point, "has a point, but the table's decimal mark is the comma");
-  if (!decimal && grouped.line && !sure.line)
-    return fail_at(job, grouped,
-                   "is ambiguous: pass decimal = \",\" if the comma is decimal, or remove it if it "
-                   "marks thousands");
-  return LAM_OK;
+  if (decimal == '.' && comma.line) return fail_at(job, comma, "has a comma, but decimal is \".\"");
+  if (decimal == ',' && point.line) return fail_at(job, point, "has a point, but decimal is \",\"");
+  if (point.line && comma.line)
+    return point.line <= comma.line
+               ? fail_at(job, comma, "has a comma, but other numbers have a point")
+               : fail_at(job, point, "has a point, but other numbers have a comma");
+  /* Points group thousands only in the languages whose spreadsheets write semicolons. */
+  place doubtful = comma.line || job->request->separator != ';' ? comma : point;
+  if (decimal || !doubtful.line || first[LAM_CELL_POINT].line || first[LAM_CELL_COMMA].line)
+    return LAM_OK;
+  return fail_at(job, doubtful,
+                 "is ambiguous: name its mark in the option 'decimal', or remove the mark if it "
+                 "groups thousands");
 }
 
-static lam_status read_rows(reading *job, double *out, int64_t *rows) {
+static lam_status read_rows(reading *job, double *out, lam_table_result *result) {
   const lam_table_request *request = job->request;
   int64_t capacity = lam_table_capacity(job->table, request->width);
   lam_table_start(job->table, request->separator, &job->cursor);
   while (lam_table_next(&job->cursor)) {
     if (job->cursor.comment || job->cursor.line < request->first_line) continue;
     LAM_TRY(check_width(job));
+    int64_t row = result->rows;
     for (int64_t i = 0; i < request->count; i++)
-      LAM_TRY(read_cell(job, request->columns[i], *rows, &out[i * capacity + *rows]));
-    ++*rows;
+      LAM_TRY(read_cell(job, request->columns[i], row, &out[i * capacity + row]));
+    *result = (lam_table_result){row + 1, job->cursor.line, job->cursor.cells[0]};
   }
   return check_decimal_marks(job);
 }
 
 lam_status lam_table_read(lam_context *ctx, const lam_table *table,
-                          const lam_table_request *request, double *out, int64_t *rows) {
-  *rows = 0;
+                          const lam_table_request *request, double *out, lam_table_result *result) {
+  *result = (lam_table_result){0};
   if (request->width > LAM_TABLE_MAX_COLUMNS)
     return lam_fail(ctx, LAM_EINVAL, "a table has at most %d columns", LAM_TABLE_MAX_COLUMNS);
   for (int64_t i = 0; i < request->count; i++)
@@ -163,7 +166,7 @@ lam_status lam_table_read(lam_context *ctx, const lam_table *table,
   job->ctx = ctx;
   job->table = table;
   job->request = request;
-  lam_status status = read_rows(job, out, rows);
+  lam_status status = read_rows(job, out, result);
   lam_free(job);
   return status;
 }

@@ -43,7 +43,8 @@ typedef enum {
   LAM_CELL_WHOLE,   /* a number with no decimal mark */
   LAM_CELL_POINT,
   LAM_CELL_COMMA,
-  LAM_CELL_GROUPED, /* such as 1,234, whose comma may be decimal or may mark thousands */
+  LAM_CELL_POINT_OR_GROUP, /* such as 1.234, whose mark may be decimal or may group thousands */
+  LAM_CELL_COMMA_OR_GROUP,
   LAM_CELL_KINDS
 } lam_cell_kind;
 
@@ -59,11 +60,17 @@ typedef struct {
   const int32_t *columns; /* `count` column numbers, from 1 */
 } lam_table_request;
 
+typedef struct {
+  int64_t rows;
+  int64_t last_line;
+  lam_span last_label; /* the first cell of the last row, where a spreadsheet writes "Total" */
+} lam_table_result;
+
 /* The most rows that a table of this width can have. */
 int64_t lam_table_capacity(const lam_table *table, int64_t width);
 
 /* Writes out[i * capacity + row] for each requested column i. A fault is reported with its line. */
 lam_status lam_table_read(lam_context *ctx, const lam_table *table,
-                          const lam_table_request *request, double *out, int64_t *rows);
+                          const lam_table_request *request, double *out, lam_table_result *result);
 
 #endif

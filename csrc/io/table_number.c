@@ -98,5 +98,6 @@ lam_cell_kind lam_table_parse(lam_span cell, double *value) {
     return parse_word(cell, sign, value);
   *value = sign * scale((lam_span){cell.begin, rest.begin}, number, digits, exponent - decimals);
   bool grouped = decimals == 3 && whole >= 1 && whole <= 3 && *cell.begin != '0';
-  return kind == LAM_CELL_COMMA && grouped && rest.begin == rest.end ? LAM_CELL_GROUPED : kind;
+  if (!grouped || rest.begin < rest.end) return kind;
+  return kind == LAM_CELL_COMMA ? LAM_CELL_COMMA_OR_GROUP : LAM_CELL_POINT_OR_GROUP;
 }

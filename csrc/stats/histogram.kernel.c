@@ -3,22 +3,10 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/array_walk.h"
 #include "base/simd.h"
 
 enum { BLOCK = 512 };
-
-LAM_INLINE void load_run(const lam_array *array, int64_t offset, int64_t stride, int64_t count,
-                         double *out) {
-  const float *f32 = array->data;
-  const double *f64 = array->data;
-  if (array->dtype == LAM_F32)
-    for (int64_t i = 0; i < count; i++) out[i] = f32[offset + i * stride];
-  else if (array->dtype == LAM_F64)
-    for (int64_t i = 0; i < count; i++) out[i] = f64[offset + i * stride];
-  else
-    for (int64_t i = 0; i < count; i++)
-      out[i] = lam_item_load(array->data, array->dtype, offset + i * stride);
-}
 
 /* Loads `count` items, from item `first` in row-major order. */
 static void load(const lam_array *array, int64_t first, int64_t count, double *out) {
@@ -30,8 +18,9 @@ static void load(const lam_array *array, int64_t first, int64_t count, double *o
     int64_t offset = 0;
     for (int axis = 0; axis <= last; axis++) offset += index[axis] * array->stride[axis];
     int64_t run = lam_min(count, array->shape[last] - index[last]);
-    if (array->stride[last] == 1) load_run(array, offset, 1, run, out); /* vectorises */
-    else load_run(array, offset, array->stride[last], run, out);
+    lam_run from = lam_run_skip((lam_run){array->data, 1, array->dtype}, offset);
+    from.stride = array->stride[last];
+    LAM_KERNEL(lam_run_copy)(&from, &(lam_run){out, 1, LAM_F64}, run);
     out += run;
     count -= run;
     index[last] += run;

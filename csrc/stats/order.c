@@ -60,7 +60,7 @@ static void arrange(double *values, int64_t begin, int64_t end, ranks wanted, ui
     if (least && pivot == INFINITY) return;
     if (least) split = partition(values, begin, end, nextafter(pivot, INFINITY));
     ranks below = {wanted.first, wanted.first};
-    while (below.end != wanted.end && *below.end < (double)split) below.end++;
+    while (below.end && below.end < wanted.end && *below.end < (double)split) below.end++;
     if (!least) arrange(values, begin, split, below, state);
     wanted.first = below.end;
     begin = split;

@@ -10,6 +10,11 @@ local HEAD_ROWS = 200
 ---@return integer
 local function count(row, kind) return select(2, row.kinds:gsub(kind, "")) end
 
+---@param row lamina.table_row
+---@param column integer
+---@return string
+local function kind_of(row, column) return row.kinds:sub(column, column) end
+
 ---The right separator sets the most numbers free, and of two that tie it leaves less text.
 ---@param rows lamina.table_row[]
 ---@return number
@@ -55,8 +60,8 @@ end
 ---@param typical lamina.table_row
 ---@return boolean
 local function is_data(row, typical)
-  for column in row.kinds:gmatch "()t" do
-    if typical.kinds:sub(column, column) == "n" then return false end
+  for column = 1, #row do
+    if kind_of(row, column) == "t" and kind_of(typical, column) == "n" then return false end
   end
   return not row.comment and 2 * count(row, "n") > count(typical, "n")
 end
@@ -65,10 +70,12 @@ end
 ---@return boolean
 local function is_units(row)
   local units = 0
-  for column in row.kinds:gmatch "()t" do
-    if names.is_unit(row[column]) or names.split(row[column]) == "" then units = units + 1 end
+  for column, cell in ipairs(row) do
+    local kind = kind_of(row, column)
+    if kind == "n" and cell ~= "1" then return false end
+    if kind == "t" and (names.is_unit(cell) or names.split(cell) == "") then units = units + 1 end
   end
-  return units > 0 and 2 * units >= count(row, "t")
+  return units > 0 and 2 * units >= count(row, "t") or not table.concat(row):find "[^-]"
 end
 
 ---Rejoins what the separator cut apart in headings such as "F[0,1]" and "x (mm)".
@@ -113,6 +120,21 @@ local function find_header(rows, first, width, separator)
   return comment or narrow
 end
 
+---The columns that hold more text than numbers, from the row at `first` on.
+---@param rows lamina.table_row[]
+---@param first integer
+---@return table<integer, boolean>
+local function text_columns(rows, first)
+  local excess, is_text = {}, {}
+  for index = first, #rows do
+    for column, kind in (rows[index].comment and "" or rows[index].kinds):gmatch "()([nt])" do
+      excess[column] = (excess[column] or 0) + (kind == "t" and 1 or -1)
+      is_text[column] = excess[column] > 0
+    end
+  end
+  return is_text
+end
+
 ---@class lamina.table_layout
 ---@field separator string
 ---@field header_line? integer
@@ -121,7 +143,22 @@ end
 ---@field headings string[] as written; empty without a header
 ---@field names string[] the headings without their units
 ---@field units table<integer, string> by column, for those that state one
----@field kinds string of a typical row
+---@field is_text table<integer, boolean> by column
+
+---Takes a cell of the row of units. Returns whether it agrees with the heading.
+---@param found lamina.table_layout
+---@param column integer
+---@param cell string
+---@return boolean
+local function add_unit(found, column, cell)
+  local unit, stated = cell:match "^[[(](.*)[])]$" or cell, found.units[column]
+  if cell == "" or stated and names.key(unit) == "" then return true end
+  if stated and names.key(stated) == names.key(unit) then return true end
+  if stated and names.is_unit(stated) then return false end
+  -- What the heading has in brackets is then part of the name, as in "Strain (gauge 2)".
+  found.names[column], found.units[column] = found.headings[column], unit
+  return true
+end
 
 ---@param found lamina.table_layout
 ---@param header lamina.table_row
@@ -141,13 +178,11 @@ local function read_header(found, header, below, path)
       0
     )
   end
-  for column, cell in ipairs(below) do
-    local unit, stated = cell:match "^[[(](.*)[])]$" or cell, found.units[column]
-    if stated and cell ~= "" and names.key(stated) ~= names.key(unit) then
+  for column = 1, math.min(#below, found.width) do
+    if not add_unit(found, column, below[column]) then
       local message = "'%s' line %d: the unit '%s' contradicts the heading '%s'"
-      error(message:format(path, below.line, cell, found.headings[column]), 0)
+      error(message:format(path, below.line, below[column], found.headings[column]), 0)
     end
-    if cell ~= "" then found.units[column] = unit end
   end
 end
 
@@ -167,8 +202,8 @@ function layout.find(file, path, separator)
   while not is_data(rows[first], typical) or is_units(rows[first]) and rows[first] ~= typical do
     first = first + 1
   end
-  local found =
-    { separator = separator, kinds = typical.kinds, headings = {}, names = {}, units = {} }
+  local found = { separator = separator, headings = {}, names = {}, units = {} }
+  found.is_text = text_columns(rows, first)
   local header = find_header(rows, first, #typical, separator)
   if header then
     read_header(found, rows[header], rows[header + 1], path)

@@ -43,6 +43,14 @@ function names.is_unit(text)
   return key ~= "" and (names.LENGTHS[key] or names.STRAINS[key]) ~= nil
 end
 
+---Whether a row's label says that it sums up the rows above.
+---@param label string
+---@return boolean
+function names.is_summary(label)
+  local words = " total totals grandtotal sum mean average avg median min max std stdev sd "
+  return words:find(" " .. names.key(label):gsub(":$", "") .. " ", 1, true) ~= nil
+end
+
 ---Splits "X (mm)", "Eyy [%]" or "x_mm" into name and unit. Without brackets, only a known unit
 ---is told from the rest of the name.
 ---@param heading string
@@ -51,6 +59,7 @@ end
 function names.split(heading)
   local name, unit = heading:match "^(.-)[ \t\r\n]*[[(]([^][()]*)[])]$"
   if name then return name, unit end
+  if heading:find "[^ _/]%%$" then return heading:sub(1, -2), "%" end
   for before, after in heading:gmatch "()[ _/]+()" do
     unit = heading:sub(after)
     if before > 1 and unit:find "[^sS1]" and names.is_unit(unit) then

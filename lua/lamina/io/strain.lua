@@ -7,7 +7,7 @@ local tables = require "lamina.io.table"
 
 local strain = {}
 
-local PLAIN = FORMATS[#FORMATS]
+local PLAIN = FORMATS[#FORMATS] --[[@as table<string, string[]>]]
 
 ---@param reader lamina.table_reader
 ---@return lamina.strain_format
@@ -22,7 +22,7 @@ local function find_format(reader)
     end
     if held then return format end
   end
-  return PLAIN
+  return FORMATS[#FORMATS]
 end
 
 ---The size of a column's unit, as the file or else the option states it; nil if neither does.
@@ -65,6 +65,20 @@ local function length_factors(reader, format, columns, o)
     "mm"
 end
 
+---@param reader lamina.table_reader
+---@param columns integer[]
+---@return lamina.array values
+local function read_points(reader, columns)
+  local values, label, line = reader:read(columns)
+  if names.is_summary(label) then
+    error(
+      ("'%s' line %d: the row '%s' is not a point; remove it"):format(reader.path, line, label),
+      0
+    )
+  end
+  return values
+end
+
 ---@param values lamina.array x, y and eyy, then the column of each mark
 ---@param marks lamina.validity_mark[]
 ---@return lamina.array mask
@@ -105,16 +119,18 @@ function strain.read(path, given)
   local o = options.read(given, rules)
   local reader <close> = tables.open(path, o)
   local format = find_format(reader)
-  local columns, marks = {}, format.marks or {}
-  for i, quantity in ipairs { "x", "y", "eyy" } do
-    columns[i] = reader:find(format[quantity] or PLAIN[quantity])
-  end
+  local marks = format.marks or {}
+  local columns = {
+    reader:find(format.x or PLAIN.x),
+    reader:find(format.y or PLAIN.y),
+    reader:find(format.eyy or PLAIN.eyy),
+  }
   for i, mark in ipairs(marks) do
     columns[3 + i] = reader:find { mark.column }
   end
   local x_factor, y_factor, length_unit = length_factors(reader, format, columns, o)
   local strain_factor = unit_size(reader, columns[3], names.STRAINS, o.unit)
-  local values = reader:read(columns)
+  local values = read_points(reader, columns)
   local valid = valid_rows(values, marks)
   local eyy = values[3]:select(valid)
   if #eyy == 0 then error(("'%s' has no valid point in %d rows"):format(path, #valid), 0) end

@@ -6,6 +6,15 @@ local options = require "lamina.options"
 
 local tables = {}
 
+---Passes on the results of pcall. A fault in a file names its own place, so it needs no prefix.
+---@param ok boolean
+---@param ... any
+---@return any ...
+local function unprefixed(ok, ...)
+  if not ok then error(..., 0) end
+  return ...
+end
+
 ---A table whose header is known and whose numbers are still to be read.
 ---@class lamina.table_reader
 ---@field path string
@@ -61,14 +70,17 @@ end
 
 ---@param columns integer[]
 ---@return lamina.array values f64 `[column, row]`
+---@return string last_label the first cell of the last row
+---@return integer last_line
 function Reader:read(columns)
-  return self.file:read {
+  local request = {
     columns = columns,
     decimal = self.decimal,
     separator = self.layout.separator,
     first_line = self.layout.first_line,
     width = self.layout.width,
   }
+  return unprefixed(pcall(self.file.read, self.file, request))
 end
 
 ---The rules for the options that every reader of tables takes, added to `rules`.
@@ -83,7 +95,7 @@ end
 ---@param o { separator: string?, decimal: string? }
 ---@return lamina.table_reader
 function tables.open(path, o)
-  local file = core.open(path)
+  local file = unprefixed(pcall(core.open, path))
   local found = layout.find(file, path, o.separator)
   return setmetatable({ path = path, file = file, layout = found, decimal = o.decimal }, Reader)
 end
@@ -94,13 +106,14 @@ end
 local function choose_columns(reader, wanted)
   local columns = {}
   for column = 1, wanted and 0 or reader.layout.width do
-    if reader.layout.kinds:sub(column, column) ~= "t" then columns[#columns + 1] = column end
+    if not reader.layout.is_text[column] then columns[#columns + 1] = column end
   end
   for i, name in ipairs(wanted or {}) do
     columns[i] = type(name) == "string" and reader:find { name } or math.tointeger(name)
     if not columns[i] then error("a column is a name or an integer, got " .. tostring(name), 3) end
   end
-  if #columns == 0 then error("option 'columns' must list at least one column", 3) end
+  if wanted and #columns == 0 then error("option 'columns' must list at least one column", 3) end
+  if #columns == 0 then reader:fail "every column is mostly text" end
   return columns
 end
 

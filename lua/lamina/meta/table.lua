@@ -9,6 +9,13 @@ local core = {}
 ---@field line integer
 ---@field comment boolean whether the row begins with "#"
 
+---@class lamina.table_request
+---@field separator string
+---@field decimal? string
+---@field first_line integer
+---@field width integer how many cells each row has
+---@field columns integer[]
+
 ---A delimited text file, held in memory.
 ---@class lamina.table_file
 local File = {}
@@ -20,8 +27,10 @@ local File = {}
 function File:head(separator, count) end
 
 ---The numbers in the given columns, as f64 `[column, row]`.
----@param request { separator: string, decimal: string?, first_line: integer, width: integer, columns: integer[] }
----@return lamina.array
+---@param request lamina.table_request
+---@return lamina.array values
+---@return string last_label the first cell of the last row
+---@return integer last_line
 function File:read(request) end
 
 ---Frees the text at once.
