@@ -19,33 +19,42 @@ LAM_INLINE double power_of_two(double n) {
   return (word){.bits = ((word){n + ROUNDER}.bits + 1023) << 52}.value;
 }
 
-/* e^x = 2^n e^r with |r| <= ln(2) / 2. Unlike libm's, it has no branches, so it vectorises. */
-LAM_INLINE double exponential(double x, lam_dtype precision) {
-  static const double inverse_factorial[] = {1,
-                                             1,
-                                             1. / 2,
-                                             1. / 6,
-                                             1. / 24,
-                                             1. / 120,
-                                             1. / 720,
-                                             1. / 5040,
-                                             1. / 40320,
-                                             1. / 362880,
-                                             1. / 3628800,
-                                             1. / 39916800,
-                                             1. / 479001600,
-                                             1. / 6227020800};
-  x = x < -750 ? -750 : x;
-  x = x > 750 ? 750 : x;
-  double n = (x * M_LOG2E + ROUNDER) - ROUNDER;
+LAM_INLINE double nearest(double x) { return (x + ROUNDER) - ROUNDER; }
+
+/* Passes a NaN on. */
+LAM_INLINE double confine(double x, double limit) {
+  x = x < -limit ? -limit : x;
+  return x > limit ? limit : x;
+}
+
+/* e^r - 1 for r = x - n ln 2, which must be within ln(2) / 2 of 0. */
+LAM_INLINE double exponential_rest(double x, double n, lam_dtype precision) {
   double r = x - n * LN2_HIGH - n * LN2_LOW;
   int degree = precision == LAM_F32 ? 7 : 13;
-  double series = inverse_factorial[degree];
+  double factorial = precision == LAM_F32 ? 5040 : 6227020800;
+  double series = 0;
   LAM_UNROLL
-  for (int k = degree - 1; k >= 0; k--) series = series * r + inverse_factorial[k];
-  if (precision == LAM_F32) return series * power_of_two(n < -200 ? -200 : n > 200 ? 200 : n);
-  double half = (0.5 * n + ROUNDER) - ROUNDER; /* two factors reach denormals and infinity */
-  return series * power_of_two(half) * power_of_two(n - half);
+  for (int k = degree; k > 1; factorial /= k--)
+    series = k == degree ? 1 / factorial : series * r + 1 / factorial;
+  return r + r * r * series;
+}
+
+/* e^x = 2^n e^r. Unlike libm's functions, these have no branches, so they vectorise. */
+LAM_INLINE double exponential(double x, lam_dtype precision) {
+  x = confine(x, precision == LAM_F32 ? 150 : 750);
+  double n = nearest(x * M_LOG2E);
+  double factor = 1 + exponential_rest(x, n, precision);
+  if (precision == LAM_F32) return factor * power_of_two(n);
+  double half = nearest(0.5 * n); /* two steps reach denormals and infinity */
+  return factor * power_of_two(half) * power_of_two(n - half);
+}
+
+/* tanh x = m / (m + 2) with m = e^(2x) - 1, which is formed without cancellation. */
+LAM_INLINE double hyperbolic_tangent(double x, lam_dtype precision) {
+  double twice = confine(2 * x, 40);
+  double n = nearest(twice * M_LOG2E);
+  double m = power_of_two(n) * exponential_rest(twice, n, precision) + (power_of_two(n) - 1);
+  return m / (m + 2);
 }
 
 /* ln x = n ln 2 + 2 atanh(s), with x = 2^n (1 + f) and s = f / (2 + f); 2s = f - sf. */
@@ -95,7 +104,7 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
   case LAM_OP_LOG: EACH(logarithm(X, work)); break;
   case LAM_OP_SIN: EACH(sin(X)); break;
   case LAM_OP_COS: EACH(cos(X)); break;
-  case LAM_OP_TANH: EACH(tanh(X)); break;
+  case LAM_OP_TANH: EACH(hyperbolic_tangent(X, work)); break;
   case LAM_OP_FLOOR: EACH(floor(X)); break;
   case LAM_OP_CEIL: EACH(ceil(X)); break;
   case LAM_OP_ROUND: EACH(rint(X)); break;

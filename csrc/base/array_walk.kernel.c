@@ -20,6 +20,8 @@ LAM_INLINE void copy_pair(lam_run from, lam_dtype source, lam_run to, lam_dtype 
     copy_items(from.data, source, 1, to.data, target, 1, count);
   else if (to.stride == 1 && from.stride == 0 && source == target)
     copy_items(from.data, source, 0, to.data, target, 1, count);
+  else if (to.stride == 1 && source == target)
+    copy_items(from.data, source, from.stride, to.data, target, 1, count);
   else copy_items(from.data, source, from.stride, to.data, target, to.stride, count);
 }
 

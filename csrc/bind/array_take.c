@@ -3,24 +3,30 @@
 
 #include <math.h>
 
-#include "base/array_reduce.h"
 #include "bind/array_parts.h"
+
+/* Without an early exit, this vectorises. */
+static bool all_within(const int32_t positions[], int64_t count, int32_t last) {
+  int outside = 0;
+  for (int64_t i = 0; i < count; i++) outside |= (positions[i] < 1) | (positions[i] > last);
+  return !outside;
+}
 
 /* The vector at `arg` as contiguous i32, checked to hold whole numbers in 1..size. */
 static const lam_array *check_positions(lua_State *L, int arg, int64_t size, int axis) {
-  lam_array given = *laml_to_array(L, arg);
-  if (given.rank != 1)
-    laml_raise(L, "indices must be a vector, got shape %s", lam_array_shape_text(&given).text);
-  int64_t last = lam_min(size, INT32_MAX);
-  for (int64_t i = 0; lam_dtype_is_float(given.dtype) && i < given.shape[0]; i++) {
-    double index = lam_item_load(given.data, given.dtype, i * given.stride[0]);
+  const lam_array *given = laml_to_array(L, arg);
+  if (given->rank != 1)
+    laml_raise(L, "indices must be a vector, got shape %s", lam_array_shape_text(given).text);
+  int32_t last = (int32_t)lam_min(size, INT32_MAX);
+  if (given->dtype == LAM_I32 && given->stride[0] == 1 &&
+      all_within(given->data, given->shape[0], last))
+    return given;
+  for (int64_t i = 0; i < given->shape[0]; i++) {
+    double index = lam_item_load(given->data, given->dtype, i * given->stride[0]);
     if (index != floor(index))
       laml_raise(L, "take takes integers, got %s", lua_pushfstring(L, "%f", index));
-  }
-  for (int what = LAM_REDUCE_MIN; given.shape[0] > 0 && what <= LAM_REDUCE_MAX; what++) {
-    double index = lam_array_reduce(laml_context(L), (lam_reduction)what, &given);
-    if (index < 1 || index > (double)last)
-      laml_raise(L, "index %.0f is outside 1..%" PRId64 " on axis %d", index, last, axis + 1);
+    if (index < 1 || index > last)
+      laml_raise(L, "index %.0f is outside 1..%d on axis %d", index, last, axis + 1);
   }
   return laml_to_contiguous(L, arg, LAM_I32);
 }

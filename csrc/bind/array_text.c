@@ -49,7 +49,7 @@ static void print_item(printer *p, int64_t offset) {
 static void separate(const printer *p, int axis, int64_t shown) {
   int rank = p->array->rank;
   int per_line = (LINE_WIDTH - 2 * rank) / (p->before + p->after + 1);
-  bool same_line = axis == rank - 1 && shown % per_line != 0;
+  bool same_line = axis == rank - 1 && (p->elided || shown % per_line != 0);
   put(p, "\n", same_line ? 0 : axis < rank - 2 ? 2 : 1);
   put(p, " ", same_line ? 1 : axis + 1);
 }
