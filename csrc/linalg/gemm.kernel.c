@@ -23,29 +23,34 @@ LAM_INLINE int64_t column_of(int v, int vectors, int64_t columns) {
   return v > 0 && v == vectors - 1 ? columns - LANES : (int64_t)v * LANES;
 }
 
+/* Shuffles that interleave the lower (half 0) or upper (half 1) parts of two vectors: either their
+ * quads of four items, or the items within each quad. Each is one instruction. */
 #if LAM_VECTOR_BYTES == 64
-#define ZIP(i) ZIP_FOUR(i), ZIP_FOUR((i) + 2), ZIP_FOUR((i) + 4), ZIP_FOUR((i) + 6)
+#define EACH_QUAD(f, half) f(0, half), f(1, half), f(2, half), f(3, half)
 #elif LAM_VECTOR_BYTES == 32
-#define ZIP(i) ZIP_FOUR(i), ZIP_FOUR((i) + 2)
+#define EACH_QUAD(f, half) f(0, half), f(1, half)
 #else
-#define ZIP(i) ZIP_FOUR(i)
+#define EACH_QUAD(f, half) f(0, half)
 #endif
-#define ZIP_FOUR(i) (i), (i) + LANES, (i) + 1, (i) + 1 + LANES
+#define RUN(i) (i), (i) + 1, (i) + 2, (i) + 3
+#define ALTERNATE(i) (i), (i) + LANES, (i) + 1, (i) + 1 + LANES
+#define QUADS(quad, half) RUN((quad) % 2 * LANES + (quad) / 2 * 4 + (half) * (LANES / 2))
+#define ITEMS(quad, half) ALTERNATE(4 * (quad) + 2 * (half))
+#define ZIP(a, b, unit, half) __builtin_shufflevector(a, b, EACH_QUAD(unit, half))
 
-/* Interleaving the two halves of a square, log2(LANES) times over, transposes it. */
+/* Each round trades one bit of the row's index for one bit of the column's. */
 LAM_INLINE void transpose(lam_vf32 square[LANES]) {
   LAM_UNROLL
-  for (int round = 0; round < __builtin_ctz(LANES); round++) {
-    lam_vf32 zipped[LANES];
+  for (int round = 1; round <= __builtin_ctz(LANES); round++) {
+    int bit = LANES >> round;
     LAM_UNROLL
-    for (int i = 0; i < LANES / 2; i++) {
-      lam_vf32 upper = square[i];
-      lam_vf32 lower = square[i + LANES / 2];
-      zipped[2 * i] = __builtin_shufflevector(upper, lower, ZIP(0));
-      zipped[2 * i + 1] = __builtin_shufflevector(upper, lower, ZIP(LANES / 2));
+    for (int i = 0; i < LANES; i++) {
+      if (i & bit) continue;
+      lam_vf32 a = square[i];
+      lam_vf32 b = square[i + bit];
+      square[i] = bit >= 4 ? ZIP(a, b, QUADS, 0) : ZIP(a, b, ITEMS, 0);
+      square[i + bit] = bit >= 4 ? ZIP(a, b, QUADS, 1) : ZIP(a, b, ITEMS, 1);
     }
-    LAM_UNROLL
-    for (int i = 0; i < LANES; i++) square[i] = zipped[i];
   }
 }
 

@@ -10,7 +10,7 @@ static lam_status lay_out(lam_context *ctx, lam_network *net) {
     for (int j = 0; j < net->layers[i].parameter_count; j++) {
       lam_parameter *parameter = &net->layers[i].parameters[j];
       parameter->offset = net->size;
-      net->size += lam_round_up(lam_shape_count(&parameter->shape), LAM_LINE_FLOATS);
+      net->size += lam_round_up(lam_shape_count(&parameter->shape), LAM_WEIGHT_GROUP);
       LAM_TRY(lam_memory_check(ctx, 2.0 * sizeof(float) * (double)net->size));
     }
   return LAM_OK;

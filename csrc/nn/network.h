@@ -5,7 +5,10 @@
 
 #include "nn/layer.h"
 
-enum { LAM_MAX_LAYERS = 1000 };
+enum {
+  LAM_MAX_LAYERS = 1000,
+  LAM_WEIGHT_GROUP = 32, /* each parameter is padded with zeros to a multiple of this */
+};
 
 typedef struct lam_tape lam_tape;
 

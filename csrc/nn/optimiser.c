@@ -2,8 +2,8 @@
 
 #include <float.h>
 
+#include "base/memory.h"
 #include "base/parallel.h"
-#include "nn/tape.h"
 
 static lam_status check_size(lam_context *ctx, const char *name, double value) {
   if (value >= 0 && value <= FLT_MAX) return LAM_OK;
@@ -21,9 +21,9 @@ static lam_status check_options(lam_context *ctx, const lam_optimiser_options *o
   if (options->method == LAM_SGD) return check_fraction(ctx, "momentum", options->momentum);
   LAM_TRY(check_fraction(ctx, "betas", options->momentum));
   LAM_TRY(check_fraction(ctx, "betas", options->beta2));
-  /* A weight without gradient divides 0 by epsilon, which must not be flushed to 0. */
-  if (options->epsilon >= 1e-30 && options->epsilon <= 1) return LAM_OK;
-  return lam_fail(ctx, LAM_EINVAL, "epsilon must be in 1e-30..1, got %g", options->epsilon);
+  /* Weights without gradient divide by the square of epsilon, which f32 must hold. */
+  if (options->epsilon >= 1e-12 && options->epsilon <= 1) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL, "epsilon must be in 1e-12..1, got %g", options->epsilon);
 }
 
 lam_status lam_optimiser_create(lam_context *ctx, const lam_network *net,
@@ -62,17 +62,17 @@ typedef struct {
   lam_network *net;
 } step_job;
 
-static void step_lines(void *argument, int64_t begin, int64_t end, int worker) {
+static void step_groups(void *argument, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const step_job *job = argument;
   LAM_DISPATCH(job->ctx, lam_optimiser_update)
-  (job->optimiser, job->net, begin * LAM_LINE_FLOATS, end * LAM_LINE_FLOATS);
+  (job->optimiser, job->net, begin * LAM_WEIGHT_GROUP, end * LAM_WEIGHT_GROUP);
 }
 
 /* As many threads as the batch took: after a small batch the gradients are in one core's cache. */
 void lam_optimiser_step(lam_context *ctx, lam_optimiser *optimiser, lam_network *net) {
   optimiser->steps++;
-  int64_t lines = net->size / LAM_LINE_FLOATS;
+  int64_t groups = net->size / LAM_WEIGHT_GROUP;
   step_job job = {ctx, optimiser, net};
-  lam_parallel_for(ctx, lines, lam_max(1, lam_ceil_div(lines, net->threads)), step_lines, &job);
+  lam_parallel_for(ctx, groups, lam_max(1, lam_ceil_div(groups, net->threads)), step_groups, &job);
 }

@@ -28,7 +28,7 @@ lam_status lam_optimiser_set_rate(lam_context *ctx, lam_optimiser *optimiser, do
 
 void lam_optimiser_step(lam_context *ctx, lam_optimiser *optimiser, lam_network *net);
 
-/* Both ends of the range are multiples of the widest vector. */
+/* Both ends of the range are multiples of LAM_WEIGHT_GROUP. */
 LAM_KERNEL_DECLARE(void, lam_optimiser_update,
                    (const lam_optimiser *optimiser, lam_network *net, int64_t begin, int64_t end));
 

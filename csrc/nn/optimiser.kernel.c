@@ -5,8 +5,10 @@
 #include "base/simd_math.h"
 
 /* w -= rate (m / c1) / (sqrt(v / c2) + epsilon), where c = 1 - beta^steps undoes the averages'
- * start at 0. The corrections fold into two scalars, which leaves one root and one division for
- * each weight. The decay is decoupled from the averages, as in AdamW. */
+ * start at 0. The decay is decoupled from the averages, as in AdamW.
+ *
+ * Roots and divisions set the pace. So the corrections fold into two scalars, and two vectors share
+ * one division: 1 / a = b / (a b). */
 static void update_adam(const lam_optimiser *optimiser, lam_network *net, int64_t begin,
                         int64_t end) {
   const lam_optimiser_options *o = &optimiser->options;
@@ -21,16 +23,25 @@ static void update_adam(const lam_optimiser *optimiser, lam_network *net, int64_
   float *weights = net->weights;
   float *means = optimiser->means;
   float *squares = optimiser->squares;
-  for (int64_t i = begin; i < end; i += LAM_F32_LANES) {
-    lam_vf32 gradient = lam_load(gradients + i);
-    lam_vf32 mean = lam_load(means + i);
-    lam_vf32 square = lam_load(squares + i);
-    mean += mean_gain * (gradient - mean);
-    square += square_gain * (gradient * gradient - square);
-    lam_store(means + i, mean);
-    lam_store(squares + i, square);
-    lam_vf32 change = rate * mean / (lam_sqrt(square) + epsilon);
-    lam_store(weights + i, kept * lam_load(weights + i) - change);
+  for (int64_t pair = begin; pair < end; pair += 2 * (int64_t)LAM_F32_LANES) {
+    lam_vf32 mean[2];
+    lam_vf32 divisor[2];
+    for (int j = 0; j < 2; j++) {
+      int64_t i = pair + j * LAM_F32_LANES;
+      lam_vf32 gradient = lam_load(gradients + i);
+      lam_vf32 square = lam_load(squares + i);
+      mean[j] = lam_load(means + i);
+      mean[j] += mean_gain * (gradient - mean[j]);
+      square += square_gain * (gradient * gradient - square);
+      lam_store(means + i, mean[j]);
+      lam_store(squares + i, square);
+      divisor[j] = lam_sqrt(square) + epsilon;
+    }
+    lam_vf32 shared = 1.0F / (divisor[0] * divisor[1]);
+    for (int j = 0; j < 2; j++) {
+      float *weight = weights + pair + j * LAM_F32_LANES;
+      lam_store(weight, kept * lam_load(weight) - (rate * mean[j]) * (divisor[1 - j] * shared));
+    }
   }
 }
 

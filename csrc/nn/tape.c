@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
+
+enum { LINE_FLOATS = LAM_ALIGNMENT / sizeof(float) };
+
 /* Multiplications below which a thread costs more than it saves. */
 static const double THREAD_COST = 1.5e6;
 
@@ -59,13 +63,13 @@ lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *inpu
 
 static float *take(float **next, int64_t count) {
   float *taken = *next;
-  *next += lam_round_up(count, LAM_LINE_FLOATS);
+  *next += lam_round_up(count, LINE_FLOATS);
   return taken;
 }
 
 lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples) {
   int stages = tape->net->layer_count + 1;
-  double needed = tape->floats * (double)samples + 3.0 * LAM_LINE_FLOATS * stages;
+  double needed = tape->floats * (double)samples + 3.0 * LINE_FLOATS * stages;
   if (needed > (double)tape->capacity) {
     lam_free(tape->memory);
     tape->memory = NULL;

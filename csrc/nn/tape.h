@@ -2,10 +2,7 @@
 #ifndef LAM_TAPE_H
 #define LAM_TAPE_H
 
-#include "base/memory.h"
 #include "nn/network.h"
-
-enum { LAM_LINE_FLOATS = LAM_ALIGNMENT / sizeof(float) };
 
 /* Stage i is the input of layer i. One more stage holds the network's output. */
 typedef struct {

@@ -33,7 +33,9 @@ end
 ---@param number number
 ---@return string
 local function float_text(number)
-  if not (math.abs(number) < math.huge) then error("JSON has no NaN or infinity", 0) end -- luacheck: ignore 581
+  if number ~= number or math.abs(number) == math.huge then
+    error("JSON has no NaN or infinity", 0)
+  end
   local text = ("%.15g"):format(number)
   if tonumber(text) ~= number then text = ("%.17g"):format(number) end
   if not text:find "[^-%d]" then return text .. ".0" end

@@ -1,5 +1,5 @@
--- The safetensors format: the length of a header in 8 little-endian bytes; the header, a JSON object
--- that gives each array's dtype, shape and byte range; then the arrays' bytes, with no gaps.
+-- The safetensors format: the length of a header in 8 little-endian bytes; the header, a JSON
+-- object that gives each array's dtype, shape and byte range; then the arrays' bytes, with no gaps.
 local bytes = require "lamina.core.bytes"
 local file = require "lamina.core.file"
 local json = require "lamina.nn.json"
@@ -13,8 +13,8 @@ local safetensors = {}
 ---@param arrays table<string, lamina.array>
 ---@param metadata table<string, string>
 function safetensors.write(path, arrays, metadata)
-  ---@type table<string, table>, string[], integer
-  local header, chunks, offset = { __metadata__ = metadata }, {}, 0
+  local header = { __metadata__ = metadata } ---@type table<string, table>
+  local chunks, offset = {}, 0
   local names = json.sorted_keys(arrays)
   for _, item_size in ipairs { 8, 4, 2, 1 } do -- widest first, so that every array is aligned
     for _, name in ipairs(names) do
@@ -83,9 +83,8 @@ local function read_header(stream)
   expect(8 + length <= size, "the file is cut short inside its header")
   stream:seek("set", 8)
   local header = json.decode(stream:read(length))
-  expect(header, "the header is not valid JSON")
-  return header, --[[@as table]]
-    size - 8 - length
+  if not header then error("the header is not valid JSON", 0) end
+  return header, size - 8 - length
 end
 
 ---Raises the cause of a failure, for the caller to put the file's name to.

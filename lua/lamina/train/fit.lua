@@ -131,7 +131,7 @@ return function(given)
   local o = options.read(given, RULES)
   check_objects(o)
   o.loss, o.optimiser = o.loss or nn.mse(), o.optimiser or nn.adam(o.net)
-  local first_rate, best_weights = o.optimiser:rate(), nil
+  local first_rate, best_weights = o.optimiser:rate(), {}
   local history = { loss = {}, validation_loss = {}, rate = {}, best_epoch = 0 }
   local bar <close> = progress.start("training epochs", o.epochs, o.quiet)
   for epoch = 1, o.epochs do
@@ -144,8 +144,9 @@ return function(given)
   end
   history.stopped = history.stopped or "epochs"
   if o.schedule then o.optimiser:rate(first_rate) end
-  for name, values in pairs(best_weights and o.net:parameters() or {}) do
-    values:assign(best_weights[name])
+  local parameters = o.net:parameters()
+  for name, values in pairs(best_weights) do
+    parameters[name]:assign(values)
   end
   return history
 end
