@@ -74,7 +74,7 @@ static void trace(thinner *path, const lam_box *box, const lam_view *view,
     if (!lam_box_clip(box, &start, &end)) continue;
     if (!continues) {
       lift(path);
-      write_corner(path, start);
+      write_corner(path, (lam_point){start.x - 0.01, start.y}); /* dashes skip what has no length */
     }
     extend(path, end);
   }

@@ -51,6 +51,10 @@ Figure.RULES = {
   legend = { { "false", table.unpack(legend.CHOICES) }, "auto" },
 }
 
+---The options of each method that has a shortcut.
+---@type table<string, table<string, lamina.option_rule>>
+Figure.MARK_RULES = {}
+
 local LEAST_SIDE, GREATEST_SIDE = 100, 4000
 
 ---@param o table options read by Figure.RULES

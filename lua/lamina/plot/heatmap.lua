@@ -30,6 +30,7 @@ local RULES = {
   unit = { "string" },
   colour_bar = { "boolean", true },
 }
+Figure.MARK_RULES.heatmap = RULES
 
 ---Without edges, cell i is centred on i.
 ---@param key string

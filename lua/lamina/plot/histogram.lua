@@ -31,6 +31,8 @@ local RULES = {
   label = { "string" },
   colour = { "count|string" },
 }
+Figure.MARK_RULES.histogram = RULES
+
 local MOST_BINS = 100000
 
 ---Bins the values, by default by Rice's rule.

@@ -47,16 +47,23 @@ local FIGURE_KEYS = {
 ---@param given table
 ---@return lamina.figure
 local function shortcut(method, given)
-  if type(given) ~= "table" then error("options must be a table, got " .. type(given), 2) end
+  local rules = {}
+  for key, rule in pairs(Figure.MARK_RULES[method]) do
+    rules[key] = rule
+  end
+  for key, name in pairs(FIGURE_KEYS) do
+    rules[key] = Figure.RULES[name]
+  end
   local for_figure, for_mark = {}, {}
-  for key, value in pairs(given) do
+  for key, value in pairs(options.read(given, rules)) do
     if FIGURE_KEYS[key] then
       for_figure[FIGURE_KEYS[key]] = value
     else
       for_mark[key] = value
     end
   end
-  return Figure[method](plot.figure(for_figure), for_mark)
+  local add = Figure[method] --[[@as function]]
+  return add(plot.figure(for_figure), for_mark)
 end
 
 ---@class lamina.shortcut_options

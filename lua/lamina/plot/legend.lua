@@ -94,7 +94,7 @@ local function draw_swatch(canvas, mark, x, y)
   if mark.border then canvas:stroke(mark.border, area) end
   if mark.line then canvas:stroke(mark.line, { x, y, x + SWATCH, y }) end
   if mark.dot then
-    local width = math.min(math.max(mark.dot.width, 5), 10)
+    local width = math.min(math.max(mark.dot.width or 0, 5), 10)
     canvas:stroke(
       { colour = mark.dot.colour, width = width },
       { x + SWATCH / 2, y, x + SWATCH / 2, y }

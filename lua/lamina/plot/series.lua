@@ -43,6 +43,7 @@ local LINE = series_rules {
 }
 local SCATTER = series_rules { y = VALUES, size = { "positive" }, opacity = { "fraction" } }
 local BAND = series_rules { low = VALUES, high = VALUES }
+Figure.MARK_RULES.line, Figure.MARK_RULES.scatter = LINE, SCATTER
 
 ---@param o table
 ---@param key string
@@ -58,6 +59,7 @@ end
 ---@return lamina.figure self
 function Figure:line(given)
   local o = options.read(given, LINE)
+  if o.width > 20 then error(("a line's 'width' must be at most 20, got %g"):format(o.width), 2) end
   local x, y = read_points(o, "y")
   local line = { colour = self:pick_colour(o.colour), width = o.width, dash = o.dash }
   local dot = o.markers and { colour = line.colour, width = o.width + 3.5 } or nil
@@ -80,12 +82,13 @@ end
 ---@return lamina.figure self
 function Figure:scatter(given)
   local o = options.read(given, SCATTER)
+  if o.size and o.size > 50 then error(("'size' must be at most 50, got %g"):format(o.size), 2) end
   local x, y, count = read_points(o, "y")
-  local crowding = math.max(count / 100, 1)
+  local crowding = math.max(count / 100, 1) ^ 0.17 -- about 5 for a million points
   local dot = {
     colour = self:pick_colour(o.colour),
-    width = o.size or math.max(5 / crowding ^ 0.17, 1.2),
-    opacity = o.opacity or 0.85 / crowding ^ 0.17,
+    width = o.size or math.max(5 / crowding, 1.2),
+    opacity = o.opacity or 0.85 / crowding,
   }
   return self:add {
     label = o.label,

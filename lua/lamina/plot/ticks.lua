@@ -83,9 +83,10 @@ end
 ---@return string
 function ticks.caption(marks, label, unit)
   local caption, units = label or "", {}
-  if marks.offset then
-    local amount = text.significant(math.abs(marks.offset), 15)
-    caption = (label or "Value") .. (marks.offset < 0 and " + " or " \u{2212} ") .. amount
+  local offset = marks.offset
+  if offset then
+    local amount = text.significant(math.abs(offset), 15)
+    caption = (label or "Value") .. (offset < 0 and " + " or " \u{2212} ") .. amount
   end
   if marks.exponent then units[1] = "×" .. text.power(marks.exponent) end
   if unit ~= "" then units[#units + 1] = unit end

@@ -174,7 +174,9 @@ local function render_fact(fact, index)
   if type(fact) ~= "table" or #fact ~= 2 then
     error(("fact %d must be { name, value }"):format(index), 0)
   end
-  return ("<div><dt>%s</dt><dd>%s</dd></div>"):format(html.escape(fact[1]), html.escape(fact[2]))
+  local name, value = html.escape(fact[1]), html.escape(fact[2])
+  local class = #name + #value > 36 and ' class="long"' or ""
+  return ("<div%s><dt>%s</dt><dd>%s</dd></div>"):format(class, name, value)
 end
 
 ---Adds a compact list of { name, value } pairs.

@@ -41,12 +41,13 @@ dl, dd { margin: 0; }
 .figures small { display: block; }
 .facts {
   display: grid; grid-template-columns: repeat(auto-fill, minmax(16rem, 1fr)); gap: 0 2.5rem;
-  margin: 1rem 0; font-size: 0.85rem;
+  grid-auto-flow: dense; margin: 1rem 0; font-size: 0.85rem;
 }
 .facts div {
   display: flex; justify-content: space-between; gap: 1rem; padding: 0.35rem 0;
   border-bottom: 1px solid var(--rule); break-inside: avoid;
 }
+.facts .long { grid-column: 1 / -1; }
 .facts dt { flex: none; max-width: 60%; }
 .facts dd { min-width: 0; text-align: right; }
 
