@@ -30,6 +30,7 @@ setup:
 demo: all
 	$(BUILD)/lamina modulus study --out $(BUILD)/demo/modulus
 
+test: export LSAN_OPTIONS := suppressions=$(abspath spec/lsan.supp):print_suppressions=0
 test: all
 	LAMINA=$(abspath $(BUILD)/lamina) $(BUILD)/lamina "$$(command -v busted)" $(SPECS)
 
