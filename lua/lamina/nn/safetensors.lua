@@ -13,8 +13,7 @@ local safetensors = {}
 ---@param arrays table<string, lamina.array>
 ---@param metadata table<string, string>
 function safetensors.write(path, arrays, metadata)
-  local header = { __metadata__ = metadata } ---@type table<string, table>
-  local chunks, offset = {}, 0
+  local header, chunks, offset = {}, {}, 0
   local names = json.sorted_keys(arrays)
   for _, item_size in ipairs { 8, 4, 2, 1 } do -- widest first, so that every array is aligned
     for _, name in ipairs(names) do
@@ -27,6 +26,7 @@ function safetensors.write(path, arrays, metadata)
       end
     end
   end
+  header.__metadata__ = metadata
   local text = json.encode(header)
   file.write(path, string.pack("<s8", text .. (" "):rep(-#text % 8)) .. table.concat(chunks))
 end
