@@ -95,9 +95,10 @@ end
 
 describe("a stream", function()
   it("gives the same values however the draws are cut", function()
-    for name, bounds in pairs { uniform = { -1, 3 }, normal = { 5, 2 }, integers = { 1, 1500000000 } } do
+    local kinds = { uniform = { -1, 3 }, normal = { 5, 2 }, integers = { 1, 1500000000 } }
+    for name, bounds in pairs(kinds) do
       local whole, cut = random.stream(), random.stream()
-      local function draw(stream, shape) return stream[name](stream, shape, table.unpack(bounds)) end
+      local function draw(from, shape) return from[name](from, shape, table.unpack(bounds)) end
       local pieces = array.concat { { draw(cut) }, draw(cut, 300), draw(cut, 70000) }
       assert.is_true(draw(whole, 70301):equals(pieces))
     end

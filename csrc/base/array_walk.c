@@ -21,7 +21,8 @@ typedef struct {
   dimension axes[LAM_MAX_RANK];
   int64_t width, height; /* of a tile */
   int64_t across, down;  /* tiles along the two axes */
-  int64_t tiles_per_part;
+  int64_t tiles, tiles_per_part;
+  int64_t workers, rounds; /* their product covers the parts */
   lam_visitor *visit;
   void *job;
 } walk;
@@ -74,8 +75,7 @@ static int crossing_axis(const walk *w) {
   return 0;
 }
 
-/* Returns the number of tiles. */
-static int64_t plan_tiles(walk *w, int64_t grain) {
+static void plan_tiles(walk *w, int64_t grain) {
   if (w->axes[0].size < SHORT_RUN && w->axes[1].size > w->axes[0].size) swap_axes(w, 0, 1);
   int crossing = crossing_axis(w);
   if (crossing) swap_axes(w, 1, crossing);
@@ -83,10 +83,10 @@ static int64_t plan_tiles(walk *w, int64_t grain) {
   w->height = lam_min(w->axes[1].size, grain / w->width);
   w->across = lam_ceil_div(w->axes[0].size, w->width);
   w->down = lam_ceil_div(w->axes[1].size, w->height);
-  int64_t tiles = w->across * w->down;
-  for (int axis = 2; axis < w->rank; axis++) tiles *= w->axes[axis].size;
-  w->tiles_per_part = lam_max(grain / (w->width * w->height), lam_ceil_div(tiles, LAM_WALK_PARTS));
-  return tiles;
+  w->tiles = w->across * w->down;
+  for (int axis = 2; axis < w->rank; axis++) w->tiles *= w->axes[axis].size;
+  w->tiles_per_part =
+      lam_max(grain / (w->width * w->height), lam_ceil_div(w->tiles, LAM_WALK_PARTS));
 }
 
 static void visit_tile(const walk *w, int64_t tile, int part) {
@@ -108,11 +108,15 @@ static void visit_tile(const walk *w, int64_t tile, int part) {
   }
 }
 
-static void visit_part(void *job, int64_t begin, int64_t end, int worker) {
+/* Parts that run at the same time lie far apart. Neighbours would fault on the same huge page of a
+ * new array, and each would clear it. */
+static void visit_part(void *job, int64_t turn, int64_t end, int worker) {
+  (void)end;
   (void)worker;
   const walk *w = job;
-  int part = (int)(begin / w->tiles_per_part);
-  for (int64_t tile = begin; tile < end; tile++) visit_tile(w, tile, part);
+  int64_t part = turn % w->workers * w->rounds + turn / w->workers;
+  int64_t stop = lam_min((part + 1) * w->tiles_per_part, w->tiles);
+  for (int64_t tile = part * w->tiles_per_part; tile < stop; tile++) visit_tile(w, tile, (int)part);
 }
 
 void lam_array_walk(lam_context *ctx, int count, const lam_array arrays[], int64_t grain,
@@ -121,8 +125,10 @@ void lam_array_walk(lam_context *ctx, int count, const lam_array arrays[], int64
   walk w = {.count = count, .arrays = arrays, .visit = visit, .job = job};
   gather_axes(&w);
   merge_axes(&w);
-  int64_t tiles = plan_tiles(&w, grain);
-  lam_parallel_for(ctx, tiles, w.tiles_per_part, visit_part, &w);
+  plan_tiles(&w, grain);
+  w.workers = lam_parallel_workers(ctx, w.tiles, w.tiles_per_part);
+  w.rounds = lam_ceil_div(w.tiles, w.tiles_per_part * w.workers);
+  lam_parallel_for(ctx, w.workers * w.rounds, 1, visit_part, &w);
 }
 
 static void copy_run(void *job, const lam_run runs[], int64_t count, int part) {

@@ -1,5 +1,6 @@
 /* lamina.array: the metatable, and the methods that describe, copy and fill an array. */
 #include "base/array_view.h"
+#include "base/memory.h"
 #include "bind/array_parts.h"
 #include "bind/options.h"
 
@@ -98,7 +99,14 @@ static void push_table(lua_State *L, const lam_array *array, int axis, int64_t o
 }
 
 static int array_totable(lua_State *L) {
-  push_table(L, laml_check_array(L, 1), 0, 0);
+  enum { ENTRY_BYTES = 16, TABLE_BYTES = 56 }; /* as Lua 5.4 lays them out */
+  const lam_array *array = laml_check_array(L, 1);
+  double tables = 1;
+  double bytes = 0;
+  for (int axis = 0; axis < array->rank; tables *= (double)array->shape[axis++])
+    bytes += tables * (TABLE_BYTES + ENTRY_BYTES * (double)array->shape[axis]);
+  laml_check(L, lam_memory_check(laml_context(L), bytes));
+  push_table(L, array, 0, 0);
   return 1;
 }
 

@@ -8,6 +8,7 @@
 
 static lam_dtype opt_dtype(lua_State *L, int arg, lam_dtype fallback) {
   if (lua_isnoneornil(L, arg)) return fallback;
+  luaL_argcheck(L, lua_type(L, arg) != LUA_TNUMBER, arg, "dtype expected; a shape is one list");
   return (lam_dtype)laml_find_name(L, "dtype", luaL_checkstring(L, arg), lam_dtype_names);
 }
 

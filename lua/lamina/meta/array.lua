@@ -119,7 +119,8 @@ function Array:get(...) end
 ---@param ... number
 function Array:set(...) end
 
----A view, by an index or a `{first, last, step}` for each leading axis; a number if no axis is left.
+---A view, by an index or a `{first, last, step}` for each leading axis;
+---a number if no axis is left.
 ---@param ... integer|integer[] negative positions count from the end, and `{}` is the whole axis
 ---@return any
 function Array:slice(...) end
