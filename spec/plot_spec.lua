@@ -226,6 +226,13 @@ describe("a figure", function()
     end
   end)
 
+  it("wraps a long axis label, and keeps its unit", function()
+    local y = { label = ("Long "):rep(50), unit = "mm" }
+    local caption = plan_of(plot.line { y = { 0, 5e-4 }, y_axis = y }).y.caption
+    assert.equal(2, #caption)
+    assert.matches("… %(×10⁻³ mm%)$", caption[2])
+  end)
+
   it("saves panels in the format that the name ends in", function()
     local base, figure = os.tmpname(), plot.line { y = { 1, 2 }, figure_width = 150 }
     finally(function() return os.remove(base), os.remove(base .. ".PNG") end)

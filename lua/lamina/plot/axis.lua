@@ -28,7 +28,7 @@ local axis = {}
 ---@field reverse? boolean
 ---@field whole? boolean
 ---@field ticks lamina.ticks
----@field caption string
+---@field caption string[] its lines
 ---@field label_width number of the widest tick label
 
 local RULES = {
@@ -39,6 +39,7 @@ local RULES = {
   reverse = { "boolean" },
 }
 local MARGIN = 0.04
+local OVERHANG = 32 -- how much longer than its axis a caption may be, in points
 local LARGEST, SMALLEST = 1e300, 1e-300
 
 ---@param key string
@@ -167,7 +168,6 @@ end
 local function choose_ticks(self, count)
   local choose = self.log and ticks.logarithmic or ticks.linear
   self.ticks = choose(self.low, self.high, math.max(count, 2), self.whole)
-  self.caption = ticks.caption(self.ticks, self.options.label, self.options.unit)
   self.label_width = 0
   for _, tick in ipairs(self.ticks) do
     self.label_width = math.max(self.label_width, style.width(style.tick, tick.label or ""))
@@ -184,6 +184,8 @@ function axis.lay(self, from, to)
   if is_level and self.label_width > 30 then
     choose_ticks(self, math.min(length / (self.label_width + 18), 8))
   end
+  local caption = ticks.caption(self.ticks, self.options.label, self.options.unit)
+  self.caption = style.wrap(style.caption, caption, length + OVERHANG)
   self.from, self.to = self.reverse and to or from, self.reverse and from or to
 end
 

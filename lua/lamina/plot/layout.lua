@@ -21,6 +21,7 @@ local style = require "lamina.plot.style"
 local layout = {
   EDGE = 10, -- of blank page on every side
   LINE = 16, -- from one line of text to the next
+  CAPTION = 14, -- likewise in an axis caption
   TICK = 3.5,
   LABEL = 6.5, -- from an axis to its tick labels
   BAR_GAP = 12,
@@ -41,7 +42,7 @@ local function new_axis(figure, name)
 end
 
 ---@param a lamina.axis
-local function caption_room(a) return a.caption ~= "" and layout.LINE + 2 or 0 end
+local function caption_room(a) return #a.caption > 0 and #a.caption * layout.CAPTION + 4 or 0 end
 
 ---The room that an upright axis takes beside its line.
 ---@param a lamina.axis

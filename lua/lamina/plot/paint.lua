@@ -21,12 +21,16 @@ local function draw_grid(canvas, plan)
   end
 end
 
----Shortens a caption to the page, and centres it on its axis as nearly as the page allows.
----@return string caption, number middle
-local function fit_caption(a, first, last)
-  local caption = style.shorten(style.caption, a.caption, last - first - 4)
-  local half = style.width(style.caption, caption) / 2 + 2
-  return caption, math.min(math.max((a.from + a.to) / 2, first + half), last - half)
+---The middle of a caption: that of its axis, as nearly as the page allows.
+---@param a lamina.axis
+---@param first number
+---@param last number
+local function caption_middle(a, first, last)
+  local half = 0
+  for _, line in ipairs(a.caption) do
+    half = math.max(half, style.width(style.caption, line) / 2 + 2)
+  end
+  return math.min(math.max((a.from + a.to) / 2, first + half), last - half)
 end
 
 ---@param canvas lamina.canvas
@@ -44,8 +48,11 @@ local function draw_level_axis(canvas, plan)
       { x = x, y = y + layout.LABEL + 5, align = 0.5 }
     )
   end
-  local caption, x = fit_caption(a, plan.left, plan.left + plan.figure.width)
-  style.write(canvas, style.caption, caption, { x = x, y = y + layout.LABEL + 22, align = 0.5 })
+  local x = caption_middle(a, plan.left, plan.left + plan.figure.width)
+  for i, line in ipairs(a.caption) do
+    local at = { x = x, y = y + layout.LABEL + 8 + i * layout.CAPTION, align = 0.5 }
+    style.write(canvas, style.caption, line, at)
+  end
 end
 
 ---@param canvas lamina.canvas
@@ -61,10 +68,13 @@ local function draw_upright_axis(canvas, plan, a, x, side)
     style.hairline(canvas, style.spine, { x, at.y, x + side * tick_length(tick), at.y })
     style.write(canvas, style.tick, tick.label or "", at)
   end
-  local below_heading = plan.frame.top - layout.EDGE
-  local caption, y = fit_caption(a, below_heading, plan.top + plan.height)
-  local at = { x = x + side * (layout.breadth(a) - 5), y = y, align = 0.5, upward = true }
-  style.write(canvas, style.caption, caption, at)
+  local y = caption_middle(a, plan.frame.top - layout.EDGE, plan.top + plan.height)
+  local outermost = x + side * (layout.breadth(a) - 5)
+  for i, line in ipairs(a.caption) do
+    local shift = (i - (side < 0 and 1 or #a.caption)) * layout.CAPTION
+    local at = { x = outermost + shift, y = y, align = 0.5, upward = true }
+    style.write(canvas, style.caption, line, at)
+  end
 end
 
 ---@param canvas lamina.canvas

@@ -88,7 +88,7 @@ function Figure:scatter(given)
   local dot = {
     colour = self:pick_colour(o.colour),
     width = o.size or math.max(5 / crowding, 1.2),
-    opacity = o.opacity or 0.85 / crowding,
+    opacity = o.opacity or (0.85 / crowding),
   }
   return self:add {
     label = o.label,

@@ -20,23 +20,33 @@ local LONGEST = 300 -- characters; more fit on no page
 ---@return number
 function style.width(pen, label) return cairo.measure(pen, text.clean(label)) end
 
----The label, cut short with an ellipsis if it is wider than `room`.
+---The longest start of a clean label that fits in `room` with `ending` after it.
+---@param pen lamina.pen
+---@param label string
+---@param ending string
+---@param room number
+---@return string
+local function fitting_start(pen, label, ending, room)
+  for kept = math.min(utf8.len(label) or 0, LONGEST), 1, -1 do
+    local start = label:sub(1, utf8.offset(label, kept + 1) - 1)
+    if cairo.measure(pen, start .. ending) <= room then return start end
+  end
+  return ""
+end
+
+---The label, cut short if it is wider than `room`. A unit in brackets at its end stays.
 ---@param pen lamina.pen
 ---@param label string
 ---@param room number
 ---@return string
 function style.shorten(pen, label, room)
   label = text.clean(label)
-  local length = utf8.len(label) --[[@as integer]]
-  if length <= LONGEST and cairo.measure(pen, label) <= room then return label end
-  for kept = math.min(length - 1, LONGEST), 1, -1 do
-    local start = label:sub(1, utf8.offset(label, kept + 1) - 1) .. "…"
-    if cairo.measure(pen, start) <= room then return start end
-  end
-  return "…"
+  if cairo.measure(pen, label) <= room then return label end
+  local unit = label:sub(-24):match " ?%b()$" or ""
+  return fitting_start(pen, label:sub(1, #label - #unit), "…" .. unit, room) .. "…" .. unit
 end
 
----Breaks a label at spaces into at most two lines.
+---Breaks a label at a space into at most two lines.
 ---@param pen lamina.pen
 ---@param label string
 ---@param room number
@@ -44,9 +54,9 @@ end
 function style.wrap(pen, label, room)
   if label == "" then return {} end
   label = text.clean(label)
-  local fitting = style.shorten(pen, label, room)
+  local fitting = fitting_start(pen, label, "", room)
   local first = fitting ~= label and fitting:match "^(.+) "
-  if not first then return { fitting } end
+  if not first then return { style.shorten(pen, label, room) } end
   return { first, style.shorten(pen, label:sub(#first + 2), room) }
 end
 
