@@ -11,6 +11,12 @@ local function is_finite(value) return type(value) == "number" and math.abs(valu
 ---@return boolean
 local function is_integer(value) return is_finite(value) and math.tointeger(value) ~= nil end
 
+---@param value any
+---@return boolean
+local function is_pair(value)
+  return type(value) == "table" and #value == 2 and is_finite(value[1]) and is_finite(value[2])
+end
+
 ---@type table<string, { [1]: string, [2]: fun(value: any): boolean }>
 local KINDS = {
   any = { "anything", function() return true end },
@@ -24,6 +30,11 @@ local KINDS = {
   fraction = { "a number from 0 to 1", function(v) return is_finite(v) and v >= 0 and v <= 1 end },
   integer = { "an integer", is_integer },
   count = { "a positive integer", function(v) return is_integer(v) and v > 0 end },
+  range = {
+    "two rising numbers",
+    function(v) return is_pair(v) and v[1] < v[2] end,
+  },
+  pair = { "two finite numbers", is_pair },
   array = {
     "an array or a table of numbers",
     function(v) return type(v) == "table" or (getmetatable(v) or {}).__name == "lamina.array" end,

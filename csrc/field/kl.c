@@ -1,0 +1,184 @@
+#include "field/kl.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "linalg/blas.h"
+
+/* The eigenproblem of one axis: of the field's points 0, step, 2 step, ... */
+typedef struct {
+  int32_t count, step;
+  double *vectors, *values; /* by rising eigenvalue */
+} spectrum;
+
+typedef struct {
+  const lam_mesh *mesh;
+  const lam_kl_options *options;
+  spectrum x, y;
+} expansion;
+
+static const double *point(const expansion *e, int32_t i) {
+  return e->mesh->centre[e->options->region ? e->options->region->members[i] : i];
+}
+
+static double correlation(const lam_kl_options *options, const double p[2], const double q[2]) {
+  double a = fabs(p[0] - q[0]) / options->length[0];
+  double b = fabs(p[1] - q[1]) / options->length[1];
+  if (options->kernel == LAM_SQUARED_EXPONENTIAL) return exp(-a * a - b * b);
+  return exp(options->kernel == LAM_EXPONENTIAL ? -a - b : -hypot(a, b));
+}
+
+static bool coincide(const expansion *e, int32_t i, int32_t j, int axis) {
+  return fabs(point(e, i)[axis] - point(e, j)[axis]) <= 1e-10 * e->options->length[axis];
+}
+
+/* The points in a row of the grid that they form, or all of them if they form none. */
+static int32_t row_length(const expansion *e, int32_t points) {
+  int32_t length = 1;
+  while (length < points && coincide(e, 0, length, 1)) length++;
+  if (points % length != 0 || e->options->kernel == LAM_RADIAL_EXPONENTIAL) return points;
+  for (int32_t i = length; i < points; i++)
+    if (!coincide(e, i, i % length, 0) || !coincide(e, i, i - i % length, 1)) return points;
+  return length;
+}
+
+static lam_status decompose(lam_context *ctx, const expansion *e, spectrum *s) {
+  int64_t n = s->count;
+  s->vectors = lam_alloc(ctx, n * n + n, sizeof *s->vectors);
+  if (!s->vectors) return LAM_ENOMEM;
+  s->values = s->vectors + n * n;
+  for (int32_t i = 0; i < n; i++)
+    for (int32_t j = 0; j < n; j++) {
+      double rho = correlation(e->options, point(e, i * s->step), point(e, j * s->step));
+      s->vectors[i * n + j] = rho < 1e-30 ? 0 : rho; /* spares LAPACK the denormals */
+    }
+  LAM_TRY(lam_symmetric_eigen(ctx, s->count, s->vectors, s->values));
+  for (int32_t i = 0; i < n; i++) s->values[i] = fmax(s->values[i], 0);
+  return LAM_OK;
+}
+
+static int falling(const void *a, const void *b) {
+  return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
+}
+
+/* Returns the smallest eigenvalue kept. */
+static double truncate_terms(const expansion *e, lam_kl *field) {
+  double *values = field->eigenvalues;
+  double total = 0;
+  for (int32_t i = 0; i < field->points; i++)
+    total += values[i] = e->y.values[i / e->x.count] * e->x.values[i % e->x.count];
+  qsort(values, (size_t)field->points, sizeof *values, falling);
+  int64_t wanted = e->options->terms;
+  if (wanted == 0 && e->options->share == 1) wanted = field->points;
+  double kept = 0;
+  for (int32_t n = 0; n < field->points; n++) {
+    bool enough = wanted ? n >= wanted : kept >= e->options->share * total;
+    if (n > 0 && enough && values[n] < values[n - 1] * (1 - 1e-10)) break;
+    kept += values[field->terms++];
+  }
+  field->share = field->terms == field->points ? 1 : kept / total;
+  return values[field->terms - 1];
+}
+
+static double largest(const spectrum *s, int32_t mode) { return s->values[s->count - 1 - mode]; }
+
+/* Keeps the modes that take part in some term. */
+static lam_status keep_modes(lam_context *ctx, const spectrum *s, const spectrum *other,
+                             double smallest, lam_kl_axis *axis) {
+  int64_t n = axis->points = s->count;
+  while (axis->modes < n && largest(s, axis->modes) * largest(other, 0) >= smallest) axis->modes++;
+  axis->basis = lam_alloc(ctx, 2 * n * axis->modes, sizeof *axis->basis);
+  if (!axis->basis) return LAM_ENOMEM;
+  axis->transposed = axis->basis + n * axis->modes;
+  for (int64_t mode = 0; mode < axis->modes; mode++)
+    for (int64_t i = 0; i < n; i++)
+      axis->basis[mode * n + i] = axis->transposed[i * axis->modes + mode] =
+          (float)s->vectors[(n - 1 - mode) * n + i];
+  return LAM_OK;
+}
+
+static double square(double x) { return x * x; }
+
+/* variance(r, c) = sum over the terms (j, k) of lambda(j, k) y(j, r)^2 x(k, c)^2 */
+static lam_status find_gain(lam_context *ctx, lam_kl *field) {
+  const lam_kl_axis *x = &field->x;
+  const lam_kl_axis *y = &field->y;
+  double *by_mode = lam_calloc(ctx, (int64_t)x->points * y->modes, sizeof *by_mode);
+  if (!by_mode) return LAM_ENOMEM;
+  for (int64_t c = 0; c < x->points; c++)
+    for (int64_t j = 0; j < y->modes; j++)
+      for (int64_t k = 0; k < x->modes; k++)
+        by_mode[c * y->modes + j] +=
+            square((double)field->weight[j * x->modes + k] * x->transposed[c * x->modes + k]);
+  double least = INFINITY;
+  for (int64_t r = 0; r < y->points; r++)
+    for (int64_t c = 0; c < x->points; c++) {
+      double variance = 0;
+      for (int64_t j = 0; j < y->modes; j++)
+        variance += square(y->transposed[r * y->modes + j]) * by_mode[c * y->modes + j];
+      field->gain[r * x->points + c] = (float)(1 / sqrt(variance));
+      least = fmin(least, variance);
+    }
+  lam_free(by_mode);
+  if (least > 1e-20) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL, "%d terms leave some elements without variance; keep more",
+                  field->terms);
+}
+
+static lam_status expand(lam_context *ctx, expansion *e, lam_kl *field) {
+  LAM_TRY(decompose(ctx, e, &e->x));
+  LAM_TRY(decompose(ctx, e, &e->y));
+  field->eigenvalues = lam_alloc(ctx, field->points, sizeof *field->eigenvalues);
+  field->gain = lam_alloc(ctx, field->points, sizeof *field->gain);
+  field->weight = lam_alloc(ctx, field->points, sizeof *field->weight);
+  if (!field->eigenvalues || !field->gain || !field->weight) return LAM_ENOMEM;
+  double smallest = truncate_terms(e, field);
+  LAM_TRY(keep_modes(ctx, &e->x, &e->y, smallest, &field->x));
+  LAM_TRY(keep_modes(ctx, &e->y, &e->x, smallest, &field->y));
+  for (int32_t j = 0; j < field->y.modes; j++)
+    for (int32_t k = 0; k < field->x.modes; k++) {
+      double value = largest(&e->y, j) * largest(&e->x, k);
+      field->weight[j * field->x.modes + k] = value >= smallest ? (float)sqrt(value) : 0;
+    }
+  return find_gain(ctx, field);
+}
+
+lam_status lam_kl_create(lam_context *ctx, const lam_mesh *mesh, const lam_kl_options *options,
+                         lam_kl **out) {
+  *out = NULL;
+  if (!(options->length[0] > 0 && options->length[1] > 0))
+    return lam_fail(ctx, LAM_EINVAL, "length must be positive, got %g",
+                    fmin(options->length[0], options->length[1]));
+  if (!(options->share > 0 && options->share <= 1))
+    return lam_fail(ctx, LAM_EINVAL, "the share of variance must be above 0 and at most 1, got %g",
+                    options->share);
+  int32_t points = options->region ? options->region->count : mesh->elements;
+  expansion e = {.mesh = mesh, .options = options};
+  e.x = (spectrum){.count = row_length(&e, points), .step = 1};
+  e.y = (spectrum){.count = points / e.x.count, .step = e.x.count};
+  if (lam_max(e.x.count, e.y.count) > LAM_KL_MAX_POINTS)
+    return lam_fail(ctx, LAM_EINVAL,
+                    "the field needs an eigenproblem of %" PRId64 " points, and the limit is %d; a "
+                    "separable kernel on a grid needs only one for each axis",
+                    lam_max(e.x.count, e.y.count), LAM_KL_MAX_POINTS);
+  lam_kl *field = *out = lam_calloc(ctx, 1, sizeof *field);
+  if (!field) return LAM_ENOMEM;
+  field->points = points;
+  field->purpose = ~lam_random_purpose(options->region ? options->region->name : "");
+  lam_status status = expand(ctx, &e, field);
+  lam_free(e.x.vectors);
+  lam_free(e.y.vectors);
+  return status;
+}
+
+void lam_kl_free(lam_kl *field) {
+  if (!field) return;
+  lam_free(field->x.basis);
+  lam_free(field->y.basis);
+  lam_free(field->eigenvalues);
+  lam_free(field->weight);
+  lam_free(field->gain);
+  lam_free(field);
+}

@@ -1,0 +1,113 @@
+#include "linalg/dissect.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* Below this, eliminating a patch as one dense matrix is cheaper than passing fronts upwards. */
+#ifndef LEAF_ELEMENTS
+#define LEAF_ELEMENTS 9
+#endif
+
+typedef struct {
+  const lam_system *system;
+  int32_t *sorted[2]; /* the elements by x and by y; a part is the same range of both */
+  int32_t *spare;     /* [element + 1] */
+  int32_t *side;      /* [element] */
+  int32_t *seen;      /* [dof]: the position of the last element to touch it, or -1 */
+  lam_part *parts;
+  int32_t count;
+} dissection;
+
+typedef struct {
+  double cost;
+  int axis;
+  int32_t position;
+} cut;
+
+typedef struct {
+  const lam_system *system;
+  int axis;
+} sort_key;
+
+/* Single precision, so that the centres of one column tie in spite of rounding. */
+static int by_centre(const void *first, const void *second, void *argument) {
+  const sort_key *key = argument;
+  int32_t a = *(const int32_t *)first;
+  int32_t b = *(const int32_t *)second;
+  float at_a = (float)key->system->centre[a][key->axis];
+  float at_b = (float)key->system->centre[b][key->axis];
+  return at_a != at_b ? (at_a > at_b) - (at_a < at_b) : (a > b) - (a < b);
+}
+
+/* Tries every cut along one axis in one sweep. The best has few unknowns on it and even sides. */
+static cut best_cut(const dissection *d, int axis, int32_t begin, int32_t end) {
+  const int32_t *elements = d->sorted[axis];
+  int32_t *change = d->spare; /* in the number of unknowns cut, from one position to the next */
+  memset(change + begin, 0, (size_t)(end - begin + 1) * sizeof *change);
+  for (int32_t at = begin; at < end; at++)
+    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
+      int32_t dof = d->system->dof[elements[at]][a];
+      if (d->seen[dof] >= 0) change[d->seen[dof] + 1]++, change[at + 1]--;
+      d->seen[dof] = at;
+    }
+  cut best = {.cost = INFINITY, .axis = axis, .position = (begin + end) / 2};
+  int32_t severed = 0;
+  for (int32_t at = begin; at < end; at++) {
+    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) d->seen[d->system->dof[elements[at]][a]] = -1;
+    severed += change[at];
+    double left = at - begin;
+    double right = end - at;
+    if (3 * fmin(left, right) < fmax(left, right)) continue; /* bounds the depth of the tree */
+    double cost = severed / (left * right);
+    if (cost < best.cost) best.cost = cost, best.position = at;
+  }
+  return best;
+}
+
+/* Splits the other axis's list as the cut splits its own, keeping each side sorted. */
+static void follow_cut(const dissection *d, cut c, int32_t begin, int32_t end) {
+  for (int32_t at = begin; at < end; at++) d->side[d->sorted[c.axis][at]] = at >= c.position;
+  int32_t *other = d->sorted[!c.axis];
+  int32_t next[2] = {begin, c.position};
+  for (int32_t at = begin; at < end; at++) d->spare[next[d->side[other[at]]]++] = other[at];
+  memcpy(other + begin, d->spare + begin, (size_t)(end - begin) * sizeof *other);
+}
+
+static int32_t split(dissection *d, int32_t begin, int32_t end) {
+  lam_part part = {.begin = begin, .end = end, .child = {-1, -1}};
+  if (end - begin > LEAF_ELEMENTS) {
+    cut across_x = best_cut(d, 0, begin, end);
+    cut across_y = best_cut(d, 1, begin, end);
+    cut chosen = across_x.cost <= across_y.cost ? across_x : across_y;
+    follow_cut(d, chosen, begin, end);
+    part.child[0] = split(d, begin, chosen.position);
+    part.child[1] = split(d, chosen.position, end);
+  }
+  d->parts[d->count] = part;
+  return d->count++;
+}
+
+lam_status lam_dissect(lam_context *ctx, const lam_system *system, int32_t *order, lam_part *parts,
+                       int32_t *count) {
+  int64_t n = system->elements;
+  int32_t *scratch = lam_alloc(ctx, 3 * n + 1 + system->dofs, sizeof *scratch);
+  if (!scratch) return LAM_ENOMEM;
+  dissection d = {.system = system,
+                  .sorted = {scratch, order},
+                  .side = scratch + n,
+                  .spare = scratch + 2 * n,
+                  .seen = scratch + 3 * n + 1,
+                  .parts = parts};
+  for (int32_t dof = 0; dof < system->dofs; dof++) d.seen[dof] = -1;
+  for (int axis = 0; axis < 2; axis++) {
+    for (int32_t e = 0; e < n; e++) d.sorted[axis][e] = e;
+    qsort_r(d.sorted[axis], (size_t)n, sizeof *order, by_centre, &(sort_key){system, axis});
+  }
+  split(&d, 0, system->elements);
+  *count = d.count;
+  lam_free(scratch);
+  return LAM_OK;
+}

@@ -1,0 +1,149 @@
+#include "linalg/ensemble.h"
+
+#include <stdatomic.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "linalg/blas.h"
+#include "linalg/refine.h"
+
+struct lam_ensemble {
+  lam_plan *plan;
+  /* The solution for equal scales. Lanes solve for their difference from it, which is small beside
+   * the prescribed motion, so f32 loses little to cancellation. NULL until needed. */
+  double *uniform;
+  char *workspace;
+  size_t workspace_bytes;
+};
+
+typedef struct {
+  lam_ensemble *ensemble;
+  lam_lane_solver solver;
+  size_t worker_bytes;
+  const double *start, *scales;
+  double *solutions;
+  int64_t *pending; /* the systems to solve; each becomes -1 once it is accurate */
+  int64_t count;
+  _Atomic int64_t next;
+} batch;
+
+lam_status lam_ensemble_create(lam_context *ctx, const lam_system *system, lam_ensemble **out) {
+  *out = lam_calloc(ctx, 1, sizeof **out);
+  return *out ? lam_plan_create(ctx, system, &(*out)->plan) : LAM_ENOMEM;
+}
+
+void lam_ensemble_free(lam_ensemble *ensemble) {
+  if (!ensemble) return;
+  lam_plan_free(ensemble->plan);
+  lam_free(ensemble->uniform);
+  lam_free(ensemble->workspace);
+  lam_free(ensemble);
+}
+
+/* One task for each workspace, because there may be fewer of those than threads. */
+static void solve_groups(void *job, int64_t workspace, int64_t end, int worker) {
+  (void)end, (void)worker;
+  batch *b = job;
+  const lam_system *system = b->ensemble->plan->system;
+  for (int64_t first; (first = atomic_fetch_add(&b->next, b->solver.lanes)) < b->count;) {
+    int64_t *pending = b->pending + first;
+    lam_lane_group group = {.plan = b->ensemble->plan, .start = b->start};
+    group.count = (int)lam_min(b->solver.lanes, b->count - first);
+    for (int lane = 0; lane < group.count; lane++) {
+      group.scale[lane] = b->scales + pending[lane] * system->elements;
+      group.solution[lane] = b->solutions + pending[lane] * system->dofs;
+    }
+    b->solver.solve(&group, b->ensemble->workspace + (size_t)workspace * b->worker_bytes);
+    for (int lane = 0; lane < group.count; lane++)
+      if (group.accurate[lane]) pending[lane] = -1;
+  }
+}
+
+static lam_lane_solver solver_for(const lam_context *ctx, lam_solve_mode mode) {
+  if (mode == LAM_SOLVE_F32) return LAM_DISPATCH(ctx, lam_lane_solver_f32)();
+  if (mode == LAM_SOLVE_F64) return LAM_DISPATCH(ctx, lam_lane_solver_f64)();
+  return LAM_DISPATCH(ctx, lam_lane_solver_single)();
+}
+
+/* Workspaces take at most half of the memory. */
+static int64_t workspaces_that_fit(const lam_context *ctx, size_t bytes) {
+  return (int64_t)(ctx->memory_limit / 2 / bytes);
+}
+
+/* Solves the pending systems, and keeps in the list those that missed the accuracy. */
+static lam_status run(lam_context *ctx, batch *b, lam_solve_mode mode) {
+  lam_ensemble *ensemble = b->ensemble;
+  b->solver = solver_for(ctx, mode);
+  size_t bytes = b->solver.workspace_bytes(ensemble->plan);
+  b->worker_bytes = (size_t)lam_round_up((int64_t)bytes, LAM_ALIGNMENT);
+  int64_t workers = lam_min(lam_parallel_workers(ctx, b->count, b->solver.lanes),
+                            lam_max(1, workspaces_that_fit(ctx, bytes)));
+  if (ensemble->workspace_bytes < (size_t)workers * b->worker_bytes) {
+    lam_free(ensemble->workspace);
+    ensemble->workspace_bytes = 0;
+    ensemble->workspace = lam_alloc(ctx, workers, b->worker_bytes);
+    if (!ensemble->workspace) return LAM_ENOMEM;
+    ensemble->workspace_bytes = (size_t)workers * b->worker_bytes;
+  }
+  b->next = 0;
+  if (mode == LAM_SOLVE_ALONE) lam_blas_enter();
+  lam_parallel_for(ctx, workers, 1, solve_groups, b);
+  if (mode == LAM_SOLVE_ALONE) lam_blas_leave();
+  int64_t missed = 0;
+  for (int64_t i = 0; i < b->count; i++)
+    if (b->pending[i] >= 0) b->pending[missed++] = b->pending[i];
+  b->count = missed;
+  return LAM_OK;
+}
+
+static lam_status find_uniform(lam_context *ctx, lam_ensemble *ensemble, const double **start) {
+  const lam_system *system = ensemble->plan->system;
+  *start = ensemble->uniform;
+  if (*start) return LAM_OK;
+  double *uniform = lam_alloc(ctx, system->dofs, sizeof *uniform);
+  double *scales = lam_alloc(ctx, system->elements, sizeof *scales);
+  lam_status status = LAM_ENOMEM;
+  if (uniform && scales) {
+    for (int32_t e = 0; e < system->elements; e++) scales[e] = 0x1p200; /* so that loads vanish */
+    status = lam_ensemble_solve(ctx, ensemble, LAM_SOLVE_ALONE, 1, scales, uniform);
+  }
+  lam_free(scales);
+  if (status == LAM_OK) *start = ensemble->uniform = uniform;
+  else lam_free(uniform);
+  return status;
+}
+
+static bool has_motion(const lam_system *system) {
+  for (int32_t dof = 0; dof < system->dofs; dof++)
+    if (system->value[dof] != 0) return true;
+  return false;
+}
+
+static lam_status solve_pending(lam_context *ctx, batch *b, lam_solve_mode mode) {
+  const lam_plan *plan = b->ensemble->plan;
+  if (workspaces_that_fit(ctx, solver_for(ctx, mode).workspace_bytes(plan)) == 0)
+    mode = LAM_SOLVE_ALONE;
+  if (mode == LAM_SOLVE_F32) {
+    if (has_motion(plan->system)) LAM_TRY(find_uniform(ctx, b->ensemble, &b->start));
+    LAM_TRY(run(ctx, b, mode));
+    mode = LAM_SOLVE_F64;
+  }
+  if (b->count > 0) LAM_TRY(run(ctx, b, mode));
+  if (b->count == 0) return LAM_OK;
+  return lam_fail(ctx, LAM_ENUMERIC,
+                  "sample %" PRId64 " is too ill-conditioned to solve in f64: its moduli span too "
+                  "many orders of magnitude, or the structure is nearly free to move",
+                  b->pending[0] + 1);
+}
+
+lam_status lam_ensemble_solve(lam_context *ctx, lam_ensemble *ensemble, lam_solve_mode mode,
+                              int64_t count, const double *scales, double *solutions) {
+  batch b = {.ensemble = ensemble, .scales = scales, .solutions = solutions, .count = count};
+  b.start = ensemble->plan->system->value;
+  b.pending = lam_alloc(ctx, count, sizeof *b.pending);
+  if (!b.pending) return LAM_ENOMEM;
+  for (int64_t i = 0; i < count; i++) b.pending[i] = i;
+  lam_status status = solve_pending(ctx, &b, mode);
+  lam_free(b.pending);
+  return status;
+}

@@ -1,0 +1,25 @@
+/* Solves many systems of one family: one in each SIMD lane, and one vector on each core. */
+#ifndef LAM_ENSEMBLE_H
+#define LAM_ENSEMBLE_H
+
+#include "linalg/system.h"
+
+typedef enum {
+  LAM_SOLVE_F32,  /* on lanes; a system that f32 cannot resolve is done again in f64 */
+  LAM_SOLVE_F64,  /* on lanes */
+  LAM_SOLVE_ALONE /* in f64, one after another, in the memory of one system */
+} lam_solve_mode;
+
+typedef struct lam_ensemble lam_ensemble;
+
+/* Borrows `system`. Release *out with lam_ensemble_free, after a failure too. */
+lam_status lam_ensemble_create(lam_context *ctx, const lam_system *system, lam_ensemble **out);
+
+void lam_ensemble_free(lam_ensemble *ensemble); /* accepts NULL */
+
+/* `scales` is [count][element], all positive; `solutions` is [count][dof]. A system's result does
+ * not depend on the others or on the thread count. Working memory is kept for the next call. */
+lam_status lam_ensemble_solve(lam_context *ctx, lam_ensemble *ensemble, lam_solve_mode mode,
+                              int64_t count, const double *scales, double *solutions);
+
+#endif

@@ -1,0 +1,200 @@
+#include "linalg/refine.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "linalg/cholesky.h"
+
+/* The f64 state of a vector of floats comes in two halves. */
+enum { HALVES = LANES / DOUBLE_LANES, MAX_CORRECTIONS = 6 };
+
+/* A lane is corrected until its error is below the goal. In f64 nothing better is left to try, so
+ * an ill-conditioned system that stalls above the goal is still accepted up to a wider limit. */
+static const double GOAL = sizeof(real) == 4 ? 4e-5 : 1e-10;
+static const double LIMIT = sizeof(real) == 4 ? 4e-5 : 1e-5;
+
+typedef struct {
+  doubles *scale;        /* [planned element] */
+  doubles *u, *residual; /* [slot] */
+} half;
+
+typedef struct {
+  half halves[HALVES];
+  lanes *scale, *correction, *room;
+} workspace;
+
+static size_t workspace_bytes(const lam_plan *plan) {
+  int64_t dofs = plan->system->dofs;
+  int64_t elements = plan->system->elements;
+  int64_t vectors = HALVES * (elements + 2 * dofs) + elements + dofs;
+  return (size_t)(vectors + LAM_LANES(lam_cholesky_room)(plan)) * sizeof(lanes);
+}
+
+static workspace carve(const lam_system *system, void *memory) {
+  workspace w;
+  doubles *next = memory;
+  for (half *h = w.halves; h < w.halves + HALVES; h++) {
+    h->scale = next;
+    h->u = h->scale + system->elements;
+    h->residual = h->u + system->dofs;
+    next = h->residual + system->dofs;
+  }
+  w.scale = (lanes *)next;
+  w.correction = w.scale + system->elements;
+  w.room = w.correction + system->dofs;
+  return w;
+}
+
+LAM_INLINE void narrow(doubles from, int h, lanes *to) {
+  for (int lane = 0; lane < DOUBLE_LANES; lane++)
+    LANE(*to, h * DOUBLE_LANES + lane) = (real)LANE(from, lane);
+}
+
+/* Idle lanes repeat the last system. */
+static void load(const lam_lane_group *group, const workspace *w, int h) {
+  const lam_plan *plan = group->plan;
+  const double *from[DOUBLE_LANES];
+  for (int lane = 0; lane < DOUBLE_LANES; lane++)
+    from[lane] = group->scale[lam_min(h * DOUBLE_LANES + lane, group->count - 1)];
+  for (int32_t at = 0; at < plan->system->elements; at++) {
+    doubles scale = {0};
+    for (int lane = 0; lane < DOUBLE_LANES; lane++)
+      LANE(scale, lane) = from[lane][plan->elements[at].index];
+    w->halves[h].scale[at] = scale;
+    narrow(scale, h, &w->scale[at]);
+  }
+  for (int32_t dof = 0; dof < plan->system->dofs; dof++)
+    w->halves[h].u[plan->slot[dof]] = group->start[dof] - (doubles){0};
+}
+
+/* What a residual is measured against. */
+typedef struct {
+  doubles force;    /* sum of the squares of the elements' nodal forces */
+  doubles energy;   /* u^T K u */
+  doubles rounding; /* the same sums without their cancellation, which bound what f64 resolves */
+  doubles rounding_energy;
+} yardstick;
+
+/* residual = load - K u */
+static yardstick find_residual(const lam_plan *plan, half h) {
+  const lam_system *system = plan->system;
+  for (int32_t dof = 0; dof < system->dofs; dof++)
+    h.residual[plan->slot[dof]] = system->load[dof] - (doubles){0};
+  yardstick sum = {0};
+  for (int32_t at = 0; at < system->elements; at++) {
+    const lam_planned_element *element = &plan->elements[at];
+    double(*matrix)[LAM_ELEMENT_DOFS] = system->matrix[element->kind];
+    doubles u[LAM_ELEMENT_DOFS];
+    LAM_UNROLL
+    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) u[a] = h.u[element->slot[a]];
+    doubles squares = {0};
+    doubles work = {0};
+    LAM_UNROLL
+    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
+      doubles force = matrix[a][0] * u[0];
+      LAM_UNROLL
+      for (int b = 1; b < LAM_ELEMENT_DOFS; b++) force += matrix[a][b] * u[b];
+      force *= h.scale[at];
+      h.residual[element->slot[a]] -= force;
+      squares += force * force;
+      work += force * u[a];
+    }
+    doubles stiffness = h.scale[at] * (matrix[0][0] + matrix[1][1]);
+    doubles bound = stiffness * (u[0] * u[0] + u[1] * u[1]);
+    sum.force += squares;
+    sum.energy += work;
+    sum.rounding += stiffness * bound;
+    sum.rounding_energy += bound;
+  }
+  return sum;
+}
+
+/* Leaves the residual in `correction`, and estimates each lane's relative error in two ways. The
+ * out-of-balance forces show errors that vary from node to node. Their work on u shows smooth
+ * errors, such as that of a slender part's bending, which leave hardly any force. */
+static void measure(const lam_plan *plan, const workspace *w, int h, bool loaded, double error[]) {
+  half state = w->halves[h];
+  yardstick size = find_residual(plan, state);
+  doubles squares = {0};
+  doubles work = {0};
+  for (int32_t slot = 0; slot < plan->unknowns; slot++) {
+    squares += state.residual[slot] * state.residual[slot];
+    work += state.residual[slot] * state.u[slot];
+    narrow(state.residual[slot], h, &w->correction[slot]);
+  }
+  if (!loaded) { /* prescribed motion may be rigid, and then the forces are rounding alone */
+    size.force += 1e-16 * size.rounding;
+    size.energy += 1e-8 * size.rounding_energy;
+  }
+  for (int lane = 0; lane < DOUBLE_LANES; lane++) {
+    double rough = sqrt(LANE(squares, lane) / LANE(size.force, lane));
+    double smooth = fabs(LANE(work, lane) / LANE(size.energy, lane));
+    error[lane] = LANE(squares, lane) == 0 ? 0 : rough + smooth;
+    if (getenv("LAM_DEBUG") && lane == 0 && h == 0) printf("  rough %.2e smooth %.2e\n", rough, smooth);
+  }
+}
+
+static void correct(const lam_plan *plan, const workspace *w, int h, const bool open[]) {
+  for (int32_t slot = 0; slot < plan->unknowns; slot++) {
+    doubles step = {0};
+    for (int lane = 0; lane < DOUBLE_LANES; lane++)
+      LANE(step, lane) = LANE(w->correction[slot], h * DOUBLE_LANES + lane);
+    w->halves[h].u[slot] += step;
+  }
+  (void)open;
+}
+
+/* Hands over the lanes in [first, first + DOUBLE_LANES) that `finished` marks. */
+static void deliver(const lam_lane_group *group, half state, int first, const bool finished[]) {
+  enum { BLOCK = 128 }; /* dofs whose vectors stay in the nearest cache for all the lanes */
+  const lam_plan *plan = group->plan;
+  for (int32_t begin = 0; begin < plan->system->dofs; begin += BLOCK)
+    for (int lane = 0; lane < DOUBLE_LANES; lane++) {
+      if (!finished[first + lane]) continue;
+      double *out = group->solution[first + lane];
+      for (int64_t dof = begin, end = lam_min(begin + BLOCK, plan->system->dofs); dof < end; dof++)
+        out[dof] = LANE(state.u[plan->slot[dof]], lane);
+    }
+}
+
+static bool has_load(const lam_system *system) {
+  for (int32_t dof = 0; dof < system->dofs; dof++)
+    if (system->load[dof] != 0 && !system->fixed[dof]) return true;
+  return false;
+}
+
+/* A lane is handed over as soon as it is finished, so further rounds cannot change it. */
+static void solve(lam_lane_group *group, void *memory) {
+  const lam_plan *plan = group->plan;
+  workspace w = carve(plan->system, memory);
+  bool loaded = has_load(plan->system);
+  uint64_t denormals = lam_denormals_flush();
+  double error[LANES];
+  bool open[LANES];
+  for (int lane = 0; lane < LANES; lane++) open[lane] = lane < group->count;
+  for (int h = 0; h < HALVES; h++) {
+    load(group, &w, h);
+    measure(plan, &w, h, loaded, error + h * DOUBLE_LANES);
+  }
+  for (int round = 1, remaining = group->count; remaining > 0; round++) {
+    if (round == 1) LAM_LANES(lam_cholesky_factor_solve)(plan, w.scale, w.room, w.correction);
+    else LAM_LANES(lam_cholesky_solve)(plan, w.room, w.correction);
+    for (int h = 0; h < HALVES; h++) correct(plan, &w, h, open);
+    for (int h = 0; h < HALVES; h++) measure(plan, &w, h, loaded, error + h * DOUBLE_LANES);
+    bool finished[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+      finished[lane] = open[lane] && (round == MAX_CORRECTIONS || !(error[lane] > GOAL));
+      if (!finished[lane]) continue;
+      group->accurate[lane] = error[lane] <= LIMIT;
+      open[lane] = false;
+      remaining--;
+    }
+    for (int h = 0; h < HALVES; h++) deliver(group, w.halves[h], h * DOUBLE_LANES, finished);
+  }
+  lam_denormals_restore(denormals);
+}
+
+lam_lane_solver LAM_LANES(lam_lane_solver)(void) {
+  return (lam_lane_solver){.lanes = LANES, .workspace_bytes = workspace_bytes, .solve = solve};
+}
