@@ -12,7 +12,8 @@ static const char *const AXES[] = {"x", "y", NULL};
 typedef void condition(lua_State *L, lam_elastic *problem, const lam_group *edge);
 
 static void fix_edge(lua_State *L, lam_elastic *problem, const lam_group *edge) {
-  if (lua_type(L, -1) != LUA_TSTRING) laml_bad_option(L, "fix", "\"x\", \"y\" or \"xy\" for each edge");
+  if (lua_type(L, -1) != LUA_TSTRING)
+    laml_bad_option(L, "fix", "\"x\", \"y\" or \"xy\" for each edge");
   int axes = 1 + laml_find_name(L, "direction", lua_tostring(L, -1), LAML_NAMES("x", "y", "xy"));
   for (int axis = 0; axis < 2; axis++)
     if (axes >> axis & 1)
@@ -85,7 +86,8 @@ static int elastic_solve(lua_State *L) {
   lam_array moduli;
   double same = lua_tonumber(L, 2);
   if (lua_type(L, 2) == LUA_TNUMBER)
-    moduli = (lam_array){.data = &same, .dtype = LAM_F64, .rank = 1, .shape = {problem->mesh->elements}};
+    moduli =
+        (lam_array){.data = &same, .dtype = LAM_F64, .rank = 1, .shape = {problem->mesh->elements}};
   else moduli = *laml_to_array(L, 2);
   lam_dtype usual = moduli.rank == 1 ? LAM_F64 : LAM_F32;
   lam_dtype precision = laml_opt_choice(L, 3, "precision", usual, LAML_NAMES("f32", "f64"));

@@ -12,10 +12,12 @@ static const lam_kl *check_field(lua_State *L) { return laml_check_object(L, 1, 
 
 static int field_kl(lua_State *L) {
   laml_check_keys(L, 1, LAML_NAMES("mesh", "region", "length", "kernel", "variance", "terms"));
-  const char *const *kernels = LAML_NAMES("squared_exponential", "exponential", "radial_exponential");
+  const char *const *kernels =
+      LAML_NAMES("squared_exponential", "exponential", "radial_exponential");
   lam_kl_options options = {.kernel = laml_opt_choice(L, 1, "kernel", 0, kernels),
                             .share = laml_opt_number(L, 1, "variance", 0.999)};
-  if (laml_push_option(L, 1, "length") == LUA_TTABLE) laml_opt_numbers(L, 1, "length", 2, options.length);
+  if (laml_push_option(L, 1, "length") == LUA_TTABLE)
+    laml_opt_numbers(L, 1, "length", 2, options.length);
   else options.length[0] = options.length[1] = laml_check_number(L, 1, "length");
   if (laml_has_option(L, 1, "terms")) {
     if (laml_has_option(L, 1, "variance")) laml_raise(L, "give either 'terms' or 'variance'");
@@ -91,8 +93,8 @@ static int field_eigenvalues(lua_State *L) {
 
 static void field_describe(lua_State *L, const void *object) {
   const lam_kl *field = object;
-  laml_push_format(L, "%d points; %d terms keep %.4g%% of the variance", field->points, field->terms,
-                   100 * field->share);
+  laml_push_format(L, "%d points; %d terms keep %.4g%% of the variance", field->points,
+                   field->terms, 100 * field->share);
 }
 
 static void field_release(void *field) { lam_kl_free(field); }

@@ -35,8 +35,10 @@ static int mesh_structured(lua_State *L) {
                lam_array_shape_text(nodes).text);
   const char *names[LAM_MAX_GROUPS + 1] = {NULL};
   lam_mesh_grid grid = {nodes->shape[0] - 1, nodes->shape[1] - 1, nodes->data, region->data, names};
-  luaL_argcheck(L, lam_array_count(region) == grid.rows * grid.columns, 2, "one an element expected");
-  if (lua_rawlen(L, 3) > LAM_MAX_GROUPS) laml_raise(L, "a mesh has at most %d regions", LAM_MAX_GROUPS);
+  luaL_argcheck(L, lam_array_count(region) == grid.rows * grid.columns, 2,
+                "one an element expected");
+  if (lua_rawlen(L, 3) > LAM_MAX_GROUPS)
+    laml_raise(L, "a mesh has at most %d regions", LAM_MAX_GROUPS);
   for (int i = 0; i < (int)lua_rawlen(L, 3); i++) {
     luaL_argcheck(L, lua_rawgeti(L, 3, i + 1) == LUA_TSTRING, 3, "names expected");
     names[i] = lua_tostring(L, -1);
@@ -175,11 +177,12 @@ static int mesh_assign(lua_State *L) {
   for (int r = 0; r < regions->count; r++) {
     const lam_array *values = laml_to_contiguous(L, 3 + r, dtype);
     int64_t members = values->shape[values->rank - 1];
-    by_region[r] = (lam_array){.data = values->data,
-                               .stride = {values->rank == 2 ? members : 0, members > 1}};
+    by_region[r] =
+        (lam_array){.data = values->data, .stride = {values->rank == 2 ? members : 0, members > 1}};
   }
   int rank = samples < 0 ? 1 : 2;
-  const lam_array *out = laml_new_array(L, dtype, rank, LAML_SHAPE(samples, mesh->elements) + 2 - rank);
+  const lam_array *out =
+      laml_new_array(L, dtype, rank, LAML_SHAPE(samples, mesh->elements) + 2 - rank);
   lam_mesh_assign(laml_context(L), mesh, by_region, out);
   return 1;
 }

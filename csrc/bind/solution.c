@@ -21,7 +21,8 @@ static lam_component check_component(lua_State *L) {
 
 static void *push_element_values(lua_State *L, const lam_solution *solution) {
   const int64_t shape[] = {solution->samples, solution->problem->mesh->elements};
-  return laml_new_array(L, solution->dtype, 1 + solution->batched, shape + !solution->batched)->data;
+  return laml_new_array(L, solution->dtype, 1 + solution->batched, shape + !solution->batched)
+      ->data;
 }
 
 static int solution_strain(lua_State *L) {

@@ -36,7 +36,8 @@ static lam_status integrate(lam_context *ctx, lam_elastic *problem) {
   for (int32_t e = 0, model = 0; e < mesh->elements; e++) {
     if (e == 0 || !are_congruent(mesh, model, e)) model = e, kinds++;
     system->kind[e] = kinds - 1;
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) system->dof[e][a] = 2 * mesh->corner[e][a / 2] + a % 2;
+    for (int a = 0; a < LAM_ELEMENT_DOFS; a++)
+      system->dof[e][a] = 2 * mesh->corner[e][a / 2] + a % 2;
   }
   system->matrix = lam_alloc(ctx, kinds, sizeof *system->matrix);
   problem->centre_strain = lam_alloc(ctx, kinds, sizeof *problem->centre_strain);
@@ -66,7 +67,8 @@ lam_status lam_elastic_create(lam_context *ctx, lam_mesh *mesh, lam_section sect
   problem->section = section;
   problem->law = lam_law_isotropic(section.poisson, section.plane_strain);
   lam_system *system = &problem->system;
-  *system = (lam_system){.dofs = 2 * mesh->nodes, .elements = mesh->elements, .centre = mesh->centre};
+  *system =
+      (lam_system){.dofs = 2 * mesh->nodes, .elements = mesh->elements, .centre = mesh->centre};
   system->dof = lam_alloc(ctx, system->elements, sizeof *system->dof);
   system->kind = lam_alloc(ctx, system->elements, sizeof *system->kind);
   system->fixed = lam_calloc(ctx, system->dofs, sizeof *system->fixed);
@@ -139,7 +141,8 @@ lam_status lam_elastic_check_supports(lam_context *ctx, const lam_elastic *probl
     lever = fmax(lever, high - low);
   }
   if (lever > 1e-9 * extent) return LAM_OK;
-  return lam_fail(ctx, LAM_EINVAL, "the structure is free to move: it can rotate about its support");
+  return lam_fail(ctx, LAM_EINVAL,
+                  "the structure is free to move: it can rotate about its support");
 }
 
 lam_elastic *lam_elastic_share(lam_elastic *problem) {

@@ -35,11 +35,12 @@ static lam_status check_moduli(lam_context *ctx, const lam_solution *solution) {
   int64_t i = 0;
   while (is_modulus(solution->moduli[i])) i++;
   if (isnan(solution->moduli[i]))
-    return lam_fail(ctx, LAM_EINVAL, "the modulus of element %" PRId64 " in sample %" PRId64 " is NaN",
+    return lam_fail(ctx, LAM_EINVAL,
+                    "the modulus of element %" PRId64 " in sample %" PRId64 " is NaN",
                     i % elements + 1, i / elements + 1);
   return lam_fail(ctx, LAM_EINVAL,
-                  "a modulus must be positive and finite, but element %" PRId64 " in sample %" PRId64
-                  " has %g",
+                  "a modulus must be positive and finite, but element %" PRId64
+                  " in sample %" PRId64 " has %g",
                   i % elements + 1, i / elements + 1, solution->moduli[i]);
 }
 

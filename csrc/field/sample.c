@@ -1,6 +1,6 @@
-/* A sample is Phi sqrt(Lambda) Phi^T w, for white noise w on the points. Phi^T w are the independent
- * normal coefficients of the expansion; taking them so makes the sample independent of the signs
- * that LAPACK gave the eigenvectors, and continuous in the correlation length. */
+/* A sample is Phi sqrt(Lambda) Phi^T w, for white noise w on the points. Phi^T w are the
+ * independent normal coefficients of the expansion; taking them so makes the sample independent of
+ * the signs that LAPACK gave the eigenvectors, and continuous in the correlation length. */
 #include "field/sample.h"
 
 #include <math.h>

@@ -131,7 +131,8 @@ static void measure(const lam_plan *plan, const workspace *w, int h, bool loaded
     double rough = sqrt(LANE(squares, lane) / LANE(size.force, lane));
     double smooth = fabs(LANE(work, lane) / LANE(size.energy, lane));
     error[lane] = LANE(squares, lane) == 0 ? 0 : rough + smooth;
-    if (getenv("LAM_DEBUG") && lane == 0 && h == 0) printf("  rough %.2e smooth %.2e\n", rough, smooth);
+    if (getenv("LAM_DEBUG") && lane == 0 && h == 0)
+      printf("  rough %.2e smooth %.2e\n", rough, smooth);
   }
 }
 

@@ -1,6 +1,7 @@
 /* A family of sparse symmetric systems that differ only in one factor for each element:
  *
- *   K u = load,   K = sum over elements e of scale[e] * matrix[kind[e]],   u = value where fixed. */
+ *   K u = load,   K = sum over elements e of scale[e] * matrix[kind[e]],   u = value where fixed.
+ */
 #ifndef LAM_SYSTEM_H
 #define LAM_SYSTEM_H
 

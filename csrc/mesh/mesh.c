@@ -84,10 +84,11 @@ static lam_status connect(lam_context *ctx, lam_mesh *mesh) {
     int32_t first = e + row;
     const int32_t corner[4] = {first, first + 1, first + across + 1, first + across};
     if (!is_convex(mesh, corner))
-      return lam_fail(ctx, LAM_EINVAL,
-                      "the element in row %d, column %d is flat, tangled or not finite; x must rise "
-                      "along a row of nodes and y from row to row",
-                      row + 1, e % mesh->columns + 1);
+      return lam_fail(
+          ctx, LAM_EINVAL,
+          "the element in row %d, column %d is flat, tangled or not finite; x must rise "
+          "along a row of nodes and y from row to row",
+          row + 1, e % mesh->columns + 1);
     memcpy(mesh->corner[e], corner, sizeof corner);
     for (int axis = 0; axis < 2; axis++)
       mesh->centre[e][axis] = ((mesh->node[corner[0]][axis] + mesh->node[corner[2]][axis]) +

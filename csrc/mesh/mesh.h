@@ -46,5 +46,4 @@ lam_mesh *lam_mesh_share(lam_mesh *mesh);
 
 void lam_mesh_free(lam_mesh *mesh); /* accepts NULL */
 
-
 #endif

@@ -10,7 +10,10 @@ local mesh = {}
 ---@param columns number
 local function check_size(rows, columns)
   if (rows + 0.0) * columns > core.max_elements then
-    error(("a mesh has at most %d elements, got %g x %g"):format(core.max_elements, rows, columns), 3)
+    error(
+      ("a mesh has at most %d elements, got %g x %g"):format(core.max_elements, rows, columns),
+      3
+    )
   end
 end
 
@@ -123,7 +126,11 @@ function mesh.layered(given)
     + (layers_below - 1):maximum(0) * o.fusion
   local region = array.zeros({ #row - 1, columns }, "i32")
   region:assign((layers_below:floor() + 1):slice({ 1, -2 }):reshape { -1, 1 })
-  return core.structured(lattice(array.linspace(0, o.width, columns + 1), y), region, { "bulk", "fusion" })
+  return core.structured(
+    lattice(array.linspace(0, o.width, columns + 1), y),
+    region,
+    { "bulk", "fusion" }
+  )
 end
 
 return mesh
