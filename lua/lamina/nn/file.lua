@@ -3,7 +3,7 @@
 local array = require "lamina.array"
 local bytes = require "lamina.core.bytes"
 local core = require "lamina.core.nn"
-local json = require "lamina.nn.json"
+local json = require "lamina.json"
 local options = require "lamina.options"
 local safetensors = require "lamina.nn.safetensors"
 

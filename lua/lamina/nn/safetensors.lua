@@ -2,7 +2,7 @@
 -- object that gives each array's dtype, shape and byte range; then the arrays' bytes, with no gaps.
 local bytes = require "lamina.core.bytes"
 local file = require "lamina.core.file"
-local json = require "lamina.nn.json"
+local json = require "lamina.json"
 
 local LONGEST_HEADER = 100000000 -- the format's own limit
 local ITEM_SIZES = { F64 = 8, F32 = 4, I32 = 4, U16 = 2, U8 = 1 }
