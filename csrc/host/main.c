@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <lua.h>
 #include <lualib.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,9 +43,21 @@ static int run(lua_State *L) {
   return 1;
 }
 
+/* By default glibc hands a freed array back to the system, and the next temporary pays for its
+ * pages again. Keep those for reuse; the largest blocks, and a heap's large surplus, still go. */
+static void keep_freed_memory(void) {
+#ifdef M_MMAP_THRESHOLD
+  enum { MEGABYTE = 1 << 20 };
+  mallopt(M_MMAP_THRESHOLD, 32 * MEGABYTE);
+  mallopt(M_TRIM_THRESHOLD, 128 * MEGABYTE);
+#endif
+}
+
+/* SIGINT keeps its default action, so Ctrl-C ends the process even inside a long C call. */
 int main(int argc, char **argv) {
   (void)argc;
   setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or OpenBLAS starts spinning threads as it loads */
+  keep_freed_memory();
   lua_State *L = luaL_newstate();
   if (!L) {
     fputs("lamina: not enough memory\n", stderr);
