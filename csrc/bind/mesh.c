@@ -153,7 +153,7 @@ static const lam_array *push_region_values(lua_State *L, const lam_group *region
   return values;
 }
 
-/* Batches of f32, which is what fields give, stay f32. Anything else is f64. */
+/* Fields give f32, and that stays f32 unless a number or an f64 array would lose digits in it. */
 static int mesh_assign(lua_State *L) {
   const lam_mesh *mesh = check_mesh(L);
   const lam_groups *regions = &mesh->regions;

@@ -79,16 +79,25 @@ lam_status lam_elastic_create(lam_context *ctx, lam_mesh *mesh, lam_section sect
   return integrate(ctx, problem);
 }
 
+static double largest_magnitude(const double *values, int64_t count, int64_t stride) {
+  double largest = 0;
+  for (int64_t i = 0; i < count; i++) largest = fmax(largest, fabs(values[i * stride]));
+  return largest;
+}
+
+/* Edges that meet must agree up to rounding: a sine wave may end on a fixed side. */
 lam_status lam_elastic_prescribe(lam_context *ctx, lam_elastic *problem, const lam_group *edge,
                                  int axis, const double *values, int64_t stride) {
   lam_system *system = &problem->system;
+  double tolerance = 1e-12 * fmax(largest_magnitude(values, edge->count, stride),
+                                  largest_magnitude(system->value, system->dofs, 1));
   for (int32_t i = 0; i < edge->count; i++) {
     int32_t dof = 2 * edge->members[i] + axis;
     double value = values[i * stride];
     double before = system->value[dof];
     if (!isfinite(value))
       return lam_fail(ctx, LAM_EINVAL, "the displacement of edge '%s' must be finite", edge->name);
-    if (system->fixed[dof] && fabs(value - before) > 1e-12 * fmax(fabs(value), fabs(before))) {
+    if (system->fixed[dof] && fabs(value - before) > tolerance) {
       const double *node = problem->mesh->node[edge->members[i]];
       return lam_fail(ctx, LAM_EINVAL,
                       "the node at (%g, %g), on edge '%s', is told to move both %g and %g in %c",

@@ -30,8 +30,11 @@ static double correlation(const lam_kl_options *options, const double p[2], cons
   return exp(options->kernel == LAM_EXPONENTIAL ? -a - b : -hypot(a, b));
 }
 
+/* The mesh's extent bounds the tolerance, or a very long correlation would merge the rows. */
 static bool coincide(const expansion *e, int32_t i, int32_t j, int axis) {
-  return fabs(point(e, i)[axis] - point(e, j)[axis]) <= 1e-10 * e->options->length[axis];
+  double extent = fabs(e->mesh->node[e->mesh->nodes - 1][axis] - e->mesh->node[0][axis]);
+  double tolerance = 1e-10 * fmin(e->options->length[axis], extent);
+  return fabs(point(e, i)[axis] - point(e, j)[axis]) <= tolerance;
 }
 
 /* The points in a row of the grid that they form, or all of them if they form none. */

@@ -27,7 +27,8 @@ local function lattice(x, y)
   return nodes
 end
 
----A box that claims the elements whose centres lie in it. A missing range has no bounds.
+---A box that claims the elements whose centres lie in it. A missing range has no bounds, and boxes
+---of one name make one region.
 ---@class lamina.region_box
 ---@field name string
 ---@field x? [number, number]
@@ -44,9 +45,16 @@ local function with_regions(nodes, boxes)
   if #boxes == 0 then error('regions is a list, such as { { name = "core", x = { 1, 2 } } }', 0) end
   local centres = whole:centres()
   whole:close()
-  local names = {}
-  region:fill(#boxes + 1)
-  for number, given in ipairs(boxes) do
+  local names, numbers = {}, {}
+  local function number_of(name)
+    if not numbers[name] then
+      names[#names + 1] = name
+      numbers[name] = #names
+    end
+    return numbers[name]
+  end
+  region:fill(0)
+  for _, given in ipairs(boxes) do
     local box = options.read(given, {
       name = { "string", required = true },
       x = { "range", { -math.huge, math.huge } },
@@ -54,10 +62,9 @@ local function with_regions(nodes, boxes)
     })
     local x, y = centres:slice({}, 1), centres:slice({}, 2)
     local inside = x:ge(box.x[1]) * x:le(box.x[2]) * y:ge(box.y[1]) * y:le(box.y[2])
-    region = array.where(inside, number, region)
-    names[number] = box.name
+    region = array.where(inside, number_of(box.name), region)
   end
-  if region:max() > #boxes then names[#names + 1] = "body" end
+  if region:min() == 0 then region = array.where(region:eq(0), number_of "body", region) end
   return core.structured(nodes, region, names)
 end
 
