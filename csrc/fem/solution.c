@@ -51,6 +51,20 @@ static lam_status prepare(lam_context *ctx, lam_elastic *problem) {
   return status;
 }
 
+/* A material far stiffer in compression than in shear, or the reverse, hides errors in its soft
+ * mode from the residual that checks an f32 solve. */
+static bool suits_f32(const lam_law *law) {
+  const double most_ratio = 20; /* a Poisson's ratio of 0.475 in plane strain */
+  double bulk = (law->entry[LAM_XX][LAM_XX] + law->entry[LAM_XX][LAM_YY]) / 2;
+  double shear = law->entry[LAM_XY][LAM_XY];
+  return bulk < most_ratio * shear && shear < most_ratio * bulk;
+}
+
+static lam_solve_mode mode_for(const lam_solution *solution) {
+  if (solution->dtype == LAM_F32 && suits_f32(&solution->problem->law)) return LAM_SOLVE_F32;
+  return solution->batched ? LAM_SOLVE_F64 : LAM_SOLVE_ALONE;
+}
+
 lam_status lam_solution_create(lam_context *ctx, lam_elastic *problem, const lam_array *moduli,
                                lam_dtype precision, lam_solution **out) {
   *out = NULL;
@@ -72,9 +86,8 @@ lam_status lam_solution_create(lam_context *ctx, lam_elastic *problem, const lam
   lam_array_copy(ctx, moduli, &copy);
   LAM_TRY(check_moduli(ctx, solution));
   LAM_TRY(prepare(ctx, problem));
-  lam_solve_mode in_f64 = solution->batched ? LAM_SOLVE_F64 : LAM_SOLVE_ALONE;
-  return lam_ensemble_solve(ctx, problem->ensemble, precision == LAM_F32 ? LAM_SOLVE_F32 : in_f64,
-                            solution->samples, solution->moduli, solution->displacement);
+  return lam_ensemble_solve(ctx, problem->ensemble, mode_for(solution), solution->samples,
+                            solution->moduli, solution->displacement);
 }
 
 void lam_solution_free(lam_solution *solution) {
