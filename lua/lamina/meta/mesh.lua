@@ -73,7 +73,8 @@ function Mesh:grid(values) end
 
 ---Gathers the values of every region into [element], or into [sample, element] if any has samples.
 ---The result is f32 if every region gives an f32 array, and otherwise f64.
----@param by_region table<string, number|lamina.array|table> a number, [member], [sample, member] or [sample, 1]
+---A region gives a number, [member], [sample, member] or [sample, 1].
+---@param by_region table<string, number|lamina.array|table>
 ---@return lamina.array
 function Mesh:assign(by_region) end
 
