@@ -15,7 +15,7 @@ local values = require "lamina.cli.values"
 ---@field name string
 ---@field summary string
 ---@field options lamina.cli_option[]
----@field prepare? fun(options: table): string? adapts the options to the call, or says what is wrong
+---@field prepare? fun(options: table): string? adapts them to the call, or says what is wrong
 
 ---@class lamina.cli_family
 ---@field summary string
@@ -155,7 +155,9 @@ function commands.run(families, argv)
       end
     end
   end
-  function parser.error(failed, message) os.exit(wrong_usage(message, failed:_get_fullname()), true) end
+  function parser.error(failed, message) -- argparse's own prints many lines and exits with 1
+    os.exit(wrong_usage(message, failed:_get_fullname()), true)
+  end
   local parsed = parser:parse(with_negatives_joined(argv))
   return call(parsed.family, known[parsed.family .. " " .. parsed.command], parsed)
 end

@@ -47,12 +47,11 @@ function script.run_input(argv)
   return run(argv, 0, loadfile())
 end
 
----@param argv string[] "-e", statements or an expression, then arguments
+---@param argv string[] "-e", the code, then its arguments
 ---@return integer status
 function script.run_code(argv)
   script.provide_global()
   local chunk, problem = load(argv[2], "=(command line)")
-  chunk = chunk or load("return " .. argv[2], "=(command line)")
   return run(argv, 2, chunk and script.printing(chunk), problem)
 end
 
