@@ -10,6 +10,18 @@ describe("the example", function()
   end
 end)
 
+-- A page's blocks may build on each other, so they run as one script. The prose becomes blank
+-- lines, so that an error names the line of the page.
+local function code_of(page)
+  local lines, inside = {}, false
+  for line in io.lines(page) do
+    local fence = line:match "^%s*```(.*)"
+    lines[#lines + 1] = inside and not fence and line or ""
+    if fence then inside = fence == "lua" end
+  end
+  return table.concat(lines, "\n")
+end
+
 describe("the Lua code in", function()
   local pages = { "README.md" }
   for _, name in ipairs(shell.list("docs", "%.md$")) do
@@ -17,14 +29,12 @@ describe("the Lua code in", function()
   end
 
   for _, page in ipairs(pages) do
-    local file <close> = assert(io.open(page))
-    local text = file:read "a"
-    for start, code in text:gmatch "\n```lua\n()(.-\n)```" do
-      local margin = text:sub(1, start - 1):gsub("[^\n]", "") -- so that errors name the page's line
-      it(("%s, line %d, runs"):format(page, #margin + 1), function()
+    local code = code_of(page)
+    if code:find "%S" then
+      it(page .. " runs", function()
         local scratch <close> = shell.scratch()
-        scratch:write("block.lua", margin .. code)
-        scratch:check "lamina block.lua"
+        scratch:write("page.lua", code)
+        scratch:check "lamina page.lua"
       end)
     end
   end
