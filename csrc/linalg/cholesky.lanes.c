@@ -49,24 +49,56 @@ int64_t LAM_LANES(lam_cholesky_room)(const lam_plan *plan) {
          stack_room(plan, &plan->fronts[plan->front_count - 1]);
 }
 
+/* Rows of L21 that the substitutions take at a time, so that they share the loads of x. */
+enum { ROWS = 4 };
+
+/* x[rows] -= L[rows, 0..columns) x[pivots] */
+LAM_INLINE void forward_rows(panel p, const lanes *factor, int32_t top, int rows, int32_t columns,
+                             lanes *x) {
+  const lanes *solved = x + p.slot[0];
+  lanes sum[ROWS];
+  for (int i = 0; i < rows; i++) sum[i] = x[p.slot[top + i]];
+  for (int64_t j = 0; j < columns; j++)
+    for (int64_t i = 0; i < rows; i++) sum[i] -= factor[(top + i) * p.pivots + j] * solved[j];
+  for (int i = 0; i < rows; i++) x[p.slot[top + i]] = sum[i];
+}
+
 /* x = L^-1 x, for one panel. Its pivots have consecutive slots. */
 static void forward(panel p, const lanes *factor, lanes *x) {
-  const lanes *solved = x + p.slot[0];
-  for (int32_t i = 0; i < p.rows; i++, factor += p.pivots) {
-    lanes sum = x[p.slot[i]];
-    for (int32_t j = 0; j < lam_min(i, p.pivots); j++) sum -= factor[j] * solved[j];
-    x[p.slot[i]] = i < p.pivots ? sum * factor[i] : sum;
+  int32_t i = 0;
+  for (; i < p.pivots; i++) {
+    forward_rows(p, factor, i, 1, i, x);
+    x[p.slot[i]] *= factor[i * p.pivots + i];
+  }
+  for (; i + ROWS <= p.rows; i += ROWS) forward_rows(p, factor, i, ROWS, p.pivots, x);
+  for (; i < p.rows; i++) forward_rows(p, factor, i, 1, p.pivots, x);
+}
+
+/* x[pivots] -= L[rows, 0..columns)^T x[rows] */
+LAM_INLINE void backward_rows(panel p, const lanes *factor, int32_t top, int rows, int32_t columns,
+                              lanes *x) {
+  lanes *solving = x + p.slot[0];
+  lanes known[ROWS];
+  for (int i = 0; i < rows; i++) known[i] = x[p.slot[top + i]];
+  for (int64_t j = columns - 1; j >= 0; j--) {
+    lanes sum = solving[j];
+    for (int64_t i = 0; i < rows; i++) {
+      const lanes *entry = factor + (top + i) * p.pivots + j;
+      __builtin_prefetch((const char *)entry - LAM_FACTOR_LOOKAHEAD);
+      sum -= *entry * known[i];
+    }
+    solving[j] = sum;
   }
 }
 
-/* x = L^-T x, for one panel. The factor is read strictly backwards, as the prefetcher likes. */
+/* x = L^-T x, for one panel. */
 static void backward(panel p, const lanes *factor, lanes *x) {
-  lanes *solving = x + p.slot[0];
-  for (int32_t i = p.rows - 1; i >= 0; i--) {
-    const lanes *row = factor + (int64_t)i * p.pivots;
-    if (i < p.pivots) solving[i] *= row[i];
-    lanes known = x[p.slot[i]];
-    for (int64_t j = lam_min(i, p.pivots) - 1; j >= 0; j--) solving[j] -= row[j] * known;
+  int32_t i = p.rows;
+  for (; i - ROWS >= p.pivots; i -= ROWS) backward_rows(p, factor, i - ROWS, ROWS, p.pivots, x);
+  for (; i > p.pivots; i--) backward_rows(p, factor, i - 1, 1, p.pivots, x);
+  while (i-- > 0) {
+    x[p.slot[i]] *= factor[i * p.pivots + i];
+    backward_rows(p, factor, i, 1, i, x);
   }
 }
 
@@ -99,22 +131,22 @@ typedef struct {
 } factorisation;
 
 static void assemble(const factorisation *job, const lam_front *leaf, lam_triangle into) {
-  for (int32_t i = 0; i < leaf->size; i++) {
-    lanes *row = lam_triangle_row(into, i);
-    for (int32_t j = 0; j <= i; j++) row[j] = job->zeros[0];
-  }
+  memset(into.data, 0, (size_t)lam_triangle_offset(into.size, into.size) * sizeof *into.data);
   for (int32_t at = leaf->begin; at < leaf->end; at++) {
     const lam_planned_element *element = &job->plan->elements[at];
     double(*matrix)[LAM_ELEMENT_DOFS] = job->plan->system->matrix[element->kind];
     lanes scale = job->scale[at];
+    lanes *row[LAM_ELEMENT_DOFS];
+    for (int a = 0; a < LAM_ELEMENT_DOFS; a++)
+      row[a] = lam_triangle_row(into, lam_max(element->row[a], 0));
     LAM_UNROLL
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
+    for (int b = 0; b < LAM_ELEMENT_DOFS; b++) {
+      int64_t column = element->row[b];
+      const double *entries = matrix[element->local[b]];
+      if (column < 0) continue;
       LAM_UNROLL
-      for (int b = 0; b <= a; b++) {
-        int64_t i = lam_max(element->row[a], element->row[b]);
-        int64_t j = lam_min(element->row[a], element->row[b]);
-        if (j >= 0) lam_triangle_row(into, i)[j] += scale * (real)matrix[a][b];
-      }
+      for (int a = b; a < LAM_ELEMENT_DOFS; a++)
+        row[a][column] += scale * (real)entries[element->local[a]];
     }
   }
 }

@@ -7,9 +7,7 @@
 #include "base/memory.h"
 
 /* Below this, eliminating a patch as one dense matrix is cheaper than passing fronts upwards. */
-#ifndef LEAF_ELEMENTS
-#define LEAF_ELEMENTS 9
-#endif
+enum { LEAF_ELEMENTS = 12 };
 
 typedef struct {
   const lam_system *system;
@@ -17,6 +15,7 @@ typedef struct {
   int32_t *spare;     /* [element + 1] */
   int32_t *side;      /* [element] */
   int32_t *seen;      /* [dof]: the position of the last element to touch it, or -1 */
+  int32_t *severed;   /* [dof]: 1 once a cut has passed through it */
   lam_part *parts;
   int32_t count;
 } dissection;
@@ -42,29 +41,51 @@ static int by_centre(const void *first, const void *second, void *argument) {
   return at_a != at_b ? (at_a > at_b) - (at_a < at_b) : (a > b) - (a < b);
 }
 
+/* The work that an element brings to its side of a cut. Unknowns on earlier cuts enlarge every
+ * front that holds them, so a side that has many should be the smaller one. With this weight
+ * the operations on a grid come within 1% of the best that straight cuts allow. */
+static double burden(const dissection *d, int32_t element, double part_width) {
+  int on_cuts = 0;
+  for (int a = 0; a < LAM_ELEMENT_DOFS; a++) on_cuts += d->severed[d->system->dof[element][a]];
+  return 1 + 0.15 * part_width * on_cuts;
+}
+
 /* Tries every cut along one axis in one sweep. The best has few unknowns on it and even sides. */
 static cut best_cut(const dissection *d, int axis, int32_t begin, int32_t end) {
   const int32_t *elements = d->sorted[axis];
   int32_t *change = d->spare; /* in the number of unknowns cut, from one position to the next */
   memset(change + begin, 0, (size_t)(end - begin + 1) * sizeof *change);
-  for (int32_t at = begin; at < end; at++)
+  double width = sqrt(end - begin);
+  double total = 0;
+  for (int32_t at = begin; at < end; at++) {
+    total += burden(d, elements[at], width);
     for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
       int32_t dof = d->system->dof[elements[at]][a];
       if (d->seen[dof] >= 0) change[d->seen[dof] + 1]++, change[at + 1]--;
       d->seen[dof] = at;
     }
+  }
   cut best = {.cost = INFINITY, .axis = axis, .position = (begin + end) / 2};
   int32_t severed = 0;
-  for (int32_t at = begin; at < end; at++) {
+  double left = 0;
+  for (int32_t at = begin; at < end; left += burden(d, elements[at++], width)) {
     for (int a = 0; a < LAM_ELEMENT_DOFS; a++) d->seen[d->system->dof[elements[at]][a]] = -1;
     severed += change[at];
-    double left = at - begin;
-    double right = end - at;
-    if (3 * fmin(left, right) < fmax(left, right)) continue; /* bounds the depth of the tree */
-    double cost = severed / (left * right);
+    if (4 * lam_min(at - begin, end - at) < end - begin) continue; /* bounds the tree's depth */
+    double cost = severed / (left * (total - left));
     if (cost < best.cost) best.cost = cost, best.position = at;
   }
   return best;
+}
+
+static void mark_severed(const dissection *d, cut c, int32_t begin, int32_t end) {
+  for (int sweep = 0; sweep < 2; sweep++) /* the second one clears `seen` */
+    for (int32_t at = begin; at < (sweep ? c.position : end); at++)
+      for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
+        int32_t dof = d->system->dof[d->sorted[c.axis][at]][a];
+        if (at < c.position) d->seen[dof] = sweep ? -1 : at;
+        else if (d->seen[dof] >= 0) d->severed[dof] = 1;
+      }
 }
 
 /* Splits the other axis's list as the cut splits its own, keeping each side sorted. */
@@ -82,6 +103,7 @@ static int32_t split(dissection *d, int32_t begin, int32_t end) {
     cut across_x = best_cut(d, 0, begin, end);
     cut across_y = best_cut(d, 1, begin, end);
     cut chosen = across_x.cost <= across_y.cost ? across_x : across_y;
+    mark_severed(d, chosen, begin, end);
     follow_cut(d, chosen, begin, end);
     part.child[0] = split(d, begin, chosen.position);
     part.child[1] = split(d, chosen.position, end);
@@ -93,13 +115,14 @@ static int32_t split(dissection *d, int32_t begin, int32_t end) {
 lam_status lam_dissect(lam_context *ctx, const lam_system *system, int32_t *order, lam_part *parts,
                        int32_t *count) {
   int64_t n = system->elements;
-  int32_t *scratch = lam_alloc(ctx, 3 * n + 1 + system->dofs, sizeof *scratch);
+  int32_t *scratch = lam_calloc(ctx, 3 * n + 1 + 2 * (int64_t)system->dofs, sizeof *scratch);
   if (!scratch) return LAM_ENOMEM;
   dissection d = {.system = system,
                   .sorted = {scratch, order},
                   .side = scratch + n,
                   .spare = scratch + 2 * n,
                   .seen = scratch + 3 * n + 1,
+                  .severed = scratch + 3 * n + 1 + system->dofs,
                   .parts = parts};
   for (int32_t dof = 0; dof < system->dofs; dof++) d.seen[dof] = -1;
   for (int axis = 0; axis < 2; axis++) {

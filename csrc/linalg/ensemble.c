@@ -96,19 +96,22 @@ static lam_status run(lam_context *ctx, batch *b, lam_solve_mode mode) {
   return LAM_OK;
 }
 
-static lam_status find_uniform(lam_context *ctx, lam_ensemble *ensemble, const double **start) {
+/* It is only a first guess, so its accuracy does not matter. */
+static lam_status find_uniform(lam_context *ctx, lam_ensemble *ensemble) {
+  if (ensemble->uniform) return LAM_OK;
   const lam_system *system = ensemble->plan->system;
-  *start = ensemble->uniform;
-  if (*start) return LAM_OK;
-  double *uniform = lam_alloc(ctx, system->dofs, sizeof *uniform);
-  double *scales = lam_alloc(ctx, system->elements, sizeof *scales);
-  lam_status status = LAM_ENOMEM;
-  if (uniform && scales) {
-    for (int32_t e = 0; e < system->elements; e++) scales[e] = 0x1p200; /* so that loads vanish */
-    status = lam_ensemble_solve(ctx, ensemble, LAM_SOLVE_ALONE, 1, scales, uniform);
-  }
-  lam_free(scales);
-  if (status == LAM_OK) *start = ensemble->uniform = uniform;
+  double *uniform = lam_alloc(ctx, (int64_t)system->dofs + system->elements, sizeof *uniform);
+  if (!uniform) return LAM_ENOMEM;
+  double *scales = uniform + system->dofs;
+  for (int32_t e = 0; e < system->elements; e++) scales[e] = 0x1p200; /* so that loads vanish */
+  batch one = {.ensemble = ensemble,
+               .start = system->value,
+               .scales = scales,
+               .solutions = uniform,
+               .pending = &(int64_t){0},
+               .count = 1};
+  lam_status status = run(ctx, &one, LAM_SOLVE_ALONE);
+  if (status == LAM_OK) ensemble->uniform = uniform;
   else lam_free(uniform);
   return status;
 }
@@ -124,7 +127,10 @@ static lam_status solve_pending(lam_context *ctx, batch *b, lam_solve_mode mode)
   if (workspaces_that_fit(ctx, solver_for(ctx, mode).workspace_bytes(plan)) == 0)
     mode = LAM_SOLVE_ALONE;
   if (mode == LAM_SOLVE_F32) {
-    if (has_motion(plan->system)) LAM_TRY(find_uniform(ctx, b->ensemble, &b->start));
+    if (has_motion(plan->system)) {
+      LAM_TRY(find_uniform(ctx, b->ensemble));
+      b->start = b->ensemble->uniform;
+    }
     LAM_TRY(run(ctx, b, mode));
     mode = LAM_SOLVE_F64;
   }

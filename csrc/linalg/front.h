@@ -6,18 +6,14 @@
 #include "linalg/plan.h"
 
 /* A tile of sums stays in registers while two strips of the factor stream past it. */
-#ifndef TILE_ROWS
-#if LAM_VECTOR_REGISTERS >= 32
-enum { TILE_ROWS = 4, TILE_COLUMNS = 4 };
-#else
-enum { TILE_ROWS = 4, TILE_COLUMNS = 3 };
-#endif
-#endif
+enum { TILE_ROWS = 4, TILE_COLUMNS = LAM_VECTOR_REGISTERS >= 32 ? 4 : 3 };
 
 /* A front is eliminated in passes of at most this many pivots, which keeps a pass in the cache. */
-#ifndef PASS_PIVOTS
 enum { PASS_PIVOTS = LANES == 1 ? 128 : 48 };
-#endif
+
+/* The factor is far larger than the caches, and is written and read in order. It is fetched this
+ * many bytes ahead. */
+enum { LAM_FACTOR_LOOKAHEAD = 4096 };
 
 /* The lower triangle of a front, by rows. Each row has one entry before it, which is kept at zero
  * so that column -1 reads as nothing, and spare entries after it, where a tile may overhang. */

@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "linalg/blas.h"
 
 typedef lanes tile[TILE_ROWS][TILE_COLUMNS];
@@ -76,6 +77,9 @@ LAM_INLINE void factor_tile(const lam_pass *pass, const strip *s, bool gather, b
   const lanes *above = pass->panel + left * stride + left;
   lanes *out = pass->panel + top * stride + left;
   tile t;
+  for (int i = 0; i < TILE_ROWS; i++)
+    for (int at = 0; at < width * (int)sizeof(lanes); at += LAM_ALIGNMENT)
+      __builtin_prefetch((const char *)(out + i * stride) + at + LAM_FACTOR_LOOKAHEAD, 1);
   reduce(pass, s, gather, top, left, width, left, t);
   LAM_UNROLL
   for (int j = 0; j < width; j++) {

@@ -70,17 +70,26 @@ static int32_t find_or_insert(lam_front *front, int32_t slot) {
   return row;
 }
 
+static void place_element(const lam_plan *plan, lam_front *leaf, lam_planned_element *element) {
+  for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
+    int32_t slot = element->slot[a] = plan->slot[plan->system->dof[element->index][a]];
+    int32_t row = slot < plan->unknowns ? find_or_insert(leaf, slot) : -1;
+    int i = a;
+    for (; i > 0 && element->row[i - 1] > row; i--) {
+      element->row[i] = element->row[i - 1];
+      element->local[i] = element->local[i - 1];
+    }
+    element->row[i] = (int16_t)row;
+    element->local[i] = (uint8_t)a;
+  }
+}
+
 static lam_status list_leaf(lam_context *ctx, const lam_plan *plan, lam_front *front) {
   front->slot = lam_alloc(ctx, (front->end - front->begin) * LAM_ELEMENT_DOFS, sizeof *front->slot);
   if (!front->slot) return LAM_ENOMEM;
   for (int sweep = 0; sweep < 2; sweep++) /* rows stop moving once every slot is in */
-    for (int32_t at = front->begin; at < front->end; at++) {
-      lam_planned_element *element = &plan->elements[at];
-      for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
-        int32_t slot = element->slot[a] = plan->slot[plan->system->dof[element->index][a]];
-        element->row[a] = (int16_t)(slot < plan->unknowns ? find_or_insert(front, slot) : -1);
-      }
-    }
+    for (int32_t at = front->begin; at < front->end; at++)
+      place_element(plan, front, &plan->elements[at]);
   return LAM_OK;
 }
 

@@ -24,7 +24,9 @@ typedef struct {
 typedef struct {
   int32_t index, kind; /* in the system */
   int32_t slot[LAM_ELEMENT_DOFS];
-  int16_t row[LAM_ELEMENT_DOFS]; /* in its leaf; -1 where fixed */
+  /* The element's dof local[i] is in row row[i] of its leaf, or -1 if fixed. The rows rise. */
+  uint8_t local[LAM_ELEMENT_DOFS];
+  int16_t row[LAM_ELEMENT_DOFS];
 } lam_planned_element;
 
 typedef struct {

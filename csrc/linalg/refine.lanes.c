@@ -1,18 +1,17 @@
 #include "linalg/refine.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "linalg/cholesky.h"
 
 /* The f64 state of a vector of floats comes in two halves. */
 enum { HALVES = LANES / DOUBLE_LANES, MAX_CORRECTIONS = 6 };
 
-/* A lane is corrected until its error is below the goal. In f64 nothing better is left to try, so
+/* A lane is corrected until its estimated error is below the goal; the worst strain then errs by up
+ * to 20 times that, relative to a typical strain. In f64 nothing better is left to try, so
  * an ill-conditioned system that stalls above the goal is still accepted up to a wider limit. */
-static const double GOAL = sizeof(real) == 4 ? 4e-5 : 1e-10;
-static const double LIMIT = sizeof(real) == 4 ? 4e-5 : 1e-5;
+static const double GOAL = sizeof(real) == 4 ? 1e-5 : 1e-9;
+static const double LIMIT = sizeof(real) == 4 ? 1e-5 : 2e-4;
 
 typedef struct {
   doubles *scale;        /* [planned element] */
@@ -131,19 +130,16 @@ static void measure(const lam_plan *plan, const workspace *w, int h, bool loaded
     double rough = sqrt(LANE(squares, lane) / LANE(size.force, lane));
     double smooth = fabs(LANE(work, lane) / LANE(size.energy, lane));
     error[lane] = LANE(squares, lane) == 0 ? 0 : rough + smooth;
-    if (getenv("LAM_DEBUG") && lane == 0 && h == 0)
-      printf("  rough %.2e smooth %.2e\n", rough, smooth);
   }
 }
 
-static void correct(const lam_plan *plan, const workspace *w, int h, const bool open[]) {
+static void correct(const lam_plan *plan, const workspace *w, int h) {
   for (int32_t slot = 0; slot < plan->unknowns; slot++) {
     doubles step = {0};
     for (int lane = 0; lane < DOUBLE_LANES; lane++)
       LANE(step, lane) = LANE(w->correction[slot], h * DOUBLE_LANES + lane);
     w->halves[h].u[slot] += step;
   }
-  (void)open;
 }
 
 /* Hands over the lanes in [first, first + DOUBLE_LANES) that `finished` marks. */
@@ -181,7 +177,7 @@ static void solve(lam_lane_group *group, void *memory) {
   for (int round = 1, remaining = group->count; remaining > 0; round++) {
     if (round == 1) LAM_LANES(lam_cholesky_factor_solve)(plan, w.scale, w.room, w.correction);
     else LAM_LANES(lam_cholesky_solve)(plan, w.room, w.correction);
-    for (int h = 0; h < HALVES; h++) correct(plan, &w, h, open);
+    for (int h = 0; h < HALVES; h++) correct(plan, &w, h);
     for (int h = 0; h < HALVES; h++) measure(plan, &w, h, loaded, error + h * DOUBLE_LANES);
     bool finished[LANES];
     for (int lane = 0; lane < LANES; lane++) {

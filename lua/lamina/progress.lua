@@ -33,6 +33,10 @@ function Bar:update(done, note)
   )
 end
 
+---Adds to what is done.
+---@param count number
+function Bar:advance(count) self:update(self.done + count, self.note) end
+
 ---Replaces the bar by a line with the time taken. After an error it only clears the bar.
 ---@param failure? any
 function Bar:close(failure)

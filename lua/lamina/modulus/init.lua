@@ -1,0 +1,11 @@
+-- Stiffness: the statistics of the modulus in a print's beads and in the fusion layers between them.
+
+---@class lamina.modulus
+local modulus = {
+  plate = require("lamina.modulus.plate").new,
+  simulate = require "lamina.modulus.simulate",
+  study = require "lamina.modulus.study",
+  infer = require "lamina.modulus.infer",
+}
+
+return modulus

@@ -1,0 +1,48 @@
+-- The four statistics that describe a print, kept as the columns of a [specimen, 4] array.
+local array = require "lamina.array"
+
+local parameters = {
+  KEYS = { "bulk_mean", "bulk_std", "fusion_mean", "fusion_std" },
+  LABELS = { "Bulk mean", "Bulk std", "Fusion mean", "Fusion std" },
+}
+
+-- Each use of simulated specimens has its own run of specimen numbers, and so its own random streams.
+local RUNS = { paper = 0, between = 1, sweep = 2, prior = 3, unseen = 4, validation = 5 }
+
+---@param use "paper"|"between"|"sweep"|"prior"|"unseen"|"validation"
+---@return integer
+function parameters.first_specimen(use) return (RUNS[use] << 28) + 1 end
+
+---From each phase's mean and coefficient of variation.
+---@param bulk lamina.array
+---@param bulk_variation lamina.array
+---@param fusion lamina.array
+---@param fusion_variation lamina.array
+---@return lamina.array
+function parameters.from_variations(bulk, bulk_variation, fusion, fusion_variation)
+  local columns = { bulk, bulk * bulk_variation, fusion, fusion * fusion_variation }
+  return array.stack(columns):transpose():copy()
+end
+
+---Completes the options of a simulation with one specimen for each row.
+---@param rows lamina.array
+---@param specimens table the other options
+---@return lamina.specimens
+function parameters.specimens(rows, specimens)
+  specimens.bulk = { rows:slice({}, 1), rows:slice({}, 2) }
+  specimens.fusion = { rows:slice({}, 3), rows:slice({}, 4) }
+  specimens.count = #rows
+  return specimens
+end
+
+---@param values lamina.array [4]
+---@return table<string, number>
+function parameters.by_key(values)
+  local named = {}
+  for i, key in ipairs(parameters.KEYS) do
+    named[key] = values[i]
+  end
+  return named
+end
+
+return parameters

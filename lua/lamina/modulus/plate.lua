@@ -1,0 +1,178 @@
+-- The tensile test of "Machine learning for characterizing uncertain elastic properties of fused
+-- filament fabricated materials for topology optimization applications": a layered plate, clamped
+-- at the bottom and pulled at the top, with an independent lognormal modulus field in each phase.
+local array = require "lamina.array"
+local fem = require "lamina.fem"
+local field = require "lamina.field"
+local mesh = require "lamina.mesh"
+local options = require "lamina.options"
+local runtime = require "lamina.runtime"
+local stats = require "lamina.stats"
+
+local plate = {
+  PAIRS = 50,
+  COLUMNS = 170,
+  POISSON = 0.35,
+  STRAIN = 1e-3,
+  LAYERS = { 0.39, 0.13 },
+  -- Rows from the bottom and columns, clear of the grips and the free edges. Its first row is bulk.
+  WINDOW = { rows = { 21, 80 }, columns = { 11, 160 } },
+  HISTOGRAM = { bins = 100, range = { 0, 5e-3 }, fold = true },
+}
+
+-- Two of the widest vectors, so that a thread which finishes early finds more to do.
+local SAMPLES_PER_THREAD = 32
+
+---@class lamina.plate
+---@field mesh lamina.mesh
+---@field layers [number, number] thickness of a bulk and of a fusion layer, mm
+---@field width number mm
+---@field height number mm
+---@field private solver lamina.elastic
+---@field private length? number of the fields at hand
+---@field private fields table<string, lamina.field>
+local Plate = {}
+Plate.__index = Plate
+
+---Which specimens to simulate. A mean or a standard deviation is in MPa, and is one number or an
+---array with one for each specimen.
+---@class lamina.specimens
+---@field bulk [number|lamina.array, number|lamina.array] mean and standard deviation
+---@field fusion [number|lamina.array, number|lamina.array]
+---@field count integer
+---@field length? number correlation length, mm; 1 by default
+---@field seed? integer
+---@field first? integer the first specimen's number, which picks its random stream
+---@field bar? lamina.progress_bar advanced by each batch
+
+local SPECIMENS = {
+  bulk = { "table", required = true },
+  fusion = { "table", required = true },
+  count = { "count", required = true },
+  length = { "positive", 1 },
+  seed = { "integer", 1 },
+  first = { "count", 1 },
+  bar = { "table" },
+}
+
+---@class lamina.plate_batch
+---@field moduli lamina.array [specimen, element]
+---@field strain lamina.array [specimen, element], along the load
+---@field stress lamina.array [specimen]: force over section, MPa
+
+---The plate's random field for one phase, with every Karhunen-Loeve term.
+---@param phase "bulk"|"fusion"
+---@param length number
+---@return lamina.field
+function Plate:field(phase, length)
+  if length ~= self.length then
+    self.length, self.fields = length, {}
+  end
+  self.fields[phase] = self.fields[phase]
+    or field.kl { mesh = self.mesh, region = phase, length = length, variance = 1 }
+  return self.fields[phase]
+end
+
+---@param value number|lamina.array
+---@param rows [integer, integer]
+---@return number|lamina.array
+local function part(value, rows)
+  if type(value) == "userdata" then return value:slice(rows) end
+  return value
+end
+
+---@private
+---@param o lamina.specimens
+---@param rows [integer, integer]
+---@return lamina.plate_batch
+function Plate:solve_rows(o, rows)
+  local by_region = {}
+  for _, phase in ipairs { "bulk", "fusion" } do
+    by_region[phase] = self:field(phase, o.length):lognormal {
+      mean = part(o[phase][1], rows),
+      std = part(o[phase][2], rows),
+      count = rows[2] - rows[1] + 1,
+      seed = o.seed,
+      first = o.first + rows[1] - 1,
+    }
+  end
+  local moduli = self.mesh:assign(by_region)
+  local solution <close> = self.solver:solve(moduli)
+  local force = solution:reaction("top", "y") --[[@as lamina.array]]
+  return { moduli = moduli, strain = solution:strain "yy", stress = force / self.width }
+end
+
+---Solves the specimens all at once.
+---@param given lamina.specimens
+---@return lamina.plate_batch
+function Plate:solve(given)
+  local o = options.read(given, SPECIMENS)
+  return self:solve_rows(o, { 1, o.count })
+end
+
+---Solves the specimens a batch at a time, and keeps only what `observe` makes of each batch.
+---@param given lamina.specimens
+---@param observe fun(batch: lamina.plate_batch): lamina.array a row for each specimen
+---@return lamina.array rows
+function Plate:observe(given, observe)
+  local o = options.read(given, SPECIMENS)
+  local size = SAMPLES_PER_THREAD * runtime.threads()
+  local all
+  for first = 1, o.count, size do
+    local rows = { first, math.min(first + size - 1, o.count) }
+    local seen = observe(self:solve_rows(o, rows))
+    all = all or array.zeros({ o.count, seen:size(2) }, seen:dtype())
+    all:slice(rows):assign(seen)
+    if o.bar then o.bar:advance(#seen) end
+  end
+  return all
+end
+
+---The part of [specimen, element] values that lies in the window, as [specimen, row, column].
+---@param values lamina.array
+---@return lamina.array
+function Plate:window(values)
+  return self.mesh:grid(values):slice({}, plate.WINDOW.rows, plate.WINDOW.columns)
+end
+
+---The paper's features: counts of the window's strains, as [specimen, bin].
+---@param strain lamina.array [specimen, element]
+---@return lamina.array
+function Plate:histogram(strain)
+  return stats.histograms(self:window(strain), plate.HISTOGRAM):astype "u16"
+end
+
+---Simulates specimens down to their histograms.
+---@param given lamina.specimens
+---@return lamina.array counts [specimen, bin]
+function Plate:histograms(given)
+  return self:observe(given, function(batch) return self:histogram(batch.strain) end)
+end
+
+---Frees the solver's working memory.
+function Plate:close() self.solver:close() end
+Plate.__close = Plate.close
+
+---@param given? { layers?: [number, number] } thickness of a bulk and of a fusion layer, mm
+---@return lamina.plate
+function plate.new(given)
+  local layers = options.read(given, { layers = { "pair", plate.LAYERS } }).layers
+  local width, height = plate.COLUMNS * layers[1], plate.PAIRS * (layers[1] + layers[2])
+  local grid = mesh.layered {
+    width = width,
+    columns = plate.COLUMNS,
+    pairs = plate.PAIRS,
+    bulk = layers[1],
+    fusion = layers[2],
+  }
+  local solver = fem.elastic {
+    mesh = grid,
+    poisson = plate.POISSON,
+    fix = { bottom = "xy" },
+    move = { top = { y = plate.STRAIN * height } },
+  }
+  local self = { mesh = grid, solver = solver, layers = layers, width = width, height = height }
+  return setmetatable(self, Plate)
+end
+
+return plate

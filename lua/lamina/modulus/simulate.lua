@@ -1,0 +1,119 @@
+-- Strain histograms of simulated specimens, and nothing more.
+local figures = require "lamina.modulus.figures"
+local options = require "lamina.options"
+local output = require "lamina.output"
+local plate = require "lamina.modulus.plate"
+local plot = require "lamina.plot"
+local progress = require "lamina.progress"
+local report = require "lamina.report"
+local stats = require "lamina.stats"
+
+local number = report.number
+
+---@class lamina.simulate_options
+---@field bulk [number, number] mean and standard deviation, MPa
+---@field fusion [number, number]
+---@field length? number correlation length, mm; 1 by default
+---@field count? integer 500 by default
+---@field seed? integer
+---@field out? string the folder for the result, the report and histograms.npy
+---@field quiet? boolean
+
+local RULES = {
+  bulk = { "pair", required = true },
+  fusion = { "pair", required = true },
+  length = { "positive", 1 },
+  count = { "count", 500 },
+  seed = { "integer", 1 },
+  out = { "string" },
+  quiet = { "boolean", false },
+}
+
+---@param model lamina.plate
+---@param histograms lamina.array
+---@param o lamina.simulate_options
+---@return lamina.report
+local function page_for(model, histograms, o)
+  local function phase(label, moments)
+    return {
+      label = label,
+      value = ("%s ± %s"):format(number(moments[1]), number(moments[2])),
+      unit = "MPa",
+    }
+  end
+  local page =
+    report.new { title = "Simulated strain histograms", subtitle = "A layered plate in tension" }
+  page:answer {
+    status = "neutral",
+    headline = ("Histograms of %d simulated specimens"):format(o.count),
+    text = "histograms.npy holds their counts: one row for each specimen, and 100 bins from 0 to 0.5% of strain. The end bins take what lies outside.",
+    figures = {
+      phase("Bulk", o.bulk),
+      phase("Fusion", o.fusion),
+      { label = "Correlation length", value = number(o.length), unit = "mm" },
+    },
+  }
+  local edges = figures.bin_edges()
+  local centres = (edges:slice { 1, -2 } + edges:slice { 2, -1 }) / 2
+  local spread = stats.quantile(histograms:slice { 1, math.min(o.count, 10000) }, { 0.05, 0.95 }, 1)
+  local all = plot.figure { title = "All specimens", x = figures.STRAIN_AXIS, y = "Elements" }
+  all:band { x = centres, low = spread[1], high = spread[2], label = "90% of specimens" }
+  all:line { x = centres, y = histograms:mean(1), label = "Mean" }
+  local first =
+    model:solve { bulk = o.bulk, fusion = o.fusion, length = o.length, count = 1, seed = o.seed }
+  local moduli, strain, histogram = figures.specimen(model, first)
+  page:figure {
+    all,
+    histogram,
+    columns = 2,
+    caption = "Strain histograms of all the specimens, and of the first.",
+  }
+  page:figure {
+    moduli,
+    strain,
+    columns = 2,
+    caption = "The first specimen, at an overall strain of 0.1%.",
+  }
+  return page
+end
+
+---Simulates the paper's plate with the given statistics.
+---@param given lamina.simulate_options
+---@return table result as in result.json
+---@return string summary
+---@return lamina.array histograms [specimen, bin]
+return function(given)
+  local o = options.read(given, RULES)
+  local folder = o.out and output.open(o.out)
+  local model <close> = plate.new()
+  local histograms
+  do
+    local bar <close> = progress.start("specimens", o.count, o.quiet)
+    local run = {
+      bulk = o.bulk,
+      fusion = o.fusion,
+      length = o.length,
+      count = o.count,
+      seed = o.seed,
+      bar = bar,
+    }
+    histograms = model:histograms(run):astype "i32"
+  end
+  local result = {
+    ranks = 1,
+    samples = o.count,
+    bulk = { mean = o.bulk[1], std = o.bulk[2] },
+    fusion = { mean = o.fusion[1], std = o.fusion[2] },
+    length = o.length,
+    histogram = { bins = plate.HISTOGRAM.bins, range = plate.HISTOGRAM.range },
+    seed = o.seed,
+  }
+  if folder then
+    folder:write {
+      result = result,
+      report = page_for(model, histograms, o),
+      arrays = { histograms = histograms },
+    }
+  end
+  return result, ("%d histograms of %d bins"):format(o.count, plate.HISTOGRAM.bins), histograms
+end
