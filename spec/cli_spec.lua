@@ -133,9 +133,9 @@ describe("lamina", function()
 
     it("names the cause of a failure, and options as they are typed", function()
       assert_fails(1, "cannot read 'a.csv': No such file", "lamina modulus infer a.csv --stress 1")
-      scratch:write("a.csv", "x,y,eyy\n0,0,900\n1,0,1100\n")
+      scratch:write("a.csv", "x (mm),y (mm),eyy\n0,0,900\n1,0,1100\n")
       assert_fails(1, "pass --unit", "lamina modulus infer a.csv --stress 1")
-      assert_fails(1, "--pixel", "lamina modulus infer a.csv --stress 1 --pixel 0.1")
+      assert_fails(1, "--pixel is given", "lamina modulus infer a.csv --stress 1 --pixel 0.1")
       assert_fails(1, "'a.csv' is a file", SIMULATE .. "--out a.csv")
     end)
 

@@ -15,6 +15,7 @@
 ---@field io lamina.io
 ---@field plot lamina.plot
 ---@field report lamina.reports
+---@field output lamina.output
 ---@field modulus lamina.modulus
 local lamina = { version = "0.1.0" }
 
@@ -32,6 +33,7 @@ local MODULES = {
   io = true,
   plot = true,
   report = true,
+  output = true,
   modulus = true,
 }
 

@@ -91,6 +91,7 @@ local function check_writable(folder)
   end
 end
 
+---@class lamina.output
 local output = {}
 
 ---Creates the folder with its parents, and raises unless it can be written.
