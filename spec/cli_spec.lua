@@ -84,7 +84,7 @@ describe("lamina", function()
       [simulate .. "--bulk 1200"] = "as in 1200,400, got '1200'",
       [simulate .. "--bulk -1200,400"] = "--bulk must be a positive mean",
       [infer] = "strains alone fix only ratios",
-      [infer .. "--stress nan"] = "--stress must be a number other than zero, got 'nan'",
+      [infer .. "--stress nan"] = "--stress must be a positive number, got 'nan'",
       [infer .. "--stress 1e999"] = "got '1e999'",
       [infer .. "--force 10"] = "--force N and --section WxT go together",
       [infer .. "--stress 1 --force 10 --section 2x5"] = "not both",
@@ -105,17 +105,17 @@ describe("lamina", function()
       require("lamina.cli").main(arg)]]
     )
     local out = scratch:check(
-      "lamina spy.lua modulus infer a.csv --force -500 --section 25X4 --layers '0.3, .1' "
-        .. "--length-unit um --separator tab --count 1e3 --seed 7 --threads 3"
+      "lamina spy.lua modulus infer a.csv --force 500 --section 25X4 --layers '0.3, .1' "
+        .. "--length-unit um --separator tab --count 1e3 --seed -7 --threads 3"
     )
     assert.same({
       file = "a.csv",
-      stress = -5,
+      stress = 5,
       layers = { 0.3, 0.1 },
       length_unit = "um",
       separator = "\t",
       count = 1000,
-      seed = 7,
+      seed = -7,
       out = "out/modulus-infer",
       threads = "3 in force",
     }, (dkjson.decode(out)))

@@ -60,8 +60,8 @@ return {
       prepare = find_stress,
       options = {
         { "FILE", "A table with the columns x, y and eyy.", value = values.path },
-        { "--stress MPA", "Mean stress along y.", value = values.nonzero },
-        { "--force N", "Load in newtons, in place of --stress.", value = values.nonzero },
+        { "--stress MPA", "Mean tensile stress along y.", value = positive },
+        { "--force N", "Load in newtons, in place of --stress.", value = positive },
         { "--section WxT", "Width and thickness in mm, with --force.", value = SECTION },
         { "--layers BULK,FUSION", "Layer heights in mm (default: 0.39,0.13).", value = LAYERS },
         {

@@ -19,7 +19,6 @@ end
 
 values.positive = number("a positive number", function(n) return n > 0 and n end)
 values.nonnegative = number("zero or more", function(n) return n >= 0 and n end)
-values.nonzero = number("a number other than zero", function(n) return n ~= 0 and n end)
 values.integer = number("an integer", math.tointeger)
 values.count = number("a positive integer", function(n) return n > 0 and math.tointeger(n) end)
 
