@@ -54,7 +54,7 @@ local function assert_agree(expected, actual, tolerance, label)
   for i = 1, #expected do
     local typical, largest = root_mean_square(expected[i]), expected[i]:abs():max()
     assert.near(0, root_mean_square(actual[i] - expected[i]) / typical, tolerance, label)
-    assert_near(expected[i], actual[i], 2.5 * tolerance * largest, label)
+    assert_near(expected[i], actual[i], tolerance * largest, label)
   end
 end
 

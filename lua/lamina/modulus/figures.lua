@@ -74,7 +74,7 @@ function figures.specimen(model, specimen)
     dash = true,
   }
   local histogram =
-    plot.figure { title = "Histogram of the window", x = figures.STRAIN_AXIS, y = "Elements" }
+    plot.figure { title = "Histogram of the window", x = figures.STRAIN_AXIS, y = "Elements", width = 560, height = 240 }
   return moduli,
     strain,
     histogram:histogram { edges = figures.bin_edges(), counts = model:histogram(specimen.strain)[1] }

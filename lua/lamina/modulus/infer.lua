@@ -96,6 +96,9 @@ end
 ---@field field lamina.strain_field
 ---@field reasons string[]
 
+---@param lengths lamina.array changed in place
+local function keep_length_in_prior(lengths) lengths:assign(lengths:clip(LENGTHS[1], LENGTHS[#LENGTHS])) end
+
 ---Trains for the measurement's own points, estimates, and simulates the estimate again.
 ---@param found lamina.inference
 ---@param x lamina.array
@@ -118,7 +121,7 @@ local function estimate(found, x, o)
   -- Data unlike any it has seen can drive a network anywhere, also where nothing can be simulated.
   local relative = values:slice { 1, 4 } * found.strain:mean() / o.stress
   if not (relative:min() > 1e-4 and relative:max() < 1e3) then return end
-  values[5] = math.min(math.max(values[5], LENGTHS[1]), LENGTHS[#LENGTHS])
+  keep_length_in_prior(values:slice { 5, 5 })
   found.estimate = values
   found.validation = validation.run(model, {
     view = points,
@@ -133,6 +136,7 @@ end
 ---@return table<string, { value: number, low: number, high: number }>
 local function intervals(found)
   local ends, named = found.estimator.margins:exp() * found.estimate, {}
+  keep_length_in_prior(ends:slice({}, 5))
   for i = 1, #found.estimate do
     named[parameters.KEYS[i] or "length"] =
       { value = found.estimate[i], low = ends:get(1, i), high = ends:get(2, i) }

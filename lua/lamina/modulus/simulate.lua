@@ -56,7 +56,7 @@ local function page_for(model, histograms, o)
   local edges = figures.bin_edges()
   local centres = (edges:slice { 1, -2 } + edges:slice { 2, -1 }) / 2
   local spread = stats.quantile(histograms:slice { 1, math.min(o.count, 10000) }, { 0.05, 0.95 }, 1)
-  local all = plot.figure { title = "All specimens", x = figures.STRAIN_AXIS, y = "Elements" }
+  local all = plot.figure { title = "All specimens", x = figures.STRAIN_AXIS, y = "Elements", width = 560, height = 240 }
   all:band { x = centres, low = spread[1], high = spread[2], label = "90% of specimens" }
   all:line { x = centres, y = histograms:mean(1), label = "Mean" }
   local first =

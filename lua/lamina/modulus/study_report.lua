@@ -83,7 +83,7 @@ local function parity(title, truth)
     y = { label = "Predicted", unit = "MPa" },
     height = 280,
   }
-  return figure:line { x = ends, y = ends, colour = "orange" }
+  return figure:line { x = ends, y = ends, colour = "grey" }
 end
 
 ---@param page lamina.report
@@ -93,7 +93,7 @@ local function scores(page, s, result)
   local rows = {}
   local tested = {
     columns = 2,
-    caption = "Predicted against true values on the test set (the paper's Figure 4). The orange line has slope 1.",
+    caption = "Predicted against true values on the test set (the paper's Figure 4). The line has slope 1.",
   }
   local between = { columns = 2, caption = "The same for specimens between the 24 combinations." }
   for i, key in ipairs(KEYS) do
@@ -116,14 +116,14 @@ local function scores(page, s, result)
       :scatter({
         x = truth,
         y = s.between.paper:slice({}, i),
-        colour = "blue",
+        colour = "red",
         opacity = 0.5,
         label = "24 combinations",
       })
       :scatter {
         x = truth,
         y = s.between.continuous:slice({}, i),
-        colour = "green",
+        colour = "blue",
         opacity = 0.5,
         label = "Continuous, with stress",
       }
@@ -192,7 +192,7 @@ local function model_section(page, s)
     moduli,
     strain,
     histogram,
-    columns = 2,
+    columns = 1,
     caption = "One specimen (the paper's Figure 3). It is clamped at the bottom and pulled to an overall strain of 0.1%. The network sees only the histogram of the dashed window.",
   }
 end
@@ -246,14 +246,14 @@ local function sweep_section(page, sweep)
       :line({
         x = x,
         y = errors(sweep.paper),
-        colour = "blue",
+        colour = "red",
         markers = true,
         label = "24 combinations",
       })
       :line {
         x = x,
         y = errors(sweep.continuous),
-        colour = "green",
+        colour = "blue",
         markers = true,
         label = "Continuous, with stress",
       }
