@@ -6,17 +6,19 @@ local runtime = require "lamina.runtime"
 local BATCH = { bulk = { 1200, 1000 }, fusion = { 400, 430 }, count = 64, seed = 1, first = 1 }
 
 local function sample_seconds()
-  local plate = plates.new()
+  local plate <close> = plates.new()
   return measure.best(8, function() plate:histograms(BATCH) end) / BATCH.count
 end
 
+-- In turns, so that a slow spell of the machine falls on both.
 local function two_threads_against_one()
-  local row = { "sample, two threads against one", speedup = 1.8 }
-  runtime.threads(2)
-  row.seconds = sample_seconds()
-  runtime.threads(1)
-  row.against = sample_seconds()
-  return row
+  local best = { math.huge, math.huge }
+  for turn = 1, 6 do
+    local threads = turn % 2 + 1
+    runtime.threads(threads)
+    best[threads] = math.min(best[threads], sample_seconds())
+  end
+  return { "sample, two threads against one", seconds = best[2], against = best[1], speedup = 1.8 }
 end
 
 return function()

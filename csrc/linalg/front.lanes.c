@@ -6,7 +6,7 @@
  * front is ever cleared or added to. Rows and columns count from the pass's first pivot. */
 #include "linalg/front.h"
 
-#include <math.h>
+#include <tgmath.h>
 
 #include "base/memory.h"
 #include "linalg/blas.h"
@@ -64,8 +64,7 @@ LAM_INLINE void reduce(const lam_pass *pass, const strip *s, bool gather, int32_
 }
 
 LAM_INLINE lanes inverse_root(lanes x) {
-  for (int lane = 0; lane < LANES; lane++)
-    LANE(x, lane) = sizeof(real) == 4 ? sqrtf((float)LANE(x, lane)) : (real)sqrt(LANE(x, lane));
+  for (int lane = 0; lane < LANES; lane++) LANE(x, lane) = sqrt(LANE(x, lane));
   return 1 / x;
 }
 

@@ -68,7 +68,7 @@ local function with_regions(nodes, boxes)
   return core.structured(nodes, region, names)
 end
 
----@class lamina.rectangle_options
+---@class lamina.rectangle_mesh_options
 ---@field width number mm
 ---@field height number mm
 ---@field columns integer
@@ -76,7 +76,7 @@ end
 ---@field regions? lamina.region_box[] a later box wins; what is left is the region "body"
 
 ---A rectangle of equal elements, with its lower left corner at the origin.
----@param given lamina.rectangle_options
+---@param given lamina.rectangle_mesh_options
 ---@return lamina.mesh
 function mesh.rectangle(given)
   local o = options.read(given, {

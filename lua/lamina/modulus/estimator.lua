@@ -1,9 +1,9 @@
--- The paper's network, made fit for unknown specimens: it learns from parameters drawn continuously,
--- takes the stress, and gives intervals.
+-- The paper's network, made fit for unknown specimens: it learns from parameters drawn
+-- continuously, takes the stress, and gives intervals.
 --
 -- The problem is linear. Strain over its mean therefore depends only on ratios of moduli, and every
--- modulus is proportional to stress over mean strain. The network learns the first relation, and the
--- second is applied exactly, so no range of stiffness or load is built in.
+-- modulus is proportional to stress over mean strain. The network learns the first relation, and
+-- the second is applied exactly, so no range of stiffness or load is built in.
 local array = require "lamina.array"
 local network = require "lamina.modulus.network"
 local parameters = require "lamina.modulus.parameters"
@@ -68,7 +68,7 @@ local function draw_prior(count, seed)
 end
 
 ---@class lamina.estimator_options
----@field view lamina.view
+---@field view lamina.plate_view
 ---@field lengths number[] correlation lengths, each of which takes an equal share of the specimens
 ---@field count integer
 ---@field epochs integer
@@ -78,7 +78,7 @@ end
 ---@param model lamina.plate
 ---@param o lamina.estimator_options
 ---@return lamina.array features
----@return lamina.array targets logarithms of the parameters over the apparent modulus, and of the length
+---@return lamina.array targets logarithms of moduli over the apparent one, and of the length
 local function simulate(model, o)
   local bar <close> = progress.start("specimens from the prior", o.count, o.quiet)
   local function observe(batch)

@@ -73,11 +73,15 @@ function figures.specimen(model, specimen)
     colour = "red",
     dash = true,
   }
-  local histogram =
-    plot.figure { title = "Histogram of the window", x = figures.STRAIN_AXIS, y = "Elements", width = 560, height = 240 }
-  return moduli,
-    strain,
-    histogram:histogram { edges = figures.bin_edges(), counts = model:histogram(specimen.strain)[1] }
+  local histogram = plot.figure {
+    title = "Histogram of the window",
+    x = figures.STRAIN_AXIS,
+    y = "Elements",
+    width = 560,
+    height = 240,
+  }
+  histogram:histogram { edges = figures.bin_edges(), counts = model:histogram(specimen.strain)[1] }
+  return moduli, strain, histogram
 end
 
 ---@return lamina.array edges of the paper's histogram

@@ -97,7 +97,9 @@ end
 ---@field reasons string[]
 
 ---@param lengths lamina.array changed in place
-local function keep_length_in_prior(lengths) lengths:assign(lengths:clip(LENGTHS[1], LENGTHS[#LENGTHS])) end
+local function keep_length_in_prior(lengths)
+  lengths:assign(lengths:clip(LENGTHS[1], LENGTHS[#LENGTHS]))
+end
 
 ---Trains for the measurement's own points, estimates, and simulates the estimate again.
 ---@param found lamina.inference
@@ -175,7 +177,8 @@ return function(given)
   local o = options.read(given, RULES)
   if not o.stress then
     error(
-      "option 'stress' is required: scaling every modulus changes no strain under a prescribed displacement, so strains alone fix only ratios",
+      "option 'stress' is required: scaling every modulus changes no strain under a \z
+        prescribed displacement, so strains alone fix only ratios",
       2
     )
   elseif math.min(o.layers[1], o.layers[2]) <= 0 then

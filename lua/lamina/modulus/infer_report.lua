@@ -60,7 +60,9 @@ local function answer(page, result)
   page:answer {
     status = "good",
     headline = ("The fusion layers are %.0f%% as stiff as the bulk"):format(100 * ratio),
-    text = "The strain shows layers, and specimens simulated with these moduli reproduce it. The intervals assume exact strains: noise and blur of the measurement are checked for, but not simulated.",
+    text = "The strain shows layers, and specimens simulated with these moduli reproduce \z
+      it. The intervals assume exact strains: noise and blur of the measurement are \z
+      checked for, but not simulated.",
     figures = shown,
   }
 end
@@ -133,12 +135,11 @@ end
 local function method(page, found, o)
   page:section "Method"
   page:text(
-    (
-      "%d specimens were simulated and read at the points of this measurement. Their fusion mean is %s to %s of the "
-      .. "bulk mean, their standard deviations are %s to %s of the means, and their correlation length is 0.5 to 3 mm. "
-      .. "A network learned the ratios from the strain histogram, and the stress sets their scale. The intervals hold "
-      .. "90%% of its errors on specimens kept out of training."
-    ):format(
+    ("%d specimens were simulated and read at the points of this measurement. Their \z
+      fusion mean is %s to %s of the bulk mean, their standard deviations are %s to %s of \z
+      the means, and their correlation length is 0.5 to 3 mm. A network learned the \z
+      ratios from the strain histogram, and the stress sets their scale. The intervals \z
+      hold 90%% of its errors on specimens kept out of training."):format(
       o.count,
       number(estimator.RATIO[1]),
       number(estimator.RATIO[2]),
@@ -153,7 +154,8 @@ local function method(page, found, o)
   local columns = { "", table.unpack(parameters.LABELS) }
   columns[6] = "Length"
   page:table {
-    caption = "Accuracy on simulated specimens. A histogram says little about the correlation length.",
+    caption = "Accuracy on simulated specimens. A histogram says little about the \z
+      correlation length.",
     columns = columns,
     rows = { errors },
   }
@@ -179,12 +181,13 @@ function infer_report.page(found, result, o)
     strain_map(found.field),
     folded_strain(found),
     columns = 2,
-    caption = "The measured field, and its strain against the position within a pair of layers. In a print the strain steps up inside the fusion layer.",
+    caption = "The measured field, and its strain against the position within a pair of \z
+      layers. In a print the strain steps up inside the fusion layer.",
   }
   if found.validation then
     page:section "Validation by re-simulation"
-    local caption =
-      "The measured strain beside that of %d specimens simulated with the network's estimate, under the measured stress."
+    local caption = "The measured strain beside that of %d specimens simulated with the network's \z
+        estimate, under the measured stress."
     figures.validation(page, found.validation, "Measured", caption:format(validation.COUNT))
   end
   if found.estimator then method(page, found, o) end

@@ -1,4 +1,5 @@
--- Stiffness: the statistics of the modulus in a print's beads and in the fusion layers between them.
+-- Stiffness: the statistics of the modulus in a print's beads and in the fusion layers between
+-- them.
 
 ---@class lamina.modulus
 local modulus = {

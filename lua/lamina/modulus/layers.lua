@@ -21,7 +21,8 @@ local function sum_by_bin(positions, weights, bins, range)
   return positive - h:add(positions, (-weights):maximum(0)):counts { fold = true }
 end
 
----Condenses the points into thin strips across the load, so that the search does not grow with them.
+---Condenses the points into thin strips across the load, so that the search does not grow with
+---them.
 ---@param y lamina.array from 0
 ---@param strain lamina.array
 ---@param pitch number
@@ -83,7 +84,8 @@ local function search(y, strain, stated, share)
   return best.pitch, (middle_of_best(best.scores) + width / 2) / PHASES
 end
 
----How much more each fusion layer stretches than the bulk layer before it, where both were measured.
+---How much more each fusion layer stretches than the bulk layer before it, where both were
+---measured.
 ---@param layer lamina.array
 ---@param strain lamina.array
 ---@return lamina.array
@@ -99,7 +101,7 @@ end
 ---@class lamina.layers
 ---@field pitch number mm
 ---@field layer lamina.array [point]: counted from 0, even for bulk and odd for fusion
----@field from_fusion lamina.array [point]: distance to the middle of the nearest fusion layer, in pitches
+---@field from_fusion lamina.array [point]: pitches to the middle of the nearest fusion layer
 ---@field share number of the pitch that is fusion
 ---@field pairs integer pairs of layers with points in both
 ---@field significance number the mean step from bulk to fusion, in standard errors

@@ -20,7 +20,7 @@ local LEAST_VARIANCE = 1e-2
 local Regression = {}
 Regression.__index = Regression
 
----@private
+---@package
 ---@param x lamina.array
 ---@param rows lamina.array
 ---@return lamina.array

@@ -6,7 +6,8 @@ local parameters = {
   LABELS = { "Bulk mean", "Bulk std", "Fusion mean", "Fusion std" },
 }
 
--- Each use of simulated specimens has its own run of specimen numbers, and so its own random streams.
+-- Each use of simulated specimens has its own run of specimen numbers, and so its own random
+-- streams.
 local RUNS = { paper = 0, between = 1, sweep = 2, prior = 3, unseen = 4, validation = 5 }
 
 ---@param use "paper"|"between"|"sweep"|"prior"|"unseen"|"validation"

@@ -77,8 +77,8 @@ end
 ---@param rows [integer, integer]
 ---@return number|lamina.array
 local function part(value, rows)
-  if type(value) == "userdata" then return value:slice(rows) end
-  return value
+  if not array.is(value) then return value end
+  return (value --[[@as lamina.array]]):slice(rows)
 end
 
 ---@private

@@ -46,7 +46,8 @@ local function page_for(model, histograms, o)
   page:answer {
     status = "neutral",
     headline = ("Histograms of %d simulated specimens"):format(o.count),
-    text = "histograms.npy holds their counts: one row for each specimen, and 100 bins from 0 to 0.5% of strain. The end bins take what lies outside.",
+    text = "histograms.npy holds their counts: one row for each specimen, and 100 bins \z
+      from 0 to 0.5% of strain. The end bins take what lies outside.",
     figures = {
       phase("Bulk", o.bulk),
       phase("Fusion", o.fusion),
@@ -56,7 +57,13 @@ local function page_for(model, histograms, o)
   local edges = figures.bin_edges()
   local centres = (edges:slice { 1, -2 } + edges:slice { 2, -1 }) / 2
   local spread = stats.quantile(histograms:slice { 1, math.min(o.count, 10000) }, { 0.05, 0.95 }, 1)
-  local all = plot.figure { title = "All specimens", x = figures.STRAIN_AXIS, y = "Elements", width = 560, height = 240 }
+  local all = plot.figure {
+    title = "All specimens",
+    x = figures.STRAIN_AXIS,
+    y = "Elements",
+    width = 560,
+    height = 240,
+  }
   all:band { x = centres, low = spread[1], high = spread[2], label = "90% of specimens" }
   all:line { x = centres, y = histograms:mean(1), label = "Mean" }
   local first =

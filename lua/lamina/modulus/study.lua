@@ -56,7 +56,7 @@ end
 ---@class lamina.study
 ---@field o lamina.study_options
 ---@field model lamina.plate
----@field view lamina.view
+---@field view lamina.plate_view
 ---@field truth lamina.array [specimen, 4]
 ---@field histograms lamina.array
 ---@field paper lamina.regression
@@ -64,7 +64,7 @@ end
 ---@field continuous_count integer
 ---@field test { truth: lamina.array, paper: lamina.array }
 ---@field between lamina.trial
----@field sweep { variations: number[], count: integer, paper: lamina.array, continuous: lamina.array }
+---@field sweep lamina.sweep
 ---@field unseen lamina.trial|{ specimen: lamina.plate_batch, validation: lamina.validation }
 
 ---@param s lamina.study
@@ -117,6 +117,13 @@ local function test_between(s, count)
   )
   s.between = try_networks(s, truth, "between", "specimens between them")
 end
+
+---Both networks' median relative errors, each [coefficient of variation, 4].
+---@class lamina.sweep
+---@field variations number[]
+---@field count integer specimens at each
+---@field paper lamina.array
+---@field continuous lamina.array
 
 ---The means stay on the trained values, so only the scatter is new to the paper's network.
 ---@param s lamina.study
@@ -188,9 +195,11 @@ return function(given)
   local folder = o.out and output.open(o.out)
   local started = runtime.clock()
   local model <close> = plate.new()
-  local s = { o = o, model = model, view = view.window() } --[[@as lamina.study]]
+  ---@type table
+  local s = { o = o, model = model, view = view.window() }
   -- A small study has small side tests too.
-  local function scaled(full, least) return math.max(least, full * math.min(o.count, 500) // 500) end
+  local size = math.min(o.count / RULES.count[2], 1)
+  local function scaled(full, least) return math.max(least, math.floor(full * size)) end
 
   reproduce_paper(s)
   s.continuous_count = scaled(2560, estimator.LEAST_COUNT)

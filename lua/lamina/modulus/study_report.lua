@@ -9,8 +9,8 @@ local runtime = require "lamina.runtime"
 local validation = require "lamina.modulus.validation"
 
 local KEYS, LABELS = parameters.KEYS, parameters.LABELS
-local PAPER =
-  "Machine learning for characterizing uncertain elastic properties of fused filament fabricated materials for topology optimization applications"
+local PAPER = "Machine learning for characterizing uncertain elastic properties of fused filament \z
+    fabricated materials for topology optimization applications"
 local PUBLISHED_R2 = { 0.97, 0.97, 0.99, 0.95 }
 local PUBLISHED_LIMIT = 0.6
 
@@ -64,10 +64,12 @@ local function answer(page, result)
     status = reached and "good" or "warning",
     headline = reached and "The paper's scores are reproduced"
       or "This run falls short of the paper's scores",
-    text = (
-      "These scores measure how well the network recognises its 24 training combinations. On specimens between them its R² is %s. "
-      .. "Trained on continuous parameters and given the stress, the same network reaches %s there."
-    ):format(span(result.r2_between), span(result.r2_between_continuous)),
+    text = ("These scores measure how well the network recognises its 24 training \z
+      combinations. On specimens between them its R² is %s. Trained on continuous \z
+      parameters and given the stress, the same network reaches %s there."):format(
+      span(result.r2_between),
+      span(result.r2_between_continuous)
+    ),
     figures = shown,
   }
 end
@@ -93,7 +95,8 @@ local function scores(page, s, result)
   local rows = {}
   local tested = {
     columns = 2,
-    caption = "Predicted against true values on the test set (the paper's Figure 4). The line has slope 1.",
+    caption = "Predicted against true values on the test set (the paper's Figure 4). The \z
+      line has slope 1.",
   }
   local between = { columns = 2, caption = "The same for specimens between the 24 combinations." }
   for i, key in ipairs(KEYS) do
@@ -130,21 +133,17 @@ local function scores(page, s, result)
   end
   page:section "Scores"
   page:table {
-    caption = ("R² on %d test specimens (the paper's Table 1), and on %d specimens whose parameters lie between the 24 combinations."):format(
-      #s.test.truth,
-      #s.between.truth
-    ),
+    caption = ("R² on %d test specimens (the paper's Table 1), and on %d specimens whose \z
+      parameters lie between the 24 combinations."):format(#s.test.truth, #s.between.truth),
     columns = { "Target", "Paper", "Test set", "Between", "Between, continuous network" },
     rows = rows,
   }
   page:figure(tested)
-  page:text(
-    (
-      "Under a prescribed displacement, doubling every modulus changes no strain, so a histogram fixes only ratios. The paper's network gives "
-      .. "moduli in MPa because each of its combinations has a ratio of its own. The continuous network learned from %d specimens with "
-      .. "parameters drawn at random, and takes its scale from the stress; modulus infer works that way."
-    ):format(s.continuous_count)
-  )
+  page:text(("Under a prescribed displacement, doubling every modulus changes no strain, so a \z
+      histogram fixes only ratios. The paper's network gives moduli in MPa because each \z
+      of its combinations has a ratio of its own. The continuous network learned from %d \z
+      specimens with parameters drawn at random, and takes its scale from the stress; \z
+      modulus infer works that way."):format(s.continuous_count))
   page:figure(between)
 end
 
@@ -184,16 +183,17 @@ local function model_section(page, s)
   page:section "The model"
   page:figure {
     mesh_corner(s.model),
-    caption = ("Bulk layers are light and fusion layers dark (the paper's Figure 2). The whole plate has %d plane-stress elements."):format(
-      (s.model.mesh:size())
-    ),
+    caption = ("Bulk layers are light and fusion layers dark (the paper's Figure 2). The \z
+      whole plate has %d plane-stress elements."):format((s.model.mesh:size())),
   }
   page:figure {
     moduli,
     strain,
     histogram,
     columns = 1,
-    caption = "One specimen (the paper's Figure 3). It is clamped at the bottom and pulled to an overall strain of 0.1%. The network sees only the histogram of the dashed window.",
+    caption = "One specimen (the paper's Figure 3). It is clamped at the bottom and \z
+      pulled to an overall strain of 0.1%. The network sees only the histogram of the \z
+      dashed window.",
   }
 end
 
@@ -201,9 +201,11 @@ end
 ---@param s lamina.study
 local function validation_section(page, s)
   page:section "Validation on a simulated specimen"
-  page:text "The paper's measurement is not public. The specimen above stands in for it: it is simulated, its parameters lie between the 24 combinations, and no network has seen it."
+  page:text "The paper's measurement is not public. The specimen above stands in for it: \z
+    it is simulated, its parameters lie between the 24 combinations, and no network has seen it."
   local caption =
-    "The simulated specimen's strain beside that of %d specimens re-simulated with the estimate of the paper's network (the paper's Table 2)."
+    "The simulated specimen's strain beside that of %d specimens re-simulated with the \z
+      estimate of the paper's network (the paper's Table 2)."
   figures.validation(
     page,
     s.unseen.validation,
@@ -218,21 +220,21 @@ local function validation_section(page, s)
     end
   end
   page:table {
-    caption = "The specimen's true moduli and their estimates, in MPa. Re-simulation at a prescribed displacement tests ratios only, so it cannot show an error of scale.",
+    caption = "The specimen's true moduli and their estimates, in MPa. Re-simulation at a \z
+      prescribed displacement tests ratios only, so it cannot show an error of scale.",
     columns = { "Modulus", "True", "24 combinations", "Continuous, with stress" },
     rows = rows,
   }
 end
 
 ---@param page lamina.report
----@param sweep { variations: number[], count: integer, paper: lamina.array, continuous: lamina.array }
+---@param sweep lamina.sweep
 local function sweep_section(page, sweep)
   local x = array.from(sweep.variations) * 100
   local panels = {
     columns = 2,
-    caption = ("Median error of %d specimens at each level, averaged over the two phases. The dashed line is the paper's limit."):format(
-      sweep.count
-    ),
+    caption = ("Median error of %d specimens at each level, averaged over the two phases. \z
+      The dashed line is the paper's limit."):format(sweep.count),
   }
   for i, title in ipairs { "Means", "Standard deviations" } do
     local function errors(by_level) return by_level:slice({}, { i, 4, 2 }):mean(2) * 100 end
@@ -261,11 +263,13 @@ local function sweep_section(page, sweep)
   local beyond = x:gt(100 * PUBLISHED_LIMIT):find()
   page:section "The 60% limit"
   page:text(
-    (
-      "The paper finds that its method fails once a standard deviation exceeds 60%% of the mean. Beyond that level, the network of 24 "
-      .. "combinations, which has seen only 20%% and 50%%, errs by %.0f%% on average. The continuous network, which has seen such "
-      .. "specimens, errs by %.0f%%."
-    ):format(100 * sweep.paper:take(beyond):mean(), 100 * sweep.continuous:take(beyond):mean())
+    ("The paper finds that its method fails once a standard deviation exceeds 60%% of the \z
+      mean. Beyond that level, the network of 24 combinations, which has seen only 20%% \z
+      and 50%%, errs by %.0f%% on average. The continuous network, which has seen such \z
+      specimens, errs by %.0f%%."):format(
+      100 * sweep.paper:take(beyond):mean(),
+      100 * sweep.continuous:take(beyond):mean()
+    )
   )
   page:figure(panels)
 end

@@ -6,7 +6,7 @@ local parameters = require "lamina.modulus.parameters"
 local validation = { COUNT = 64 }
 
 ---@class lamina.validation
----@field view lamina.view
+---@field view lamina.plate_view
 ---@field measured lamina.array [point]
 ---@field simulated lamina.array [specimen, point], under the measured load
 ---@field observed lamina.array [4]: the measurement's moments, as View:moments gives them
@@ -14,7 +14,7 @@ local validation = { COUNT = 64 }
 ---@field scatter lamina.array [4]: and their standard deviation
 
 ---@class lamina.validation_options
----@field view lamina.view
+---@field view lamina.plate_view
 ---@field strain lamina.array [point], as measured
 ---@field estimate lamina.array the four parameters, then the correlation length if it is not 1 mm
 ---@field stress? number the measured stress; without it, the plate's own displacement is applied

@@ -1,12 +1,12 @@
 -- A view is the set of points at which strain is known, each placed on an element of the plate's
--- window. Reading simulated strain at the same points gives it the measurement's own mix of bulk and
--- fusion, and its own sampling error.
+-- window. Reading simulated strain at the same points gives it the measurement's own mix of bulk
+-- and fusion, and its own sampling error.
 local array = require "lamina.array"
 local plate = require "lamina.modulus.plate"
 
 local ROWS, COLUMNS = plate.WINDOW.rows, plate.WINDOW.columns
 
----@class lamina.view
+---@class lamina.plate_view
 ---@field elements lamina.array [point]
 ---@field bulk lamina.array the positions of the points in each phase
 ---@field fusion lamina.array
@@ -30,7 +30,7 @@ local view = {}
 ---Points that lie beyond the window wrap round into it.
 ---@param layer lamina.array [point]: counted from 0, even for bulk and odd for fusion
 ---@param column lamina.array [point]: counted from 0, in the plate's elements
----@return lamina.view
+---@return lamina.plate_view
 function view.new(layer, column)
   local row = ROWS[1] - 1 + layer % (ROWS[2] - ROWS[1] + 1)
   local elements = row * plate.COLUMNS + COLUMNS[1] + column % (COLUMNS[2] - COLUMNS[1] + 1)
@@ -42,7 +42,7 @@ function view.new(layer, column)
 end
 
 ---The paper's view: every element of the window, once.
----@return lamina.view
+---@return lamina.plate_view
 function view.window()
   local across = COLUMNS[2] - COLUMNS[1] + 1
   local point = array.range(0, (ROWS[2] - ROWS[1] + 1) * across - 1)
