@@ -2,6 +2,8 @@
  * keeps as its user value, so the views that Lua holds stay valid after the network is closed. */
 #include "bind/nn.h"
 
+#include <math.h>
+
 #include "bind/array.h"
 #include "bind/options.h"
 #include "nn/finite.h"
@@ -68,6 +70,20 @@ static int network_gradients(lua_State *L) {
   return push_parameters(L, check_network(L)->gradients);
 }
 
+/* Appends a table of the layer's options, if any was given, to the list on top of the stack. */
+static void append_options(lua_State *L, const lam_layer *layer) {
+  int first = lam_layer_argument_count(layer->kind);
+  bool given = false;
+  for (int j = first; j < lam_layer_setting_count(layer->kind); j++) {
+    if (isnan(layer->settings[j])) continue;
+    if (!given) lua_newtable(L);
+    given = true;
+    lua_pushinteger(L, (lua_Integer)layer->settings[j]);
+    lua_setfield(L, -2, layer->kind->settings[j].name);
+  }
+  if (given) lua_rawseti(L, -2, first + 2);
+}
+
 static int network_architecture(lua_State *L) {
   lua_createtable(L, check_network(L)->layer_count, 0);
   for (int i = 0; i < check_network(L)->layer_count; i++) {
@@ -75,12 +91,13 @@ static int network_architecture(lua_State *L) {
     lua_newtable(L);
     lua_pushstring(L, layer.kind->name);
     lua_rawseti(L, -2, 1);
-    for (int j = 0; j < lam_layer_setting_count(layer.kind); j++) {
+    for (int j = 0; j < lam_layer_argument_count(layer.kind); j++) {
       if (layer.kind->settings[j].range == LAM_SETTING_COUNT)
         lua_pushinteger(L, (lua_Integer)layer.settings[j]);
       else lua_pushnumber(L, layer.settings[j]);
       lua_rawseti(L, -2, j + 2);
     }
+    append_options(L, &layer);
     lua_rawseti(L, -2, i + 1);
   }
   return 1;

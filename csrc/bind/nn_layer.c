@@ -1,6 +1,9 @@
 /* One constructor for each kind of layer. A layer is a description; its network has the weights. */
+#include <math.h>
+
 #include "base/memory.h"
 #include "bind/nn.h"
+#include "bind/options.h"
 #include "nn/layer.h"
 
 static void describe(lua_State *L, const void *layer) {
@@ -10,11 +13,23 @@ static void describe(lua_State *L, const void *layer) {
 const laml_type laml_layer_type = {"lamina.layer", lam_free, describe,
                                    (const luaL_Reg[]){{NULL, NULL}}};
 
+/* From the table that follows the arguments. */
+static void read_options(lua_State *L, const lam_layer_kind *kind, double settings[]) {
+  int first = lam_layer_argument_count(kind);
+  const char *names[LAM_MAX_SETTINGS + 1] = {NULL};
+  for (int i = first; kind->settings[i].name; i++) names[i - first] = kind->settings[i].name;
+  laml_check_keys(L, first + 1, names);
+  for (int i = first; kind->settings[i].name; i++)
+    settings[i] = laml_opt_number(L, first + 1, kind->settings[i].name, NAN);
+}
+
 static int layer_new(lua_State *L) {
   const lam_layer_kind *kind = lua_touserdata(L, lua_upvalueindex(1));
-  int count = lam_layer_setting_count(kind);
-  if (lua_gettop(L) > count)
-    laml_raise(L, "%s takes %d argument%s, got %d", kind->name, count, count == 1 ? "" : "s",
+  int count = lam_layer_argument_count(kind);
+  bool has_options = lam_layer_setting_count(kind) > count;
+  int most = count + has_options;
+  if (lua_gettop(L) > most)
+    laml_raise(L, "%s takes %d argument%s, got %d", kind->name, most, most == 1 ? "" : "s",
                lua_gettop(L));
   double settings[LAM_MAX_SETTINGS] = {0};
   for (int i = 0; i < count; i++) {
@@ -23,6 +38,7 @@ static int layer_new(lua_State *L) {
                  luaL_typename(L, i + 1));
     settings[i] = lua_tonumber(L, i + 1);
   }
+  if (has_options) read_options(L, kind, settings);
   lam_context *ctx = laml_context(L);
   lam_layer **slot = laml_new_object(L, &laml_layer_type);
   *slot = lam_alloc(ctx, 1, sizeof **slot);

@@ -1,4 +1,6 @@
 /* nn.adam and nn.sgd. An optimiser keeps its network as its user value. */
+#include <math.h>
+
 #include "bind/nn.h"
 #include "bind/options.h"
 #include "nn/optimiser.h"
@@ -43,6 +45,7 @@ static const luaL_Reg methods[] = {{"step", optimiser_step},
 static const laml_type optimiser_type = {"lamina.optimiser", release, describe, methods};
 
 static int push_optimiser(lua_State *L, lam_optimiser_options options) {
+  options.clip = laml_opt_number(L, 2, "clip", INFINITY);
   lam_optimiser **slot = laml_new_object(L, &optimiser_type);
   lua_pushvalue(L, 1);
   lua_setiuservalue(L, -2, 1);
@@ -52,7 +55,7 @@ static int push_optimiser(lua_State *L, lam_optimiser_options options) {
 }
 
 static int nn_adam(lua_State *L) {
-  laml_check_keys(L, 2, LAML_NAMES("rate", "weight_decay", "betas", "epsilon"));
+  laml_check_keys(L, 2, LAML_NAMES("rate", "weight_decay", "betas", "epsilon", "clip"));
   double betas[2] = {0.9, 0.999};
   laml_opt_numbers(L, 2, "betas", 2, betas);
   lam_optimiser_options options = {.method = LAM_ADAM,
@@ -65,7 +68,7 @@ static int nn_adam(lua_State *L) {
 }
 
 static int nn_sgd(lua_State *L) {
-  laml_check_keys(L, 2, LAML_NAMES("rate", "weight_decay", "momentum"));
+  laml_check_keys(L, 2, LAML_NAMES("rate", "weight_decay", "momentum", "clip"));
   lam_optimiser_options options = {.method = LAM_SGD,
                                    .rate = laml_opt_number(L, 2, "rate", 1e-2),
                                    .weight_decay = laml_opt_number(L, 2, "weight_decay", 0),

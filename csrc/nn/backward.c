@@ -50,6 +50,7 @@ static lam_status receive(lam_context *ctx, const lam_network *net, const lam_ar
 lam_status lam_network_backward(lam_context *ctx, lam_network *net, const lam_array *gradient) {
   if (!net->recorded) return lam_fail(ctx, LAM_EINVAL, "backward needs a call of forward first");
   LAM_TRY(receive(ctx, net, gradient));
+  net->recorded = false; /* layers write their gradients over what they had kept */
   backward_job job = {.ctx = ctx, .net = net};
   while (job.first_trained < net->layer_count && !net->layers[job.first_trained].parameter_count)
     job.first_trained++;

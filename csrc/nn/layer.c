@@ -3,10 +3,12 @@
 #include <math.h>
 #include <stdio.h>
 
-extern const lam_layer_kind lam_linear, lam_relu, lam_tanh, lam_sigmoid, lam_silu, lam_dropout;
+extern const lam_layer_kind lam_linear, lam_relu, lam_tanh, lam_sigmoid, lam_silu, lam_dropout,
+    lam_softmax, lam_lstm, lam_last, lam_average;
 
-const lam_layer_kind *const lam_layer_kinds[] = {&lam_linear, &lam_relu,    &lam_tanh, &lam_sigmoid,
-                                                 &lam_silu,   &lam_dropout, NULL};
+const lam_layer_kind *const lam_layer_kinds[] = {
+    &lam_linear,  &lam_relu, &lam_tanh, &lam_sigmoid, &lam_silu, &lam_dropout,
+    &lam_softmax, &lam_lstm, &lam_last, &lam_average, NULL};
 
 int64_t lam_shape_count(const lam_shape *shape) {
   int64_t count = 1;
@@ -20,15 +22,23 @@ int lam_layer_setting_count(const lam_layer_kind *kind) {
   return count;
 }
 
+int lam_layer_argument_count(const lam_layer_kind *kind) {
+  int count = 0;
+  while (kind->settings[count].name && kind->settings[count].range != LAM_SETTING_SPAN) count++;
+  return count;
+}
+
 static lam_status check_setting(lam_context *ctx, const lam_layer_kind *kind, int i, double value) {
   const lam_setting *setting = &kind->settings[i];
   if (setting->range == LAM_SETTING_FRACTION && !(value >= 0 && value < 1))
     return lam_fail(ctx, LAM_EINVAL, "%s: %s must be at least 0 and below 1, got %g", kind->name,
                     setting->name, value);
-  if (setting->range == LAM_SETTING_COUNT &&
-      !(value >= 1 && value <= LAM_MAX_FEATURES && value == floor(value)))
-    return lam_fail(ctx, LAM_EINVAL, "%s: %s must be an integer in 1..%d, got %.15g", kind->name,
-                    setting->name, LAM_MAX_FEATURES, value);
+  bool is_span = setting->range == LAM_SETTING_SPAN;
+  if (setting->range == LAM_SETTING_FRACTION || (is_span && isnan(value))) return LAM_OK;
+  int least = is_span ? 2 : 1;
+  if (!(value >= least && value <= LAM_MAX_FEATURES && value == floor(value)))
+    return lam_fail(ctx, LAM_EINVAL, "%s: %s must be an integer in %d..%d, got %.15g", kind->name,
+                    setting->name, least, LAM_MAX_FEATURES, value);
   return LAM_OK;
 }
 
@@ -46,9 +56,15 @@ lam_status lam_layer_init(lam_context *ctx, const lam_layer_kind *kind, const do
 lam_layer_text lam_layer_describe(const lam_layer *layer) {
   lam_layer_text out;
   size_t used = (size_t)snprintf(out.text, sizeof out.text, "%s(", layer->kind->name);
-  for (int i = 0; i < lam_layer_setting_count(layer->kind); i++)
-    used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s%.8g", i ? ", " : "",
-                             layer->settings[i]);
+  for (int i = 0; i < lam_layer_setting_count(layer->kind); i++) {
+    char *end = out.text + used;
+    size_t room = sizeof out.text - used;
+    double value = layer->settings[i];
+    if (i < lam_layer_argument_count(layer->kind))
+      used += (size_t)snprintf(end, room, "%s%.8g", i ? ", " : "", value);
+    else if (!isnan(value))
+      used += (size_t)snprintf(end, room, ", { %s = %.8g }", layer->kind->settings[i].name, value);
+  }
   snprintf(out.text + used, sizeof out.text - used, ")");
   return out;
 }

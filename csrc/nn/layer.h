@@ -21,7 +21,11 @@ int64_t lam_shape_count(const lam_shape *shape);
 /* One argument of a layer's constructor. */
 typedef struct {
   const char *name;
-  enum { LAM_SETTING_COUNT, LAM_SETTING_FRACTION } range; /* 1..LAM_MAX_FEATURES, or [0, 1) */
+  enum {
+    LAM_SETTING_COUNT,    /* 1..LAM_MAX_FEATURES */
+    LAM_SETTING_FRACTION, /* [0, 1) */
+    LAM_SETTING_SPAN,     /* 2..LAM_MAX_FEATURES; an option, given by name after the others */
+  } range;
 } lam_setting;
 
 typedef struct {
@@ -35,7 +39,7 @@ typedef struct lam_layer_kind lam_layer_kind;
 
 typedef struct {
   const lam_layer_kind *kind;
-  double settings[LAM_MAX_SETTINGS];
+  double settings[LAM_MAX_SETTINGS]; /* NaN for an option that was left out */
   int parameter_count;
   lam_parameter parameters[LAM_MAX_PARAMETERS];
 } lam_layer;
@@ -43,8 +47,11 @@ typedef struct {
 /* What a layer makes of one sample. It arrives filled in for a layer that keeps the shape. */
 typedef struct {
   bool training;
+  bool last_step_only; /* the next layer reads no other, so the output may be cut to that step */
+  lam_isa isa;         /* for kernels whose width shapes the workspace */
   lam_shape input, output;
   int64_t workspace; /* floats that last from `forward` to the end of the backward pass */
+  int64_t shared;    /* more of them, that serve all samples together */
   double cost;       /* multiplications, roughly; decides whether threads pay */
 } lam_layer_plan;
 
@@ -56,7 +63,7 @@ typedef struct {
   int64_t first, samples; /* the range, within its batch */
   const float *weights[LAM_MAX_PARAMETERS];
   const float *input;
-  float *output, *workspace;
+  float *output, *workspace, *shared;
   /* In training only: */
   const float *output_gradient;
   float *input_gradient; /* NULL in the first layer with parameters, where the backward pass ends */
@@ -68,11 +75,16 @@ typedef struct {
 struct lam_layer_kind {
   const char *name;
   int variant;                                /* tells apart kinds that share their functions */
+  bool reads_last_step;                       /* and no other step of its input */
   lam_setting settings[LAM_MAX_SETTINGS + 1]; /* ended by one without a name */
   /* Lists the parameters. NULL if there are none. */
   void (*declare)(lam_layer *layer);
+  /* Amends the uniform first weights, given all of the network's. May be NULL. */
+  void (*initialise)(const lam_layer *layer, float *weights);
   /* Checks plan->input and fills in the rest. NULL if there is nothing to change. */
   lam_status (*plan)(lam_context *ctx, const lam_layer *layer, lam_layer_plan *plan);
+  /* Fills the shared memory from the weights, before any range starts. May be NULL. */
+  void (*prepare)(const lam_pass *pass);
   void (*forward)(const lam_pass *pass);
   /* Writes the input's gradient, and leaves in the workspace what `differentiate` needs. */
   void (*backward)(const lam_pass *pass);
@@ -84,7 +96,9 @@ struct lam_layer_kind {
 /* Every kind, then NULL. */
 extern const lam_layer_kind *const lam_layer_kinds[];
 
+/* How many settings there are, and how many of them are not options. */
 int lam_layer_setting_count(const lam_layer_kind *kind);
+int lam_layer_argument_count(const lam_layer_kind *kind);
 
 /* Checks the settings and describes a layer. There is nothing to release. */
 lam_status lam_layer_init(lam_context *ctx, const lam_layer_kind *kind, const double settings[],

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "nn/finite.h"
+#include "nn/softmax.h"
 
 /* A plain list of targets fits a single column of predictions. Nothing else is broadcast. */
 static bool shapes_fit(const lam_array *prediction, const lam_array *target) {
@@ -33,4 +34,42 @@ lam_status lam_loss_mse(lam_context *ctx, const lam_array *prediction, const lam
   int64_t rows = prediction->shape[0];
   LAM_TRY(lam_check_finite(ctx, "the target", wanted, rows, count / rows));
   return lam_check_finite(ctx, "the prediction", predicted, rows, count / rows);
+}
+
+/* One label for each row of logits: as a list, or as a column. */
+static bool labels_fit(const lam_array *logits, const lam_array *labels) {
+  int axes = logits->rank - 1;
+  return axes > 0 &&
+         (labels->rank == axes || (labels->rank == logits->rank && labels->shape[axes] == 1)) &&
+         memcmp(labels->shape, logits->shape, (size_t)axes * sizeof(int64_t)) == 0;
+}
+
+lam_status lam_loss_cross_entropy(lam_context *ctx, const lam_array *prediction,
+                                  const lam_array *target, double *value, float *gradient) {
+  if (!labels_fit(prediction, target))
+    return lam_fail(ctx, LAM_EINVAL,
+                    "the target must hold one class number for each row of logits, got shape %s "
+                    "for logits of shape %s",
+                    lam_array_shape_text(target).text, lam_array_shape_text(prediction).text);
+  if (lam_array_count(prediction) == 0)
+    return lam_fail(ctx, LAM_EINVAL, "an empty batch has no loss");
+  const float *logits = prediction->data;
+  const float *labels = target->data;
+  int64_t rows = lam_array_count(target);
+  int64_t classes = prediction->shape[prediction->rank - 1];
+  LAM_TRY(lam_check_finite(ctx, "the prediction", logits, rows, classes));
+  double sum = 0;
+  for (int64_t row = 0; row < rows; row++) {
+    double label = labels[row];
+    if (!(label >= 1 && label <= (double)classes && label == floor(label)))
+      return lam_fail(ctx, LAM_EINVAL,
+                      "the target must be a class number in 1..%" PRId64 ", got %g in row %" PRId64,
+                      classes, label, row + 1);
+    int64_t chosen = (int64_t)label - 1;
+    float *p = gradient ? gradient + row * classes : NULL;
+    sum += lam_softmax_row(logits + row * classes, classes, chosen, p);
+    for (int64_t j = 0; p && j < classes; j++) p[j] = (p[j] - (float)(j == chosen)) / (float)rows;
+  }
+  *value = sum / (double)rows;
+  return LAM_OK;
 }

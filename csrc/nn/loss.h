@@ -12,4 +12,7 @@ typedef lam_status lam_loss(lam_context *ctx, const lam_array *prediction, const
 /* The mean of (prediction - target)^2 over all items. */
 lam_loss lam_loss_mse;
 
+/* The mean of -ln softmax(prediction)[target] along the last axis. Classes count from 1. */
+lam_loss lam_loss_cross_entropy;
+
 #endif

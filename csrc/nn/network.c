@@ -52,11 +52,12 @@ void lam_network_initialise(const lam_context *ctx, lam_network *net, uint64_t s
   net->weights = memset(weights, 0, (size_t)net->size * sizeof *weights);
   net->gradients = memset(gradients, 0, (size_t)net->size * sizeof *gradients);
   lam_stream stream = {.seed = seed, .purpose = lam_random_purpose("nn.weights")};
-  for (int i = 0; i < net->layer_count; i++)
-    for (int j = 0; j < net->layers[i].parameter_count; j++, stream.sample++) {
-      const lam_parameter *parameter = &net->layers[i].parameters[j];
-      draw(ctx, stream, parameter, weights + parameter->offset);
-    }
+  for (int i = 0; i < net->layer_count; i++) {
+    const lam_layer *layer = &net->layers[i];
+    for (int j = 0; j < layer->parameter_count; j++, stream.sample++)
+      draw(ctx, stream, &layer->parameters[j], weights + layer->parameters[j].offset);
+    if (layer->kind->initialise) layer->kind->initialise(layer, weights);
+  }
 }
 
 void lam_network_free(lam_network *net) {

@@ -1,6 +1,7 @@
 #include "nn/optimiser.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -18,6 +19,8 @@ static lam_status check_fraction(lam_context *ctx, const char *name, double valu
 static lam_status check_options(lam_context *ctx, const lam_optimiser_options *options) {
   LAM_TRY(check_size(ctx, "rate", options->rate));
   LAM_TRY(check_size(ctx, "weight_decay", options->weight_decay));
+  if (!(options->clip > 0))
+    return lam_fail(ctx, LAM_EINVAL, "clip must be positive, got %g", options->clip);
   if (options->method == LAM_SGD) return check_fraction(ctx, "momentum", options->momentum);
   LAM_TRY(check_fraction(ctx, "betas", options->momentum));
   LAM_TRY(check_fraction(ctx, "betas", options->beta2));
@@ -72,6 +75,9 @@ static void step_groups(void *argument, int64_t begin, int64_t end, int worker) 
 /* As many threads as the batch took: after a small batch the gradients are in one core's cache. */
 void lam_optimiser_step(lam_context *ctx, lam_optimiser *optimiser, lam_network *net) {
   optimiser->steps++;
+  double clip = optimiser->options.clip;
+  double norm = isinf(clip) ? 0 : sqrt(LAM_DISPATCH(ctx, lam_gradient_squares)(net));
+  optimiser->scale = norm > clip ? (float)(clip / norm) : 1;
   int64_t groups = net->size / LAM_WEIGHT_GROUP;
   step_job job = {ctx, optimiser, net};
   lam_parallel_for(ctx, groups, lam_max(1, lam_ceil_div(groups, net->threads)), step_groups, &job);

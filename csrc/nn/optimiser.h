@@ -7,6 +7,7 @@
 typedef struct {
   enum { LAM_ADAM, LAM_SGD } method;
   double rate, weight_decay;
+  double clip;           /* the longest that the vector of all gradients may be; may be infinite */
   double momentum;       /* Adam's beta 1 */
   double beta2, epsilon; /* Adam only */
 } lam_optimiser_options;
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
   lam_optimiser_options options;
   int64_t steps;
+  float scale;            /* that clipping gives the gradients of this step */
   float *means, *squares; /* running averages for each weight; SGD keeps its velocity in `means` */
 } lam_optimiser;
 
@@ -27,6 +29,9 @@ void lam_optimiser_free(lam_optimiser *optimiser);
 lam_status lam_optimiser_set_rate(lam_context *ctx, lam_optimiser *optimiser, double rate);
 
 void lam_optimiser_step(lam_context *ctx, lam_optimiser *optimiser, lam_network *net);
+
+/* The sum of the squares of all gradients. */
+LAM_KERNEL_DECLARE(double, lam_gradient_squares, (const lam_network *net));
 
 /* Both ends of the range are multiples of LAM_WEIGHT_GROUP. */
 LAM_KERNEL_DECLARE(void, lam_optimiser_update,

@@ -19,6 +19,7 @@ static void update_adam(const lam_optimiser *optimiser, lam_network *net, int64_
   float kept = (float)(1 - o->rate * o->weight_decay);
   float mean_gain = (float)(1 - o->momentum);
   float square_gain = (float)(1 - o->beta2);
+  float scale = optimiser->scale;
   const float *gradients = net->gradients;
   float *weights = net->weights;
   float *means = optimiser->means;
@@ -28,7 +29,7 @@ static void update_adam(const lam_optimiser *optimiser, lam_network *net, int64_
     lam_vf32 divisor[2];
     for (int j = 0; j < 2; j++) {
       int64_t i = pair + j * LAM_F32_LANES;
-      lam_vf32 gradient = lam_load(gradients + i);
+      lam_vf32 gradient = scale * lam_load(gradients + i);
       lam_vf32 square = lam_load(squares + i);
       mean[j] = lam_load(means + i);
       mean[j] += mean_gain * (gradient - mean[j]);
@@ -51,16 +52,26 @@ static void update_sgd(const lam_optimiser *optimiser, lam_network *net, int64_t
   float rate = (float)optimiser->options.rate;
   float momentum = (float)optimiser->options.momentum;
   float decay = (float)optimiser->options.weight_decay;
+  float scale = optimiser->scale;
   const float *gradients = net->gradients;
   float *weights = net->weights;
   float *velocities = optimiser->means;
   for (int64_t i = begin; i < end; i += LAM_F32_LANES) {
     lam_vf32 weight = lam_load(weights + i);
-    lam_vf32 gradient = lam_load(gradients + i) + decay * weight;
+    lam_vf32 gradient = scale * lam_load(gradients + i) + decay * weight;
     lam_vf32 velocity = momentum * lam_load(velocities + i) + gradient;
     lam_store(velocities + i, velocity);
     lam_store(weights + i, weight - rate * velocity);
   }
+}
+
+/* In f64, since the gradients that most need clipping have squares beyond f32. */
+double LAM_KERNEL(lam_gradient_squares)(const lam_network *net) {
+  double sums[LAM_WEIGHT_GROUP] = {0};
+  for (const float *g = net->gradients; g < net->gradients + net->size; g += LAM_WEIGHT_GROUP)
+    for (int i = 0; i < LAM_WEIGHT_GROUP; i++) sums[i] += (double)g[i] * g[i];
+  for (int i = 1; i < LAM_WEIGHT_GROUP; i++) sums[0] += sums[i];
+  return sums[0];
 }
 
 /* The averages of a unit that has stopped firing decay through the denormal numbers. */

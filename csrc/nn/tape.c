@@ -26,6 +26,7 @@ void lam_tape_free(lam_tape *tape) {
 static lam_status plan_layer(lam_context *ctx, const lam_network *net, int index,
                              lam_layer_plan *plan) {
   const lam_layer *layer = &net->layers[index];
+  plan->last_step_only = index + 1 < net->layer_count && layer[1].kind->reads_last_step;
   lam_status status = layer->kind->plan ? layer->kind->plan(ctx, layer, plan) : LAM_OK;
   if (status == LAM_OK) {
     double bytes = sizeof(float); /* a double, since the count may not fit an integer */
@@ -46,15 +47,19 @@ lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *inpu
     return lam_fail(ctx, LAM_EINVAL, "the input must be samples x features, got shape %s",
                     lam_array_shape_text(input).text);
   tape->training = training;
-  tape->cost = tape->floats = 0;
+  tape->cost = tape->floats = tape->shared = 0;
   for (int i = 0; i <= tape->net->layer_count; i++) {
     lam_stage *stage = &tape->stages[i];
     int64_t width = lam_shape_count(&shape);
-    *stage = (lam_stage){
-        .plan = {.training = training, .input = shape, .output = shape, .cost = (double)width},
-        .width = width};
+    *stage = (lam_stage){.plan = {.training = training,
+                                  .isa = ctx->isa,
+                                  .input = shape,
+                                  .output = shape,
+                                  .cost = (double)width},
+                         .width = width};
     if (i < tape->net->layer_count) LAM_TRY(plan_layer(ctx, tape->net, i, &stage->plan));
     shape = stage->plan.output;
+    tape->shared += (double)stage->plan.shared;
     tape->cost += stage->plan.cost;
     tape->floats += (training ? 2 : 1) * (double)width + (double)stage->plan.workspace;
   }
@@ -69,7 +74,7 @@ static float *take(float **next, int64_t count) {
 
 lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples) {
   int stages = tape->net->layer_count + 1;
-  double needed = tape->floats * (double)samples + 3.0 * LINE_FLOATS * stages;
+  double needed = tape->floats * (double)samples + tape->shared + 4.0 * LINE_FLOATS * stages;
   if (needed > (double)tape->capacity) {
     lam_free(tape->memory);
     tape->memory = NULL;
@@ -84,7 +89,13 @@ lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples) {
   for (lam_stage *stage = tape->stages; stage < tape->stages + stages; stage++) {
     stage->values = take(&next, samples * stage->width);
     stage->workspace = take(&next, samples * stage->plan.workspace);
+    stage->shared = take(&next, stage->plan.shared);
     if (tape->training) stage->gradients = take(&next, samples * stage->width);
+  }
+  for (int i = 0; i < tape->net->layer_count; i++) {
+    if (!tape->net->layers[i].kind->prepare) continue;
+    lam_pass pass = lam_tape_pass(ctx, tape, i, 0, samples);
+    pass.layer->kind->prepare(&pass);
   }
   return LAM_OK;
 }
@@ -115,7 +126,8 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
                    .samples = count,
                    .input = before->values + first * before->width,
                    .output = after->values + first * after->width,
-                   .workspace = before->workspace + first * before->plan.workspace};
+                   .workspace = before->workspace + first * before->plan.workspace,
+                   .shared = before->shared};
   for (int i = 0; i < pass.layer->parameter_count; i++) {
     pass.weights[i] = net->weights + pass.layer->parameters[i].offset;
     pass.gradients[i] = net->gradients + pass.layer->parameters[i].offset;

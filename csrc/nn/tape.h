@@ -8,13 +8,14 @@
 typedef struct {
   lam_layer_plan plan;
   int64_t width; /* floats in a sample */
-  float *values, *gradients, *workspace;
+  float *values, *gradients, *workspace, *shared;
 } lam_stage;
 
 struct lam_tape {
   const lam_network *net;
   bool training;
   double cost, floats; /* multiplications and memory for each sample */
+  double shared;       /* memory for all samples together */
   int64_t samples;     /* that the stages have room for */
   int64_t capacity;    /* of `memory`, which only grows */
   float *memory;
@@ -28,7 +29,7 @@ void lam_tape_free(lam_tape *tape); /* accepts NULL */
 /* Follows the shape of one sample of `input` through the layers. */
 lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *input, bool training);
 
-/* Gives the planned stages their memory. */
+/* Gives the planned stages their memory, and lets the layers prepare what they share. */
 lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples);
 
 /* How many threads a pass over that many samples can keep busy. */

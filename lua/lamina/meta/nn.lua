@@ -33,6 +33,25 @@ function layers.silu() end
 ---@return lamina.layer
 function layers.dropout(rate) end
 
+---Turns the last axis into probabilities, `exp(x) / sum(exp(x))`.
+---@return lamina.layer
+function layers.softmax() end
+
+---Long short-term memory, from samples x steps x inputs to samples x steps x units.
+---@param inputs integer
+---@param units integer
+---@param options? { memory?: integer } the first biases keep the cells for up to this many steps
+---@return lamina.layer
+function layers.lstm(inputs, units, options) end
+
+---Keeps the last step of samples x steps x features.
+---@return lamina.layer
+function layers.last() end
+
+---Takes the mean over the steps of samples x steps x features.
+---@return lamina.layer
+function layers.average() end
+
 ---@class lamina.network
 local Network = {}
 
@@ -59,7 +78,7 @@ function Network:parameters() end
 function Network:gradients() end
 
 ---Each layer as its constructor's name and arguments, such as `{ "linear", 100, 150 }`.
----@return (string|number)[][]
+---@return (string|number|table)[][]
 function Network:architecture() end
 
 ---Frees the network's buffers now.
@@ -111,11 +130,16 @@ function nn.sequential(list, options) end
 ---@return lamina.loss
 function nn.mse() end
 
+---The mean of `-ln softmax(logits)[class]`, with class numbers from 1 as targets.
+---@return lamina.loss
+function nn.cross_entropy() end
+
 ---@class lamina.adam_options
 ---@field rate? number default 1e-3
 ---@field weight_decay? number decoupled, as in AdamW; default 0
 ---@field betas? number[] default { 0.9, 0.999 }
 ---@field epsilon? number default 1e-8
+---@field clip? number the largest norm of all gradients together; default none
 
 ---The Adam optimiser.
 ---@param net lamina.network
@@ -127,6 +151,7 @@ function nn.adam(net, options) end
 ---@field rate? number default 1e-2
 ---@field momentum? number default 0
 ---@field weight_decay? number default 0
+---@field clip? number the largest norm of all gradients together; default none
 
 ---Stochastic gradient descent.
 ---@param net lamina.network
