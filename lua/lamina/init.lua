@@ -10,6 +10,8 @@
 ---@field fem lamina.fem
 ---@field histogram fun(options: lamina.histogram_options): lamina.histogram
 ---@field stats lamina.stats
+---@field image lamina.image
+---@field materials lamina.materials
 ---@field nn lamina.nn
 ---@field train lamina.train
 ---@field io lamina.io
@@ -28,6 +30,8 @@ local MODULES = {
   fem = true,
   histogram = true,
   stats = true,
+  image = true,
+  materials = true,
   nn = true,
   train = true,
   io = true,

@@ -1,0 +1,178 @@
+/* lamina.core.image: the loops behind lamina.image, which reads the options. */
+#include "base/memory.h"
+#include "bind/array.h"
+#include "bind/options.h"
+#include "image/curves.h"
+#include "image/gaussian.h"
+#include "image/median.h"
+#include "image/normalise.h"
+#include "image/regions.h"
+#include "image/trend.h"
+
+typedef enum { IMAGE_OR_SEQUENCE = 2, SEQUENCE = 3 } least_rank;
+
+/* Leaves the argument as a contiguous f32 array. */
+static lam_frames check_frames(lua_State *L, int arg, least_rank least) {
+  const lam_array *array = laml_to_array(L, arg);
+  if (array->rank < (int)least || array->rank > 3 || lam_array_count(array) == 0)
+    laml_raise(L, "expected %sa sequence [frame, row, col], got the shape %s",
+               least == SEQUENCE ? "" : "an image [row, col] or ",
+               lam_array_shape_text(array).text);
+  array = laml_to_contiguous(L, arg, LAM_F32);
+  const int64_t *shape = array->shape + array->rank - 2;
+  return (lam_frames){array->data, array->rank == 3 ? array->shape[0] : 1, shape[0], shape[1]};
+}
+
+/* Pushes an f32 array with the shape of the first argument. */
+static float *push_result(lua_State *L) {
+  const lam_array *like = laml_check_array(L, 1);
+  return laml_new_array(L, LAM_F32, like->rank, like->shape)->data;
+}
+
+static const uint8_t *check_mask(lua_State *L, int arg, const lam_frames *frames) {
+  const lam_array *mask = laml_to_contiguous(L, arg, LAM_U8);
+  if (mask->rank != 2 || mask->shape[0] != frames->rows || mask->shape[1] != frames->columns)
+    laml_raise(L, "the mask must be %" PRId64 " x %" PRId64 " like the image, got %s", frames->rows,
+               frames->columns, lam_array_shape_text(mask).text);
+  return mask->data;
+}
+
+/* A list of pixel numbers, or nil for all. */
+static lam_pixels check_pixels(lua_State *L, int arg, const lam_frames *frames) {
+  int64_t size = lam_frame_size(frames);
+  if (lua_isnoneornil(L, arg)) return (lam_pixels){NULL, size};
+  const lam_array *list = laml_to_array(L, arg);
+  if (list->rank != 1)
+    laml_raise(L, "pixels must be a flat list, got the shape %s", lam_array_shape_text(list).text);
+  for (int64_t i = 0; i < list->shape[0]; i++) {
+    double number = lam_item_load(list->data, list->dtype, i * list->stride[0]);
+    if (!(number >= 1 && number <= (double)size) || number != (double)(int64_t)number)
+      laml_raise(L, "pixel numbers must be integers in 1..%" PRId64 ", got %.10g", size, number);
+  }
+  list = laml_to_contiguous(L, arg, LAM_I32);
+  return (lam_pixels){list->data, list->shape[0]};
+}
+
+static int image_trend(lua_State *L) {
+  lam_frames frames = check_frames(L, 1, IMAGE_OR_SEQUENCE);
+  lam_trend trend = {.degree = luaL_checkinteger(L, 2),
+                     .mask = lua_isnoneornil(L, 3) ? NULL : check_mask(L, 3, &frames),
+                     .residual = lua_toboolean(L, 4)};
+  laml_check(L, lam_image_trend(laml_context(L), &frames, trend, push_result(L)));
+  return 1;
+}
+
+static int image_normalise(lua_State *L) {
+  lam_normalisation how = {luaL_checkoption(L, 2, NULL, LAML_NAMES("frame", "pixel", "all")),
+                           luaL_checkoption(L, 3, NULL, LAML_NAMES("std", "standard", "range")),
+                           luaL_checknumber(L, 4)};
+  lam_frames frames = check_frames(L, 1, how.by == LAM_BY_PIXEL ? SEQUENCE : IMAGE_OR_SEQUENCE);
+  laml_check(L, lam_image_normalise(laml_context(L), &frames, how, push_result(L)));
+  return 1;
+}
+
+static int image_gaussian(lua_State *L) {
+  lam_frames frames = check_frames(L, 1, IMAGE_OR_SEQUENCE);
+  double sigma = luaL_checknumber(L, 2);
+  laml_check(L, lam_image_gaussian(laml_context(L), &frames, sigma, push_result(L)));
+  return 1;
+}
+
+static int image_median(lua_State *L) {
+  lam_frames frames = check_frames(L, 1, IMAGE_OR_SEQUENCE);
+  int64_t radius = luaL_checkinteger(L, 2);
+  laml_check(L, lam_image_median(laml_context(L), &frames, radius, push_result(L)));
+  return 1;
+}
+
+static int image_curves(lua_State *L) {
+  lam_frames frames = check_frames(L, 1, SEQUENCE);
+  lam_pixels pixels = check_pixels(L, 2, &frames);
+  float *out = laml_new_array(L, LAM_F32, 2, LAML_SHAPE(pixels.count, frames.count))->data;
+  lam_image_curves(laml_context(L), &frames, pixels, out);
+  return 1;
+}
+
+static int image_mean_curve(lua_State *L) {
+  lam_frames frames = check_frames(L, 1, SEQUENCE);
+  lam_pixels pixels = check_pixels(L, 2, &frames);
+  float *out = laml_new_array(L, LAM_F32, 1, &frames.count)->data;
+  lam_image_mean_curve(laml_context(L), &frames, pixels, out);
+  return 1;
+}
+
+static int image_correlation(lua_State *L) {
+  lam_frames a = check_frames(L, 1, SEQUENCE);
+  lam_frames b = check_frames(L, 2, SEQUENCE);
+  const lam_array *first = laml_check_array(L, 1);
+  const lam_array *second = laml_check_array(L, 2);
+  if (!lam_array_same_shape(first, second))
+    laml_raise(L, "the sequences must have one size, got %s and %s",
+               lam_array_shape_text(first).text, lam_array_shape_text(second).text);
+  float *out = laml_new_array(L, LAM_F32, 2, LAML_SHAPE(a.rows, a.columns))->data;
+  lam_image_correlation(laml_context(L), &a, &b, out);
+  return 1;
+}
+
+static void set_span(lua_State *L, const char *key, int32_t first, int32_t last) {
+  lua_createtable(L, 2, 0);
+  lua_pushinteger(L, first + 1);
+  lua_rawseti(L, -2, 1);
+  lua_pushinteger(L, last + 1);
+  lua_rawseti(L, -2, 2);
+  lua_setfield(L, -2, key);
+}
+
+static void push_region(lua_State *L, const lam_region *region) {
+  lua_createtable(L, 0, 5);
+  lua_pushinteger(L, region->area);
+  lua_setfield(L, -2, "area");
+  lua_pushnumber(L, region->row + 1);
+  lua_setfield(L, -2, "row");
+  lua_pushnumber(L, region->column + 1);
+  lua_setfield(L, -2, "col");
+  set_span(L, "rows", region->top, region->bottom);
+  set_span(L, "columns", region->left, region->right);
+}
+
+static void regions_describe(lua_State *L, const void *object) {
+  lua_pushfstring(L, "%d regions", ((const lam_regions *)object)->count);
+}
+
+/* Owns the core's list while it is turned into tables. */
+static const luaL_Reg no_methods[] = {{NULL, NULL}};
+static const laml_type regions_type = {"lamina.regions", lam_free, regions_describe, no_methods};
+
+static int image_regions(lua_State *L) {
+  lam_labelling input = {.corners = lua_toboolean(L, 2), .least = luaL_checkinteger(L, 3)};
+  const lam_array *mask = laml_to_contiguous(L, 1, LAM_U8);
+  int64_t size = lam_array_count(mask);
+  if (mask->rank != 2 || size == 0 || size > INT32_MAX)
+    laml_raise(L, "expected a mask [row, col] of 1 to 2^31 - 1 pixels, got the shape %s",
+               lam_array_shape_text(mask).text);
+  input.mask = mask->data;
+  input.rows = mask->shape[0];
+  input.columns = mask->shape[1];
+  uint8_t bits = 0;
+  for (int64_t i = 0; i < size; i++) bits |= input.mask[i];
+  luaL_argcheck(L, bits <= 1, 1, "only 0 and 1 expected");
+  lam_regions **regions = laml_new_object(L, &regions_type);
+  lua_toclose(L, -1);
+  int32_t *labels = laml_new_array(L, LAM_I32, 2, mask->shape)->data;
+  laml_check(L, lam_image_regions(laml_context(L), &input, labels, regions));
+  lua_createtable(L, (*regions)->count, 0);
+  for (int32_t i = 0; i < (*regions)->count; i++) {
+    push_region(L, &(*regions)->items[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 2;
+}
+
+int luaopen_lamina_core_image(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"trend", image_trend},     {"normalise", image_normalise},     {"gaussian", image_gaussian},
+      {"median", image_median},   {"mean_curve", image_mean_curve},   {"curves", image_curves},
+      {"regions", image_regions}, {"correlation", image_correlation}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}

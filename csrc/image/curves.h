@@ -1,0 +1,30 @@
+/* A sequence read along time. Pixel numbers count from 1, row by row, and must be in range. */
+#ifndef LAM_CURVES_H
+#define LAM_CURVES_H
+
+#include "image/frames.h"
+
+typedef struct {
+  const int32_t *numbers; /* NULL for 1..count */
+  int64_t count;
+} lam_pixels;
+
+/* `out` is [pixel][frame]. */
+void lam_image_curves(lam_context *ctx, const lam_frames *frames, lam_pixels pixels, float *out);
+
+/* The mean of the present pixels among these, or NaN. `out` is [frame]. */
+void lam_image_mean_curve(lam_context *ctx, const lam_frames *frames, lam_pixels pixels,
+                          float *out);
+
+/* Pearson's coefficient of each pixel's two curves, over the frames where both are present; NaN
+ * where either is constant. The sequences have one shape, and `out` is [row][column]. */
+void lam_image_correlation(lam_context *ctx, const lam_frames *a, const lam_frames *b, float *out);
+
+enum { LAM_CORRELATION_LANES = 512 };
+
+/* Does `count` pixels from `first` on, at most LAM_CORRELATION_LANES. */
+LAM_KERNEL_DECLARE(void, lam_correlate,
+                   (const lam_frames *a, const lam_frames *b, int64_t first, int64_t count,
+                    float *out));
+
+#endif

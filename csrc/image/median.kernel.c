@@ -1,0 +1,118 @@
+/* The pixels of a tile and its margin are sorted once. A window is then a set of ranks, one bit for
+ * each: a step changes one side of it, and the median lies a short way from the one before. */
+#include <string.h>
+
+#include "image/median.h"
+
+enum { DIGITS = 256 };
+
+static const uint32_t SIGN = 0x80000000U, MISSING = UINT32_MAX;
+
+typedef struct {
+  const uint64_t *sorted; /* [rank]: the key above the pixel's place in the tile */
+  const uint32_t *rank;   /* [place] */
+  uint32_t present;       /* ranks from here on are those of missing pixels */
+  uint64_t *bits;         /* the ranks in the window */
+  uint32_t word;          /* of `bits`, where the last median was found */
+  int32_t below, count;   /* the window's ranks before that word; its present pixels */
+} window;
+
+/* An integer in the order of the values, with the missing ones last. */
+static uint32_t key_of(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  if (!lam_is_present(value)) return MISSING;
+  return bits & SIGN ? ~bits : bits | SIGN;
+}
+
+static float value_of(uint64_t item) {
+  uint32_t key = item >> 32;
+  uint32_t bits = key & SIGN ? key ^ SIGN : ~key;
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+/* A radix sort by key. It skips the bytes that all keys share, and returns either buffer. */
+static const uint64_t *sort_items(uint64_t *items, uint64_t *spare, int64_t count) {
+  uint64_t varying = 0;
+  for (int64_t i = 0; i < count; i++) varying |= items[i] ^ items[0];
+  for (int shift = 32; shift < 64; shift += 8) {
+    if ((varying >> shift) % DIGITS == 0) continue;
+    uint32_t start[DIGITS + 1] = {0};
+    for (int64_t i = 0; i < count; i++) start[(items[i] >> shift) % DIGITS + 1]++;
+    for (int digit = 0; digit < DIGITS; digit++) start[digit + 1] += start[digit];
+    for (int64_t i = 0; i < count; i++) spare[start[(items[i] >> shift) % DIGITS]++] = items[i];
+    uint64_t *sorted = spare;
+    spare = items;
+    items = sorted;
+  }
+  return items;
+}
+
+static window empty_window(const lam_frames *frames, const lam_tile *tile, uint64_t *room) {
+  int64_t count = 0;
+  for (int64_t row = -tile->radius; row < tile->rows + tile->radius; row++) {
+    const float *line = lam_frame(frames, tile->frame) +
+                        lam_reflect(tile->top + row, frames->rows) * frames->columns;
+    for (int64_t column = -tile->radius; column < tile->columns + tile->radius; column++, count++) {
+      uint64_t key = key_of(line[lam_reflect(tile->left + column, frames->columns)]);
+      room[count] = key << 32 | (uint64_t)count;
+    }
+  }
+  uint32_t *rank = (uint32_t *)(room + 2 * count);
+  window w = {sort_items(room, room + count, count), rank, .bits = room + 2 * count + count / 2 + 1};
+  for (int64_t i = 0; i < count; i++) {
+    rank[(uint32_t)w.sorted[i]] = (uint32_t)i;
+    w.present += w.sorted[i] >> 32 != MISSING;
+  }
+  memset(w.bits, 0, (size_t)(count / 64 + 1) * sizeof *w.bits);
+  return w;
+}
+
+/* Takes a line of pixels into the window, or with a `sign` of -1 out of it. */
+static inline void toggle(window *w, int64_t place, int64_t stride, int64_t count, int sign) {
+  for (int64_t i = 0; i < count; i++) {
+    uint32_t rank = w->rank[place + i * stride];
+    w->bits[rank / 64] ^= (uint64_t)1 << rank % 64;
+    w->below += sign * (rank / 64 < w->word);
+    w->count += sign * (rank < w->present);
+  }
+}
+
+/* The value that has `index` of the window's values before it. */
+static inline float select_value(window *w, int32_t index) {
+  while (w->below > index) w->below -= __builtin_popcountll(w->bits[--w->word]);
+  while (w->below + __builtin_popcountll(w->bits[w->word]) <= index)
+    w->below += __builtin_popcountll(w->bits[w->word++]);
+  uint64_t bits = w->bits[w->word];
+  for (int32_t i = w->below; i < index; i++) bits &= bits - 1;
+  return value_of(w->sorted[w->word * 64 + __builtin_ctzll(bits)]);
+}
+
+static inline float median(window *w) {
+  float upper = select_value(w, w->count / 2);
+  return w->count % 2 ? upper : upper / 2 + select_value(w, w->count / 2 - 1) / 2;
+}
+
+/* The window snakes through the tile. `corner` is the place of its first pixel. */
+void LAM_KERNEL(lam_median_tile)(const lam_frames *frames, const lam_tile *tile, uint64_t *room,
+                                 float *out) {
+  window w = empty_window(frames, tile, room);
+  int64_t side = 2 * tile->radius + 1;
+  int64_t width = tile->columns + side - 1;
+  for (int64_t row = 0; row < side - 1; row++) toggle(&w, row * width, 1, side, 1);
+  for (int64_t row = 0, column = 0; row < tile->rows; row++) {
+    int64_t step = row % 2 ? -1 : 1;
+    int64_t line = (tile->frame * frames->rows + tile->top + row) * frames->columns + tile->left;
+    toggle(&w, (row + side - 1) * width + column, 1, side, 1);
+    for (;; column += step) {
+      out[line + column] = lam_is_present(frames->data[line + column]) ? median(&w) : NAN;
+      if (column + step < 0 || column + step == tile->columns) break;
+      int64_t corner = row * width + column;
+      toggle(&w, step > 0 ? corner : corner + side - 1, width, side, -1);
+      toggle(&w, step > 0 ? corner + side : corner - 1, width, side, 1);
+    }
+    toggle(&w, row * width + column, 1, side, -1);
+  }
+}

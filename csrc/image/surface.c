@@ -1,0 +1,152 @@
+#include "image/surface.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+/* A term that keeps less than this share of its squared norm is a blend of the earlier ones. */
+static const double LEAST_PIVOT = 1e-11;
+
+static bool axis_init(lam_context *ctx, lam_axis_basis *axis, int64_t size, int64_t degree) {
+  axis->size = size;
+  axis->orders = lam_min(degree + 1, size);
+  axis->values = lam_alloc(ctx, axis->orders * size, sizeof(double));
+  axis->weight = lam_alloc(ctx, size, sizeof(double));
+  return axis->values && axis->weight;
+}
+
+lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows, int64_t columns,
+                            int64_t degree) {
+  surface->degree = degree;
+  if (!axis_init(ctx, &surface->y, rows, degree) || !axis_init(ctx, &surface->x, columns, degree))
+    return LAM_ENOMEM;
+  for (int64_t i = 0; i < surface->y.orders; i++) surface->terms += lam_surface_width(surface, i);
+  int64_t equations = degree <= LAM_MAX_GAPPED_DEGREE ? surface->terms : 0;
+  surface->used = lam_calloc(ctx, rows * columns, 1);
+  surface->factor = lam_alloc(ctx, equations * equations, sizeof(double));
+  surface->coefficients = lam_alloc(ctx, surface->terms, sizeof(double));
+  surface->profiles = lam_alloc(ctx, surface->y.orders * columns, sizeof(double));
+  surface->line = lam_alloc(ctx, columns, sizeof(double));
+  surface->products = lam_alloc(ctx, surface->x.orders * surface->x.orders, sizeof(double));
+  bool complete = surface->used && surface->factor && surface->coefficients && surface->profiles &&
+                  surface->line && surface->products;
+  return complete ? LAM_OK : LAM_ENOMEM;
+}
+
+void lam_surface_release(lam_surface *surface) {
+  void *blocks[] = {surface->y.values,     surface->y.weight, surface->x.values,
+                    surface->x.weight,     surface->used,     surface->factor,
+                    surface->coefficients, surface->profiles, surface->line,
+                    surface->products};
+  for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++) lam_free(blocks[i]);
+}
+
+static double weighted_dot(const double *weight, const double *a, const double *b, int64_t size) {
+  double sum = 0;
+  for (int64_t i = 0; i < size; i++) sum += weight[i] * a[i] * b[i];
+  return sum;
+}
+
+/* Arnoldi's process: each polynomial is the one before times the coordinate, made orthogonal to all
+ * before it. The three-term recurrence alone drifts once the degree passes about 2 sqrt(size). */
+static bool build_axis(const lam_axis_basis *axis) {
+  int64_t size = axis->size;
+  for (int64_t order = 0; order < axis->orders; order++) {
+    double *next = axis->values + order * size;
+    for (int64_t i = 0; i < size; i++)
+      next[i] = order == 0 ? 1 : next[i - size] * ((double)(2 * i + 1) / (double)size - 1);
+    double before = weighted_dot(axis->weight, next, next, size);
+    for (int64_t k = order - 1; k >= 0; k--) {
+      const double *earlier = axis->values + k * size;
+      double share = weighted_dot(axis->weight, next, earlier, size);
+      for (int64_t i = 0; i < size; i++) next[i] -= share * earlier[i];
+    }
+    double after = weighted_dot(axis->weight, next, next, size);
+    if (!(after > LEAST_PIVOT * before)) return false;
+    for (int64_t i = 0; i < size; i++) next[i] /= sqrt(after);
+  }
+  return true;
+}
+
+/* Weighing each axis by the used pixels fits the basis to a part that fills little of the frame. */
+static void weigh_axes(lam_surface *surface) {
+  const lam_axis_basis *y = &surface->y;
+  const lam_axis_basis *x = &surface->x;
+  for (int64_t row = 0; row < y->size; row++) y->weight[row] = !surface->gapped;
+  for (int64_t column = 0; column < x->size; column++) x->weight[column] = !surface->gapped;
+  if (!surface->gapped) return;
+  for (int64_t row = 0; row < y->size; row++)
+    for (int64_t column = 0; column < x->size; column++) {
+      y->weight[row] += surface->used[row * x->size + column];
+      x->weight[column] += surface->used[row * x->size + column];
+    }
+}
+
+/* products[j][l] = the sum of X_j X_l over the used pixels of a row. */
+static void multiply_along_row(lam_surface *surface, const uint8_t *used) {
+  const lam_axis_basis *x = &surface->x;
+  for (int64_t column = 0; column < x->size; column++) surface->line[column] = used[column];
+  for (int64_t j = 0; j < x->orders; j++)
+    for (int64_t l = 0; l <= j; l++)
+      surface->products[j * x->orders + l] = surface->products[l * x->orders + j] =
+          weighted_dot(surface->line, x->values + j * x->size, x->values + l * x->size, x->size);
+}
+
+/* G[(i, j)][(k, l)] += Y_i Y_k products[j][l], for k <= i. */
+static void add_row(lam_surface *surface, int64_t row) {
+  const double *y = surface->y.values + row;
+  double *equation = surface->factor;
+  for (int64_t i = 0; i < surface->y.orders; i++)
+    for (int64_t j = 0; j < lam_surface_width(surface, i); j++, equation += surface->terms) {
+      const double *products = surface->products + j * surface->x.orders;
+      double *entry = equation;
+      for (int64_t k = 0; k <= i; k++) {
+        double scale = y[i * surface->y.size] * y[k * surface->y.size];
+        for (int64_t l = 0; l < lam_surface_width(surface, k); l++) *entry++ += scale * products[l];
+      }
+    }
+}
+
+/* Cholesky's method in place, on the lower triangle. */
+static bool factor(double *matrix, int64_t size) {
+  for (int64_t i = 0; i < size; i++)
+    for (int64_t j = 0; j <= i; j++) {
+      double *entry = matrix + i * size + j;
+      double rest = *entry;
+      for (int64_t k = 0; k < j; k++) rest -= matrix[i * size + k] * matrix[j * size + k];
+      if (i == j && !(rest > LEAST_PIVOT * *entry)) return false;
+      *entry = i == j ? sqrt(rest) : rest / matrix[j * size + j];
+    }
+  return true;
+}
+
+bool lam_surface_prepare(lam_surface *surface) {
+  size_t columns = (size_t)surface->x.size;
+  surface->gapped = memchr(surface->used, 0, (size_t)surface->y.size * columns) != NULL;
+  if (surface->gapped && surface->degree > LAM_MAX_GAPPED_DEGREE) return false;
+  weigh_axes(surface);
+  if (!build_axis(&surface->y) || !build_axis(&surface->x)) return false;
+  if (!surface->gapped) return true;
+  memset(surface->factor, 0, (size_t)(surface->terms * surface->terms) * sizeof(double));
+  for (int64_t row = 0; row < surface->y.size; row++) {
+    const uint8_t *used = surface->used + row * surface->x.size;
+    if (row == 0 || memcmp(used, used - columns, columns) != 0) multiply_along_row(surface, used);
+    add_row(surface, row);
+  }
+  return factor(surface->factor, surface->terms);
+}
+
+void lam_surface_solve(lam_surface *surface) {
+  if (!surface->gapped) return;
+  int64_t size = surface->terms;
+  const double *lower = surface->factor;
+  double *x = surface->coefficients;
+  for (int64_t i = 0; i < size; i++) {
+    for (int64_t k = 0; k < i; k++) x[i] -= lower[i * size + k] * x[k];
+    x[i] /= lower[i * size + i];
+  }
+  for (int64_t i = size - 1; i >= 0; i--) {
+    x[i] /= lower[i * size + i];
+    for (int64_t k = 0; k < i; k++) x[k] -= lower[i * size + k] * x[i];
+  }
+}

@@ -1,0 +1,171 @@
+-- Trends, backgrounds, curves and regions of `[row, col]` images and `[frame, row, col]` sequences.
+local array = require "lamina.array"
+local core = require "lamina.core.image"
+local options = require "lamina.options"
+
+---@class lamina.image
+local image = { curves = core.curves, correlation = core.correlation }
+
+---Both ends are included; an axis that is left out is taken whole.
+---@class lamina.rectangle
+---@field rows? integer[]
+---@field columns? integer[]
+
+---@class lamina.region: lamina.rectangle
+---@field area integer in pixels
+---@field row number of the centroid
+---@field col number of the centroid
+
+local TREND = { degree = { "integer", 6 }, mask = { "array" } }
+local FILTER_SIZES = { gaussian = "sigma", median = "radius" }
+
+---@param message string a format
+---@param ... any
+local function fail(message, ...) error(message:format(...), 0) end
+
+---@param values any
+---@param what string
+---@return lamina.array
+local function to_array(values, what)
+  if array.is(values) then return values end
+  if type(values) ~= "table" then fail("%s must be an array, got %s", what, type(values)) end
+  return array.from(values)
+end
+
+---@param given any
+---@return lamina.array u8 of 0 and 1
+local function to_mask(given)
+  local mask = to_array(given, "the mask")
+  if mask:dtype() ~= "u8" and mask:isnan():any() then fail "the mask holds NaN" end
+  return mask:ne(0)
+end
+
+---Each frame less its least-squares polynomial of a total degree.
+---@param frames lamina.array|table
+---@param given? { degree: integer?, mask: (lamina.array|table)? } the mask picks the pixels to fit
+---@return lamina.array
+function image.detrend(frames, given)
+  local o = options.read(given, TREND)
+  return core.trend(frames, o.degree, o.mask and to_mask(o.mask), true)
+end
+
+---The surface that `detrend` removes.
+---@param frames lamina.array|table
+---@param given? { degree: integer?, mask: (lamina.array|table)? }
+---@return lamina.array
+function image.trend(frames, given)
+  local o = options.read(given, TREND)
+  return core.trend(frames, o.degree, o.mask and to_mask(o.mask), false)
+end
+
+---Rescales by the spread of each frame, of each pixel's curve or of all values.
+---@param frames lamina.array|table
+---@param given? { by: string?, method: string?, floor: number? }
+---@return lamina.array
+function image.normalise(frames, given)
+  local o = options.read(given, {
+    by = { { "frame", "pixel", "all" }, "frame" },
+    method = { { "std", "standard", "range" }, "std" },
+    floor = { "nonnegative", 0 },
+  })
+  return core.normalise(frames, o.by, o.method, o.floor)
+end
+
+---Smooths each frame with a Gaussian.
+---@param frames lamina.array|table
+---@param given { sigma: number } in pixels
+---@return lamina.array
+function image.gaussian(frames, given)
+  local o = options.read(given, { sigma = { "positive", required = true } })
+  return core.gaussian(frames, o.sigma)
+end
+
+---The median of the square of side 2 radius + 1 round each pixel.
+---@param frames lamina.array|table
+---@param given { radius: integer }
+---@return lamina.array
+function image.median(frames, given)
+  local o = options.read(given, { radius = { "count", required = true } })
+  return core.median(frames, o.radius)
+end
+
+---Each frame less its smoothed self. A radius without a method means the median.
+---@param frames lamina.array|table
+---@param given { method: string?, sigma: number?, radius: integer? }
+---@return lamina.array
+function image.remove_background(frames, given)
+  local o = options.read(given, {
+    method = { { "gaussian", "median" } },
+    sigma = { "positive" },
+    radius = { "count" },
+  })
+  local method = o.method or o.radius and "median" or "gaussian"
+  local size = FILTER_SIZES[method]
+  if not o[size] or o.sigma and o.radius then
+    fail("the %s background takes option '%s' and no other size", method, size)
+  end
+  frames = to_array(frames, "the image")
+  if frames:dtype() ~= "f32" then frames = frames:astype "f32" end
+  local background <close> = core[method](frames, o[size])
+  return frames - background
+end
+
+---@param span any
+---@param size integer
+---@param name string
+---@return integer[]
+local function checked_span(span, size, name)
+  local first, last = table.unpack(options.read({ [name] = span }, {
+    [name] = { "pair", { 1, size } },
+  })[name])
+  if first % 1 ~= 0 or last % 1 ~= 0 or first < 1 or first > last or last > size then
+    fail("%s must be two integers in order within 1..%d, got %s and %s", name, size, first, last)
+  end
+  return { first, last }
+end
+
+---@param area any a mask or a rectangle, which may be a region with its further fields
+---@param rows integer
+---@param columns integer
+---@return lamina.array
+local function area_mask(area, rows, columns)
+  if type(area) ~= "table" or area[1] then return to_mask(area) end
+  if not area.area then options.read(area, { rows = { "any" }, columns = { "any" } }) end
+  local mask = array.zeros({ rows, columns }, "u8")
+  local down = checked_span(area.rows, rows, "rows")
+  mask:slice(down, checked_span(area.columns, columns, "columns")):fill(1)
+  return mask
+end
+
+---The mean of an area in each frame.
+---@param sequence lamina.array|table
+---@param area lamina.array|lamina.rectangle|table a mask or a rectangle
+---@return lamina.array
+function image.area_curve(sequence, area)
+  sequence = to_array(sequence, "the sequence")
+  local shape = sequence:shape()
+  if #shape ~= 3 then
+    fail("expected a sequence [frame, row, col], got the shape %s", table.concat(shape, " x "))
+  end
+  local mask = area_mask(area, shape[2], shape[3])
+  local wanted, got = table.concat(shape, " x ", 2), table.concat(mask:shape(), " x ")
+  if got ~= wanted then fail("the mask must be %s like the image, got %s", wanted, got) end
+  local pixels = mask:find()
+  if #pixels == 0 then fail "the mask marks no pixel" end
+  return core.mean_curve(sequence, pixels)
+end
+
+---Numbers the connected regions of a mask in the order of their first pixels.
+---@param mask lamina.array|table
+---@param given? { connectivity: integer?, least: integer? } regions under `least` pixels are dropped
+---@return lamina.array labels i32, 0 outside the regions
+---@return lamina.region[] regions
+function image.regions(mask, given)
+  local o = options.read(given, { connectivity = { "integer", 8 }, least = { "count", 1 } })
+  if o.connectivity ~= 4 and o.connectivity ~= 8 then
+    fail("option 'connectivity' must be 4 or 8, got %d", o.connectivity)
+  end
+  return core.regions(to_mask(mask), o.connectivity == 8, o.least)
+end
+
+return image

@@ -1,0 +1,59 @@
+---@meta lamina.core.image
+
+local core = {}
+
+---The least-squares polynomial surface of each frame, or the frame less that surface.
+---@param frames lamina.array|table
+---@param degree integer
+---@param mask? lamina.array
+---@param residual boolean
+---@return lamina.array
+function core.trend(frames, degree, mask, residual) end
+
+---Rescales by the spread of each frame, of each pixel's curve or of all values.
+---@param frames lamina.array|table
+---@param by "frame"|"pixel"|"all"
+---@param method "std"|"standard"|"range"
+---@param floor number
+---@return lamina.array
+function core.normalise(frames, by, method, floor) end
+
+---Smooths each frame with a Gaussian.
+---@param frames lamina.array|table
+---@param sigma number
+---@return lamina.array
+function core.gaussian(frames, sigma) end
+
+---The median of the square round each pixel.
+---@param frames lamina.array|table
+---@param radius integer
+---@return lamina.array
+function core.median(frames, radius) end
+
+---The curves of these pixels, or of all, as f32 `[pixel, frame]`.
+---@param sequence lamina.array|table
+---@param pixels? lamina.array|integer[] numbered from 1, row by row
+---@return lamina.array
+function core.curves(sequence, pixels) end
+
+---The mean of these pixels in each frame.
+---@param sequence lamina.array|table
+---@param pixels? lamina.array|integer[]
+---@return lamina.array
+function core.mean_curve(sequence, pixels) end
+
+---Pearson's coefficient of each pixel's curves in two sequences, as f32 `[row, col]`.
+---@param a lamina.array|table
+---@param b lamina.array|table
+---@return lamina.array
+function core.correlation(a, b) end
+
+---Labels and describes the connected regions of a mask of 0 and 1.
+---@param mask lamina.array
+---@param corners boolean whether pixels that meet at a corner are connected
+---@param least integer
+---@return lamina.array labels
+---@return lamina.region[] regions
+function core.regions(mask, corners, least) end
+
+return core
