@@ -1,8 +1,11 @@
 /* lamina.core.stats: the loops behind lamina.stats and lamina.io.grid. */
+#include "base/array_math.h"
 #include "bind/array.h"
 #include "bind/histogram.h"
 #include "stats/lattice.h"
+#include "stats/noise.h"
 #include "stats/order.h"
+#include "stats/roc.h"
 
 /* Pushes a contiguous f64 copy in which `axis` comes last. */
 static lam_array *push_rows(lua_State *L, const lam_array *array, int axis) {
@@ -117,11 +120,41 @@ static int stats_lattice(lua_State *L) {
   return 3;
 }
 
+/* roc(positives, negatives), both sorted, returns the points and the area under them. */
+static int stats_roc(lua_State *L) {
+  const lam_array *positives = laml_to_contiguous(L, 1, LAM_F64);
+  const lam_array *negatives = laml_to_contiguous(L, 2, LAM_F64);
+  lam_scores yes = {positives->data, lam_array_count(positives)};
+  lam_scores no = {negatives->data, lam_array_count(negatives)};
+  lam_array points = *laml_new_array(L, LAM_F64, 2, LAML_SHAPE(yes.count + no.count + 1, 3));
+  double area = 0;
+  points.shape[0] = lam_roc(yes, no, points.data, &area);
+  laml_push_view(L, lua_gettop(L), points);
+  lua_pushnumber(L, area);
+  return 2;
+}
+
+/* add_noise(x, std, seed, sample) */
+static int stats_add_noise(lua_State *L) {
+  double std = luaL_checknumber(L, 2);
+  lua_Integer sample = luaL_checkinteger(L, 4);
+  if (sample < 1 || sample - 1 > UINT32_MAX)
+    laml_raise(L, "option 'sample' must be in 1..2^32, got %lld", sample);
+  lam_stream stream = {(uint64_t)luaL_checkinteger(L, 3), (uint32_t)(sample - 1),
+                       lam_random_purpose("added noise")};
+  lam_dtype dtype = lam_dtype_common(laml_check_array(L, 1)->dtype, LAM_F32);
+  const lam_array *x = laml_to_contiguous(L, 1, dtype);
+  lam_add_noise(laml_context(L), stream, std, x, laml_new_array(L, dtype, x->rank, x->shape));
+  return 1;
+}
+
 int luaopen_lamina_core_stats(lua_State *L) {
   static const luaL_Reg functions[] = {{"sort", stats_sort},
                                        {"quantile", stats_quantile},
                                        {"histograms", laml_histograms},
                                        {"lattice", stats_lattice},
+                                       {"roc", stats_roc},
+                                       {"add_noise", stats_add_noise},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -20,7 +20,14 @@ void lam_image_mean_curve(lam_context *ctx, const lam_frames *frames, lam_pixels
  * where either is constant. The sequences have one shape, and `out` is [row][column]. */
 void lam_image_correlation(lam_context *ctx, const lam_frames *a, const lam_frames *b, float *out);
 
-enum { LAM_CORRELATION_LANES = 512 };
+enum { LAM_CURVE_BLOCK = 256, LAM_CORRELATION_LANES = 512 };
+
+/* Writes curves [begin, end) of `out`, at most LAM_CURVE_BLOCK. */
+LAM_KERNEL_DECLARE(void, lam_gather_curves,
+                   (const lam_frames *frames, lam_pixels pixels, int64_t begin, int64_t end,
+                    float *out));
+
+LAM_KERNEL_DECLARE(float, lam_mean_of_pixels, (const float *frame, lam_pixels pixels));
 
 /* Does `count` pixels from `first` on, at most LAM_CORRELATION_LANES. */
 LAM_KERNEL_DECLARE(void, lam_correlate,

@@ -1,6 +1,51 @@
 #include "image/curves.h"
+#include "base/simd.h"
 
-enum { LANES = LAM_CORRELATION_LANES };
+enum { BLOCK_FRAMES = 16, PARTIAL_SUMS = 16, LANES = LAM_CORRELATION_LANES };
+
+LAM_INLINE void gather(const float *frame, lam_pixels pixels, int64_t first, int64_t count,
+                       float *restrict out) {
+  if (pixels.numbers)
+    for (int64_t i = 0; i < count; i++) out[i] = frame[pixels.numbers[first + i] - 1];
+  else memcpy(out, frame + first, (size_t)count * sizeof *out);
+}
+
+/* A block is read along its frames and written along its curves, and stays in the first cache. */
+void LAM_KERNEL(lam_gather_curves)(const lam_frames *frames, lam_pixels pixels, int64_t begin,
+                                   int64_t end, float *out) {
+  float block[BLOCK_FRAMES][LAM_CURVE_BLOCK];
+  for (int64_t first = 0; first < frames->count; first += BLOCK_FRAMES) {
+    int64_t count = lam_min(BLOCK_FRAMES, frames->count - first);
+    for (int64_t k = 0; k < count; k++)
+      gather(lam_frame(frames, first + k), pixels, begin, end - begin, block[k]);
+    for (int64_t i = begin; i < end; i++) {
+      float *curve = out + i * frames->count + first;
+      __builtin_prefetch(curve + BLOCK_FRAMES, 1);
+      if (count == BLOCK_FRAMES) /* a constant count vectorises */
+        for (int64_t k = 0; k < BLOCK_FRAMES; k++) curve[k] = block[k][i - begin];
+      else
+        for (int64_t k = 0; k < count; k++) curve[k] = block[k][i - begin];
+    }
+  }
+}
+
+float LAM_KERNEL(lam_mean_of_pixels)(const float *frame, lam_pixels pixels) {
+  double sums[PARTIAL_SUMS] = {0};
+  int64_t present = 0;
+  for (int64_t first = 0; first < pixels.count; first += LAM_CURVE_BLOCK) {
+    float values[LAM_CURVE_BLOCK] = {0};
+    int64_t count = lam_min(LAM_CURVE_BLOCK, pixels.count - first);
+    gather(frame, pixels, first, count, values);
+    for (int64_t i = 0; i < count; i++) {
+      present += lam_is_present(values[i]);
+      values[i] = lam_is_present(values[i]) ? values[i] : 0;
+    }
+    for (int64_t i = 0; i < count; i += PARTIAL_SUMS)
+      for (int k = 0; k < PARTIAL_SUMS; k++) sums[k] += values[i + k];
+  }
+  for (int k = 1; k < PARTIAL_SUMS; k++) sums[0] += sums[k];
+  return (float)(sums[0] / (double)present);
+}
 
 /* Sums of x and y, each less its first value, which makes those of a constant curve exactly 0. */
 typedef struct {

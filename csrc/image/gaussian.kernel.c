@@ -1,5 +1,5 @@
-#include "base/simd.h"
 #include "image/gaussian.h"
+#include "base/simd.h"
 
 /* What a pixel adds to a sum: itself; itself or 0 if missing; 1 or 0 if missing. */
 typedef enum { VALUE, PRESENT_VALUE, PRESENCE } reading;

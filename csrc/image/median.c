@@ -46,7 +46,8 @@ lam_status lam_image_median(lam_context *ctx, const lam_frames *frames, int64_t 
                     .out = out};
   int64_t tiles = frames->count * job.down * job.across;
   int64_t grain = lam_ceil_div(LAM_PIXEL_GRAIN, job.room);
-  job.scratch = lam_alloc(ctx, lam_parallel_workers(ctx, tiles, grain) * job.room, sizeof(uint64_t));
+  job.scratch =
+      lam_alloc(ctx, lam_parallel_workers(ctx, tiles, grain) * job.room, sizeof(uint64_t));
   if (!job.scratch) return LAM_ENOMEM;
   lam_parallel_for(ctx, tiles, grain, filter_tiles, &job);
   lam_free(job.scratch);

@@ -61,7 +61,8 @@ static window empty_window(const lam_frames *frames, const lam_tile *tile, uint6
     }
   }
   uint32_t *rank = (uint32_t *)(room + 2 * count);
-  window w = {sort_items(room, room + count, count), rank, .bits = room + 2 * count + count / 2 + 1};
+  window w = {sort_items(room, room + count, count), rank,
+              .bits = room + 2 * count + count / 2 + 1};
   for (int64_t i = 0; i < count; i++) {
     rank[(uint32_t)w.sorted[i]] = (uint32_t)i;
     w.present += w.sorted[i] >> 32 != MISSING;

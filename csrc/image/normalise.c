@@ -63,7 +63,7 @@ static summary summarise_frame(const normalise_job *job, int64_t frame) {
   for (int64_t i = 0; i < size; i += LANES)
     LAM_DISPATCH(job->ctx, lam_tally_add)(&tally, values + i, lam_min(LANES, size - i));
   summary total = NOTHING;
-  for (int i = 0; i < LANES; i++) total = merge(total, lane(&tally, i));
+  for (int i = 0; i < lam_min(LANES, size); i++) total = merge(total, lane(&tally, i));
   return total;
 }
 

@@ -34,10 +34,9 @@ lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows
 }
 
 void lam_surface_release(lam_surface *surface) {
-  void *blocks[] = {surface->y.values,     surface->y.weight, surface->x.values,
-                    surface->x.weight,     surface->used,     surface->factor,
-                    surface->coefficients, surface->profiles, surface->line,
-                    surface->products};
+  void *blocks[] = {surface->y.values, surface->y.weight, surface->x.values,     surface->x.weight,
+                    surface->used,     surface->factor,   surface->coefficients, surface->profiles,
+                    surface->line,     surface->products};
   for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++) lam_free(blocks[i]);
 }
 

@@ -1,7 +1,7 @@
 /* The passes over a frame's pixels. They work in f64, on values less one of the frame's own, so
  * that an offset costs no accuracy and a flat frame leaves exactly 0. */
-#include "base/simd.h"
 #include "image/surface.h"
+#include "base/simd.h"
 
 /* Returns whether the choice differs from the one that `used` held. */
 static bool choose_pixels(const float *restrict frame, const uint8_t *restrict mask, int64_t size,

@@ -29,4 +29,19 @@ function core.histograms(values, options) end
 ---@return lamina.array nodes
 function core.lattice(x, y, values) end
 
+---The ROC curve of two classes' sorted scores.
+---@param positives lamina.array
+---@param negatives lamina.array
+---@return lamina.array points rows of the false and true positive rates and the threshold
+---@return number area
+function core.roc(positives, negatives) end
+
+---A copy with Gaussian noise added.
+---@param x lamina.array
+---@param std number
+---@param seed integer
+---@param sample integer
+---@return lamina.array
+function core.add_noise(x, std, seed, sample) end
+
 return core
