@@ -7,7 +7,8 @@ local measure = { FOLDER = debug.getinfo(1, "S").source:match "^@(.*)/" }
 -- since it takes a processor newer than itself for a very old one.
 local PEER_ENVIRONMENT = {
   baseline = "",
-  avx2 = "OPENBLAS_CORETYPE=Haswell MKL_ENABLE_INSTRUCTIONS=AVX2 ATEN_CPU_CAPABILITY=avx2",
+  avx2 = "OPENBLAS_CORETYPE=Haswell MKL_ENABLE_INSTRUCTIONS=AVX2 ATEN_CPU_CAPABILITY=avx2"
+    .. " ONEDNN_MAX_CPU_ISA=AVX2",
   avx512 = "OPENBLAS_CORETYPE=SkylakeX",
 }
 

@@ -149,6 +149,42 @@ describe("nn.lstm", function()
     end)
   end)
 
+  it("takes a batch in parts when its tape would pass 512 MB", function()
+    local wide, x, dy = 1 << 18, noise({ 129, 3 }, 1), noise({ 129, 1 }, 2)
+    local function build(middle)
+      return nn.sequential {
+        nn.lstm(1, 2),
+        nn.last(),
+        nn.linear(2, wide),
+        middle,
+        nn.linear(wide, 1),
+      }
+    end
+    local net, sum = build(nn.relu()), 0
+    for _, rows in ipairs { { 1, 43 }, { 44, 86 }, { 87, 129 } } do
+      net:forward(x:slice(rows))
+      net:backward(dy:slice(rows))
+      sum = sum + net:gradients()["1.recurrent"]
+    end
+    support.with(runtime.memory_limit, runtime.memory() + 300000000, function()
+      assert_near(net:predict(x), net:forward(x), 0)
+      net:backward(dy)
+    end)
+    assert_near(sum, net:gradients()["1.recurrent"], 1e-6)
+    net:close()
+
+    -- The output is linear in the last layer, so this holds if dropout repeats its masks.
+    local dropping <close> = build(nn.dropout(0.5))
+    local expected = (dropping:forward(x) * dy):sum()
+    dropping:backward(dy)
+    local p, g = dropping:parameters(), dropping:gradients()
+    assert.near(
+      expected,
+      (p["5.weight"] * g["5.weight"]):sum() + p["5.bias"][1] * g["5.bias"][1],
+      1e-3
+    )
+  end)
+
   it("comes back from a file", function()
     local first, path = nn.lstm(1, 4, { memory = 50 }), os.tmpname()
     finally(function() os.remove(path) end)
@@ -162,6 +198,8 @@ describe("nn.lstm", function()
 
   it("names a bad setting or shape", function()
     local net, readout = nn.sequential { nn.lstm(2, 3) }, nn.sequential { nn.last() }
+    local dy = net:forward(array.zeros { 1, 4, 2 })
+    net:backward(dy)
     support.assert_refusals {
       { "memory must be an integer in 2.*got 1", nn.lstm, 1, 3, { memory = 1 } },
       { "did you mean 'memory'", nn.lstm, 1, 3, { memroy = 9 } },
@@ -169,6 +207,7 @@ describe("nn.lstm", function()
       { "expects 2 features, got 3", net.predict, net, array.zeros { 1, 4, 3 } },
       { "samples x steps x features, got 2 axes", net.predict, net, array.zeros { 1, 4 } },
       { "last%(%): expects samples x steps", net.predict, readout, array.zeros { 1, 4 } },
+      { "needs a call of forward first", net.backward, net, dy },
       { "clip must be positive, got 0", nn.adam, net, { clip = 0 } },
     }
   end)

@@ -1,8 +1,7 @@
 /* The backward pass, in two parallel loops. The first divides the samples and carries the gradient
  * back through the layers. The second divides the parameters, and sums each over the whole batch:
  * there are no partial sums to merge, and so no trace of the thread count. */
-#include <string.h>
-
+#include "base/array_view.h"
 #include "base/parallel.h"
 #include "nn/finite.h"
 #include "nn/tape.h"
@@ -35,27 +34,36 @@ static void differentiate_parts(void *argument, int64_t begin, int64_t end, int 
   }
 }
 
-static lam_status receive(lam_context *ctx, const lam_network *net, const lam_array *gradient) {
-  const lam_stage *last = &net->tape->stages[net->layer_count];
-  lam_array to = lam_tape_view(net->tape, net->layer_count, 0, net->tape->samples);
-  to.data = last->gradients;
-  if (gradient->rank != to.rank ||
-      memcmp(gradient->shape, to.shape, (size_t)to.rank * sizeof *to.shape) != 0)
-    return lam_fail(ctx, LAM_EINVAL, "the gradient must have the last output's shape, %s, got %s",
-                    lam_array_shape_text(&to).text, lam_array_shape_text(gradient).text);
-  lam_array_copy(ctx, gradient, &to);
-  return lam_check_finite(ctx, "the gradient", last->gradients, to.shape[0], last->width);
+/* Puts the rows of the gradient that belong to the tape's samples on its last stage. */
+static lam_status receive(lam_context *ctx, const lam_tape *tape, const lam_array *gradient) {
+  const lam_stage *last = &tape->stages[tape->net->layer_count];
+  lam_array from = lam_array_narrow(gradient, 0, tape->first, tape->samples, 1);
+  lam_array to = lam_array_over(last->gradients, LAM_F32, from.rank, from.shape);
+  lam_array_copy(ctx, &from, &to);
+  int64_t bad = lam_find_nonfinite(last->gradients, tape->samples * last->width);
+  if (bad < 0) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL, "the gradient is not finite in row %" PRId64,
+                  tape->first + bad / last->width + 1);
 }
 
 lam_status lam_network_backward(lam_context *ctx, lam_network *net, const lam_array *gradient) {
   if (!net->recorded) return lam_fail(ctx, LAM_EINVAL, "backward needs a call of forward first");
-  LAM_TRY(receive(ctx, net, gradient));
-  net->recorded = false; /* layers write their gradients over what they had kept */
+  lam_tape *tape = net->tape;
+  lam_array output = lam_tape_view(tape, net->layer_count, 0, tape->batch);
+  if (!lam_array_same_shape(gradient, &output))
+    return lam_fail(ctx, LAM_EINVAL, "the gradient must have the last output's shape, %s, got %s",
+                    lam_array_shape_text(&output).text, lam_array_shape_text(gradient).text);
   backward_job job = {.ctx = ctx, .net = net};
   while (job.first_trained < net->layer_count && !net->layers[job.first_trained].parameter_count)
     job.first_trained++;
-  int64_t samples = net->tape->samples;
-  lam_parallel_for(ctx, samples, lam_ceil_div(samples, net->threads), backward_range, &job);
-  lam_parallel_for(ctx, net->threads, 1, differentiate_parts, &job);
+  for (int64_t first = 0; first < tape->batch; first += tape->room) {
+    lam_tape_seek(tape, first);
+    LAM_TRY(receive(ctx, tape, gradient));
+    net->recorded = false; /* layers write their gradients over what they had kept */
+    if (first > 0) lam_tape_replay(ctx, tape);
+    lam_parallel_for(ctx, tape->samples, lam_ceil_div(tape->samples, net->threads), backward_range,
+                     &job);
+    lam_parallel_for(ctx, net->threads, 1, differentiate_parts, &job);
+  }
   return LAM_OK;
 }

@@ -1,13 +1,19 @@
 /* The forward pass. Each thread takes a range of samples through all the layers, so a batch costs
  * one parallel loop however deep the network is. */
+#include <math.h>
 #include <string.h>
 
+#include "base/array_view.h"
 #include "base/parallel.h"
 #include "nn/finite.h"
 #include "nn/tape.h"
 
 /* Prediction's block: enough samples to repay reading the weights, few enough to stay in cache. */
 enum { BLOCK_SAMPLES = 96, BLOCK_FLOATS = 1 << 22 };
+
+/* A training batch that needs more tape than this goes through in parts, and the backward pass runs
+ * each part but one forward again: up to a third more time, for a fraction of the memory. */
+static const double TAPE_FLOATS = 1 << 27;
 
 /* A sample that is not finite, and the first stage at which it is not. */
 typedef struct {
@@ -41,10 +47,16 @@ static void check_range(const lam_tape *tape, int64_t slot, int64_t begin, int64
   *earliest = (fault){begin + bad, stage};
 }
 
+static void run_layers(const lam_context *ctx, const lam_tape *tape, int64_t slot, int64_t count) {
+  for (int i = 0; i < tape->net->layer_count; i++) {
+    lam_pass pass = lam_tape_pass(ctx, tape, i, slot, count);
+    pass.layer->kind->forward(&pass);
+  }
+}
+
 static void forward_range(void *argument, int64_t begin, int64_t end, int worker) {
   const forward_job *job = argument;
   const lam_tape *tape = job->tape;
-  int layers = tape->net->layer_count;
   int64_t count = end - begin;
   /* Training keeps every sample. Prediction reuses one block of the tape for each worker. */
   int64_t slot = tape->training ? begin : worker * job->grain;
@@ -54,11 +66,8 @@ static void forward_range(void *argument, int64_t begin, int64_t end, int worker
   from.shape[0] = count;
   lam_array to = lam_tape_view(tape, 0, slot, count);
   lam_array_copy(job->ctx, &from, &to);
-  for (int i = 0; i < layers; i++) {
-    lam_pass pass = lam_tape_pass(job->ctx, tape, i, slot, count);
-    pass.layer->kind->forward(&pass);
-  }
-  const lam_stage *last = &tape->stages[layers];
+  run_layers(job->ctx, tape, slot, count);
+  const lam_stage *last = &tape->stages[tape->net->layer_count];
   memcpy(job->output + begin * last->width, last->values + slot * last->width,
          (size_t)(count * last->width) * sizeof(float));
   check_range(tape, slot, begin, count, &job->faults[worker]);
@@ -85,7 +94,32 @@ static lam_status run(lam_context *ctx, const lam_tape *tape, const lam_array *i
   lam_parallel_for(ctx, samples, grain, forward_range, &job);
   for (int i = 0; i < workers; i++)
     if (faults[i].sample < first.sample) first = faults[i];
-  return first.sample < samples ? report(ctx, tape->net, first) : LAM_OK;
+  if (first.sample == samples) return LAM_OK;
+  first.sample += tape->first;
+  return report(ctx, tape->net, first);
+}
+
+static void replay_range(void *argument, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const forward_job *job = argument;
+  run_layers(job->ctx, job->tape, begin, end - begin);
+}
+
+void lam_tape_replay(lam_context *ctx, const lam_tape *tape) {
+  lam_parallel_for(ctx, tape->samples, lam_ceil_div(tape->samples, tape->net->threads),
+                   replay_range, &(forward_job){.ctx = ctx, .tape = tape});
+}
+
+/* From the last part to the first, which the backward pass then finds on the tape. */
+static lam_status record(lam_context *ctx, lam_tape *tape, const lam_array *input, float *output) {
+  int64_t width = tape->stages[tape->net->layer_count].width;
+  for (int64_t part = lam_ceil_div(tape->batch, tape->room) - 1; part >= 0; part--) {
+    lam_tape_seek(tape, part * tape->room);
+    lam_array rows = lam_array_narrow(input, 0, tape->first, tape->samples, 1);
+    LAM_TRY(run(ctx, tape, &rows, output + tape->first * width,
+                lam_ceil_div(tape->samples, tape->net->threads)));
+  }
+  return LAM_OK;
 }
 
 lam_status lam_network_forward(lam_context *ctx, lam_network *net, const lam_array *input,
@@ -94,10 +128,12 @@ lam_status lam_network_forward(lam_context *ctx, lam_network *net, const lam_arr
   net->recorded = false;
   if (samples == 0) return lam_fail(ctx, LAM_EINVAL, "a training batch cannot be empty");
   LAM_TRY(lam_tape_plan(ctx, net->tape, input, true));
-  LAM_TRY(lam_tape_reserve(ctx, net->tape, samples));
+  int64_t most = (int64_t)fmax(1, TAPE_FLOATS / net->tape->floats);
+  int64_t room = lam_ceil_div(samples, lam_ceil_div(samples, most));
+  LAM_TRY(lam_tape_reserve(ctx, net->tape, samples, room));
   net->batches++;
-  net->threads = lam_tape_threads(ctx, net->tape, samples);
-  LAM_TRY(run(ctx, net->tape, input, output, lam_ceil_div(samples, net->threads)));
+  net->threads = lam_tape_threads(ctx, net->tape, room);
+  LAM_TRY(record(ctx, net->tape, input, output));
   net->recorded = true;
   return LAM_OK;
 }
@@ -107,7 +143,8 @@ static lam_status predict(lam_context *ctx, lam_tape *tape, const lam_array *inp
   int64_t samples = input->shape[0];
   int64_t block = lam_min(BLOCK_SAMPLES, (int64_t)(BLOCK_FLOATS / tape->floats));
   block = lam_max(1, lam_min(block, lam_ceil_div(samples, lam_tape_threads(ctx, tape, samples))));
-  LAM_TRY(lam_tape_reserve(ctx, tape, block * lam_parallel_workers(ctx, samples, block)));
+  int64_t room = block * lam_parallel_workers(ctx, samples, block);
+  LAM_TRY(lam_tape_reserve(ctx, tape, room, room));
   return run(ctx, tape, input, output, block);
 }
 

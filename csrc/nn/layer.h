@@ -68,6 +68,7 @@ typedef struct {
   const float *output_gradient;
   float *input_gradient; /* NULL in the first layer with parameters, where the backward pass ends */
   float *gradients[LAM_MAX_PARAMETERS];
+  bool accumulate;   /* add to them: these samples are not the first of their batch */
   lam_stream stream; /* the layer's own */
   uint64_t batch;    /* counts the network's training batches */
 } lam_pass;
@@ -88,7 +89,7 @@ struct lam_layer_kind {
   void (*forward)(const lam_pass *pass);
   /* Writes the input's gradient, and leaves in the workspace what `differentiate` needs. */
   void (*backward)(const lam_pass *pass);
-  /* Given the whole batch, overwrites share `part` of `parts` of the parameters' gradients. The
+  /* Given all samples on the tape, writes share `part` of `parts` of the parameters' gradients. The
    * shares divide the parameters, never the samples, so their number changes no sum. */
   void (*differentiate)(const lam_pass *pass, int part, int parts);
 };

@@ -85,6 +85,7 @@ static void differentiate(const lam_pass *pass, int part, int parts) {
                          .b = pass->output_gradient,
                          .b_row = outputs,
                          .c = pass->gradients[WEIGHT] + first * outputs,
+                         .accumulate = pass->accumulate,
                          .c_row = outputs};
   lam_gemm(pass->ctx, &product);
   if (part > 0) return;

@@ -158,6 +158,7 @@ static void differentiate(const lam_pass *pass, int part, int parts) {
                                      .b = pass->workspace + begin * l.lanes,
                                      .b_row = l.record,
                                      .c = stacked + begin * l.lanes,
+                                     .accumulate = pass->accumulate,
                                      .c_row = columns});
   for (int64_t row = 0, offset = 0; row < l.depth; row++) {
     float *to = pass->gradients[find_row(&l, row, &offset)];

@@ -2,12 +2,12 @@
  * and goes through the cell's arithmetic while it is still in the first cache. */
 #include "nn/lstm.h"
 
-#include "base/simd.h"
+#include "nn/logistic.h"
 
 enum {
   LANES = LAM_F32_LANES,
   PANEL = LAM_GATES * LANES,
-  TILE_ROWS = LAM_VECTOR_REGISTERS == 32 ? 6 : 3,
+  TILE_ROWS = 6,
   LINE = 16,               /* floats in a line of the cache */
   CACHED_WEIGHTS = 100000, /* as many stay in the second cache from one step to the next */
   SMALL_GROUP = 12,
@@ -25,61 +25,67 @@ typedef struct {
   int64_t stride; /* from one sample's records to the next's */
 } group;
 
-/* Rows of `a` times a panel. `rows` and `vectors` are constants at each call. */
-LAM_INLINE void multiply_fixed(int rows, int vectors, const float *a, int64_t stride,
-                               const float *panel, int64_t depth, tile out) {
+/* Hides a value's origin. Otherwise the compiler repeats a load in each of its uses, and is free to
+ * fuse either product of a sum, so that tiles of different heights could round differently. */
+LAM_INLINE lam_vf32 in_register(lam_vf32 x) {
+#if defined(__x86_64__)
+  __asm__("" : "+v"(x));
+#elif defined(__aarch64__)
+  __asm__("" : "+w"(x));
+#endif
+  return x;
+}
+
+LAM_INLINE int tile_rows(int64_t left) {
+  return left >= TILE_ROWS ? TILE_ROWS : (int)lam_min(left, 3);
+}
+
+/* Rows of `a` times vectors [first, end) of a panel. The bounds are constants at each call. */
+LAM_INLINE void multiply_vectors(int rows, int first, int end, const float *a, int64_t stride,
+                                 const float *panel, int64_t depth, tile out) {
   tile sums = {0};
   for (int64_t k = 0; k < depth; k++) {
-    lam_vf32 items[TILE_ROWS];
+    lam_vf32 weights[LAM_GATES];
     LAM_UNROLL
-    for (int i = 0; i < rows; i++) items[i] = lam_splat(a[i * stride + k]);
+    for (int v = first; v < end; v++)
+      weights[v] = in_register(lam_load(panel + k * PANEL + (int64_t)v * LANES));
     LAM_UNROLL
-    for (int v = 0; v < vectors; v++) {
-      lam_vf32 weights = lam_load(panel + k * PANEL + (int64_t)v * LANES);
+    for (int i = 0; i < rows; i++) {
+      lam_vf32 item = lam_splat(a[i * stride + k]);
       LAM_UNROLL
-      for (int i = 0; i < rows; i++) sums[i][v] += items[i] * weights;
+      for (int v = first; v < end; v++) sums[i][v] += item * weights[v];
     }
   }
   LAM_UNROLL
   for (int i = 0; i < rows; i++) {
     LAM_UNROLL
-    for (int v = 0; v < vectors; v++) out[i][v] = sums[i][v];
+    for (int v = first; v < end; v++) out[i][v] = sums[i][v];
   }
 }
 
-/* Takes as many of `rows` as make a good tile, and returns their number. */
-LAM_INLINE int multiply(int64_t rows, int vectors, const float *a, int64_t stride,
-                        const float *panel, int64_t depth, tile out) {
-  if (rows >= TILE_ROWS) {
-    multiply_fixed(TILE_ROWS, vectors, a, stride, panel, depth, out);
-    return TILE_ROWS;
-  }
-  if (rows >= 3) multiply_fixed(3, vectors, a, stride, panel, depth, out);
+/* In two halves where the sums, the weights and an item do not fit the registers. */
+LAM_INLINE void multiply_fixed(int rows, int vectors, const float *a, int64_t stride,
+                               const float *panel, int64_t depth, tile out) {
+  int middle = (rows + 1) * vectors < LAM_VECTOR_REGISTERS ? vectors : 2;
+  multiply_vectors(rows, 0, middle, a, stride, panel, depth, out);
+  if (middle < vectors) multiply_vectors(rows, middle, vectors, a, stride, panel, depth, out);
+}
+
+LAM_INLINE void multiply(int rows, int vectors, const float *a, int64_t stride, const float *panel,
+                         int64_t depth, tile out) {
+  if (rows == TILE_ROWS) multiply_fixed(TILE_ROWS, vectors, a, stride, panel, depth, out);
+  else if (rows == 3) multiply_fixed(3, vectors, a, stride, panel, depth, out);
   else if (rows == 2) multiply_fixed(2, vectors, a, stride, panel, depth, out);
   else multiply_fixed(1, vectors, a, stride, panel, depth, out);
-  return (int)lam_min(rows, 3);
 }
 
-/* As a loop, this compiles to one minimum and one maximum. */
-LAM_INLINE lam_vf32 clamp(lam_vf32 x, lam_vf32 low, lam_vf32 high) {
-  for (int i = 0; i < LANES; i++) x[i] = low[i] > x[i] ? low[i] : x[i];
-  for (int i = 0; i < LANES; i++) x[i] = high[i] < x[i] ? high[i] : x[i];
-  return x;
-}
-
-/* 1 / (1 + 2^x) within 2e-7, in half the operations that lam_exp would take. NaN stays NaN. */
-LAM_INLINE lam_vf32 logistic(lam_vf32 x) {
-  const float rounder = 0x1.8p23F + 127; /* adding it leaves the exponent of 2^x in the low bits */
-  x = clamp(x, lam_splat(-64), lam_splat(64));
-  lam_vf32 shifted = x + rounder;
-  lam_vf32 r = x - (shifted - rounder);
-  lam_vf32 series =
-      (((r * 0.0013218672F + 0.0096716979F) * r + 0.05550893F) * r + 0.24022238F) * r + 0.69314686F;
-  return 1.0F / ((series * r + 1.0F) * (lam_vf32)((lam_vu32)shifted << 23) + 1.0F);
-}
-
-LAM_INLINE lam_vf32 hyperbolic_tangent(lam_vf32 x) {
-  return 2.0F * logistic(x * -2.88539008F) - 1.0F; /* -2 / ln 2 */
+/* `count` is a constant. */
+LAM_INLINE void hyperbolic_tangent(lam_vf32 x[], int count) {
+  LAM_UNROLL
+  for (int i = 0; i < count; i++) x[i] *= -2.88539008F; /* -2 / ln 2 */
+  lam_logistic(x, count);
+  LAM_UNROLL
+  for (int i = 0; i < count; i++) x[i] = 2.0F * x[i] - 1.0F;
 }
 
 LAM_INLINE float *record_of(const group *g, int64_t step) {
@@ -93,31 +99,32 @@ LAM_INLINE void prefetch(const lam_lstm_layout *l, const float *record, int64_t 
   __builtin_prefetch(record + l->cells + unit);
 }
 
-/* Each loop is one link of the cell's chain, so that many of its rounds are in flight at once. */
-LAM_INLINE void advance_cells(const group *g, int rows, tile gates, int64_t unit, float *now,
-                              float *next) {
+/* One block of units of `rows` samples, from the record `now` to `next`. `rows` is a constant. */
+LAM_INLINE void advance_tile(const group *g, int rows, int64_t unit, float *now, float *next) {
   const lam_lstm_layout *l = &g->l;
-  bool training = g->pass->plan->training;
+  tile gates;
   lam_vf32 cells[TILE_ROWS];
+  multiply_fixed(rows, LAM_GATES, now + l->operand, g->stride,
+                 g->pass->shared + LAM_GATES * unit * l->depth, l->depth, gates);
+  LAM_UNROLL
   for (int i = 0; i < rows; i++) {
     lam_vf32 *gate = gates[i];
     float *record = now + i * g->stride;
-    for (int v = 0; v < LAM_GATES; v++) gate[v] = logistic(gate[v]);
+    lam_logistic(gate, LAM_GATES);
     gate[LAM_GATE_CANDIDATE] = 2.0F * gate[LAM_GATE_CANDIDATE] - 1.0F;
-    if (!training) continue;
+    cells[i] = in_register(gate[LAM_GATE_INPUT] * gate[LAM_GATE_CANDIDATE]) +
+               gate[LAM_GATE_FORGET] * lam_load(record + l->cells + unit);
+    lam_store(next + i * g->stride + l->cells + unit, cells[i]);
+    if (!g->pass->plan->training) continue;
     for (int64_t v = 0; v < LAM_GATES; v++)
       lam_store(record + LAM_GATES * unit + v * LANES, gate[v]);
     prefetch(l, record + 2 * l->record, unit);
     __builtin_prefetch(record + 2 * l->record + l->operand + unit);
   }
-  for (int i = 0; i < rows; i++) {
-    cells[i] = gates[i][LAM_GATE_FORGET] * lam_load(now + i * g->stride + l->cells + unit) +
-               gates[i][LAM_GATE_INPUT] * gates[i][LAM_GATE_CANDIDATE];
-    lam_store(next + i * g->stride + l->cells + unit, cells[i]);
-  }
+  hyperbolic_tangent(cells, rows);
+  LAM_UNROLL
   for (int i = 0; i < rows; i++)
-    lam_store(next + i * g->stride + l->operand + unit,
-              gates[i][LAM_GATE_OUTPUT] * hyperbolic_tangent(cells[i]));
+    lam_store(next + i * g->stride + l->operand + unit, gates[i][LAM_GATE_OUTPUT] * cells[i]);
 }
 
 /* The place of a step's output in a sample's, or a negative number if nobody reads it. */
@@ -147,14 +154,13 @@ LAM_INLINE void step_forward(const group *g, int64_t step) {
   float *next = record_of(g, step + 1);
   read_inputs(g, step);
   for (int64_t unit = 0; unit < l->padded; unit += LANES) {
-    const float *panel = g->pass->shared + LAM_GATES * unit * l->depth;
-    for (int64_t i = 0; i < g->samples;) {
-      tile gates;
+    for (int64_t i = 0, rows = 0; i < g->samples; i += rows) {
       int64_t at = i * g->stride;
-      int rows = multiply(g->samples - i, LAM_GATES, now + at + l->operand, g->stride, panel,
-                          l->depth, gates);
-      advance_cells(g, rows, gates, unit, now + at, next + at);
-      i += rows;
+      rows = tile_rows(g->samples - i);
+      if (rows == TILE_ROWS) advance_tile(g, TILE_ROWS, unit, now + at, next + at);
+      else if (rows == 3) advance_tile(g, 3, unit, now + at, next + at);
+      else if (rows == 2) advance_tile(g, 2, unit, now + at, next + at);
+      else advance_tile(g, 1, unit, now + at, next + at);
     }
   }
   int64_t place = output_place(g, step);
@@ -194,16 +200,16 @@ LAM_INLINE void reverse_blocks(const group *g, int64_t step, int64_t unit, int v
     tile squashed;
     float *now = record_of(g, step) + first * g->stride;
     float *carried = record_of(g, l->steps) + first * g->stride + l->operand;
-    int rows = multiply(g->samples - first, vectors, now + l->record, g->stride,
-                        panel + unit % PANEL, columns, dh);
+    int rows = tile_rows(g->samples - first);
+    multiply(rows, vectors, now + l->record, g->stride, panel + unit % PANEL, columns, dh);
     for (int i = 0; i < rows; i++)
       for (int64_t v = 0, j = unit; v < vectors; v++, j += LANES) {
-        squashed[i][v] =
-            hyperbolic_tangent(lam_load(now + i * g->stride + l->record + l->cells + j));
+        squashed[i][v] = lam_load(now + i * g->stride + l->record + l->cells + j);
         if (place < 0) continue;
         const float *dy = g->pass->output_gradient + (g->first + first + i) * output_width(g);
         dh[i][v] += lam_load_some(dy + place + j, l->units - j);
       }
+    for (int i = 0; i < rows; i++) hyperbolic_tangent(squashed[i], vectors);
     for (int i = 0; i < rows; i++)
       for (int64_t v = 0; v < vectors; v++)
         reverse_cells(l, dh[i][v], squashed[i][v], unit + v * LANES, now + i * g->stride,

@@ -50,7 +50,8 @@ lam_status lam_network_forward(lam_context *ctx, lam_network *net, const lam_arr
 lam_status lam_network_predict(lam_context *ctx, const lam_network *net, const lam_array *input,
                                float *output);
 
-/* Overwrites the gradients, given that of the loss with respect to the last forward's output. */
+/* Overwrites the gradients, given that of the loss with respect to the last forward's output.
+ * That uses up what the forward pass kept. */
 lam_status lam_network_backward(lam_context *ctx, lam_network *net, const lam_array *gradient);
 
 #endif

@@ -72,9 +72,24 @@ static float *take(float **next, int64_t count) {
   return taken;
 }
 
-lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples) {
+void lam_tape_seek(lam_tape *tape, int64_t first) {
+  tape->first = first;
+  tape->samples = lam_min(tape->room, tape->batch - first);
+  tape->stages[0].values = tape->memory + first * tape->stages[0].width;
+}
+
+static void prepare_layers(const lam_context *ctx, const lam_tape *tape) {
+  for (int i = 0; i < tape->net->layer_count; i++) {
+    if (!tape->net->layers[i].kind->prepare) continue;
+    lam_pass pass = lam_tape_pass(ctx, tape, i, 0, tape->samples);
+    pass.layer->kind->prepare(&pass);
+  }
+}
+
+lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t batch, int64_t room) {
   int stages = tape->net->layer_count + 1;
-  double needed = tape->floats * (double)samples + tape->shared + 4.0 * LINE_FLOATS * stages;
+  double needed = tape->floats * (double)room + tape->shared + 4.0 * LINE_FLOATS * stages +
+                  (double)tape->stages[0].width * (double)(batch - room);
   if (needed > (double)tape->capacity) {
     lam_free(tape->memory);
     tape->memory = NULL;
@@ -84,19 +99,17 @@ lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples) {
     if (!tape->memory) return LAM_ENOMEM;
     tape->capacity = (int64_t)needed;
   }
-  tape->samples = samples;
+  tape->batch = batch;
+  tape->room = room;
   float *next = tape->memory;
   for (lam_stage *stage = tape->stages; stage < tape->stages + stages; stage++) {
-    stage->values = take(&next, samples * stage->width);
-    stage->workspace = take(&next, samples * stage->plan.workspace);
+    stage->values = take(&next, (stage == tape->stages ? batch : room) * stage->width);
+    stage->workspace = take(&next, room * stage->plan.workspace);
     stage->shared = take(&next, stage->plan.shared);
-    if (tape->training) stage->gradients = take(&next, samples * stage->width);
+    if (tape->training) stage->gradients = take(&next, room * stage->width);
   }
-  for (int i = 0; i < tape->net->layer_count; i++) {
-    if (!tape->net->layers[i].kind->prepare) continue;
-    lam_pass pass = lam_tape_pass(ctx, tape, i, 0, samples);
-    pass.layer->kind->prepare(&pass);
-  }
+  lam_tape_seek(tape, 0);
+  prepare_layers(ctx, tape);
   return LAM_OK;
 }
 
@@ -122,7 +135,7 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
   lam_pass pass = {.ctx = ctx,
                    .layer = &net->layers[layer],
                    .plan = &before->plan,
-                   .first = first,
+                   .first = tape->first + first,
                    .samples = count,
                    .input = before->values + first * before->width,
                    .output = after->values + first * after->width,
@@ -135,6 +148,7 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
   if (!tape->training) return pass;
   pass.input_gradient = before->gradients + first * before->width;
   pass.output_gradient = after->gradients + first * after->width;
+  pass.accumulate = tape->first > 0;
   pass.stream = net->stream;
   pass.stream.sample = (uint32_t)layer;
   pass.batch = net->batches;

@@ -14,10 +14,12 @@ typedef struct {
 struct lam_tape {
   const lam_network *net;
   bool training;
-  double cost, floats; /* multiplications and memory for each sample */
-  double shared;       /* memory for all samples together */
-  int64_t samples;     /* that the stages have room for */
-  int64_t capacity;    /* of `memory`, which only grows */
+  double cost, floats;    /* multiplications and memory for each sample */
+  double shared;          /* memory for all samples together */
+  int64_t batch;          /* samples whose inputs are kept */
+  int64_t room;           /* samples that the other stages have room for */
+  int64_t first, samples; /* the part of the batch that they hold */
+  int64_t capacity;       /* of `memory`, which only grows */
   float *memory;
   lam_stage stages[];
 };
@@ -30,7 +32,13 @@ void lam_tape_free(lam_tape *tape); /* accepts NULL */
 lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *input, bool training);
 
 /* Gives the planned stages their memory, and lets the layers prepare what they share. */
-lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t samples);
+lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t batch, int64_t room);
+
+/* Turns to the part of the batch that starts at a multiple of the room. */
+void lam_tape_seek(lam_tape *tape, int64_t first);
+
+/* Runs that part forward again, from the inputs that are kept. */
+void lam_tape_replay(lam_context *ctx, const lam_tape *tape);
 
 /* How many threads a pass over that many samples can keep busy. */
 int lam_tape_threads(const lam_context *ctx, const lam_tape *tape, int64_t samples);
