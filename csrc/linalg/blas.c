@@ -38,3 +38,13 @@ lam_status lam_symmetric_eigen(lam_context *ctx, int n, double *matrix, double *
   if (info) return lam_fail(ctx, LAM_ENUMERIC, "LAPACK found no eigenvectors (code %d)", info);
   return LAM_OK;
 }
+
+lam_status lam_solve_dense(lam_context *ctx, int n, int count, double *matrix, double *vectors) {
+  int *pivots = lam_alloc(ctx, n, sizeof *pivots);
+  if (!pivots) return LAM_ENOMEM;
+  lam_blas_enter();
+  int info = LAPACKE_dgesv_work(LAPACK_COL_MAJOR, n, count, matrix, n, pivots, vectors, n);
+  lam_blas_leave();
+  lam_free(pivots);
+  return info ? lam_fail(ctx, LAM_ENUMERIC, "a system of equations is singular") : LAM_OK;
+}

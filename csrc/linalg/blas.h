@@ -14,4 +14,8 @@ void lam_blas_leave(void);
 /* Replaces a symmetric n x n matrix by its eigenvectors, one a row, by rising eigenvalue. */
 lam_status lam_symmetric_eigen(lam_context *ctx, int n, double *matrix, double *values);
 
+/* Replaces `count` vectors, one after another, by A^-1 times them. A is n x n, by columns, and is
+ * destroyed. */
+lam_status lam_solve_dense(lam_context *ctx, int n, int count, double *matrix, double *vectors);
+
 #endif

@@ -18,6 +18,7 @@
 ---@field plot lamina.plot
 ---@field report lamina.reports
 ---@field output lamina.output
+---@field heat lamina.heat
 ---@field modulus lamina.modulus
 local lamina = { version = "0.1.0" }
 
@@ -38,6 +39,7 @@ local MODULES = {
   plot = true,
   report = true,
   output = true,
+  heat = true,
   modulus = true,
 }
 

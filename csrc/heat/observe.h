@@ -1,0 +1,29 @@
+/* What can be read from a heated plate. Temperatures are in K. */
+#ifndef LAM_OBSERVE_H
+#define LAM_OBSERVE_H
+
+#include "base/random.h"
+#include "heat/solver.h"
+
+typedef struct {
+  lam_face face;     /* from the rear, a camera sees the floors of the holes */
+  double noise;      /* standard deviation, K */
+  lam_stream stream; /* of the first frame; each next one takes the next sample */
+  int64_t count;
+  const double *times; /* [count], within the last step */
+} lam_exposure;
+
+/* Fills out[frame][row][column], interpolating between steps. */
+lam_status lam_heat_frames(lam_context *ctx, const lam_heat *heat, const lam_exposure *exposure,
+                           float *out);
+
+/* Fills out[node][row][column], with NaN inside holes. */
+void lam_heat_volume(const lam_heat *heat, float *out);
+
+/* J stored above ambient. */
+double lam_heat_energy(const lam_heat *heat);
+
+/* For the solver, after each step. */
+void lam_heat_take_snapshot(lam_heat *heat);
+
+#endif

@@ -1,0 +1,49 @@
+/* Transient conduction in a plate.
+ *
+ * Each step is a second-order Runge-Kutta-Legendre one, from "A stabilized Runge-Kutta-Legendre
+ * method for explicit super-time-stepping of parabolic and mixed equations": s explicit stages span
+ * s^2 / 4 ordinary explicit steps, and s is chosen to make the step stable. After each change of
+ * the source the steps start small and grow with the time since, as the field smooths out. */
+#ifndef LAM_SOLVER_H
+#define LAM_SOLVER_H
+
+#include "heat/cavity.h"
+#include "heat/stencil.h"
+
+enum { LAM_SNAPSHOTS = 4 };
+
+typedef struct {
+  lam_plate plate; /* without what it pointed to */
+  lam_body body;
+  lam_stencil stencil;
+  int32_t cavity_count;
+  lam_cavity *cavities;
+
+  float *storage;
+  float *field[3]; /* the rise above ambient, then two for the stages */
+  double hottest;  /* the largest rise */
+  double time, level;
+  double age; /* how long the source has been as good as steady */
+
+  /* Both faces after the last few steps at this level, the newest first. */
+  int snapshot_count;
+  double snapshot_time[LAM_SNAPSHOTS];
+  float *snapshot[LAM_SNAPSHOTS]; /* [face][pixel] */
+} lam_heat;
+
+/* At ambient, at time 0. Release *out with lam_heat_free, after a failure too. */
+lam_status lam_heat_create(lam_context *ctx, const lam_plate *plate, lam_heat **out);
+
+void lam_heat_free(lam_heat *heat); /* accepts NULL */
+
+/* Takes one step with the source at `level` times its power. It ends at `until` or before.
+ * A failure leaves the plate as it was. */
+lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double until);
+
+/* Where a node is in a field. */
+static inline int64_t lam_heat_index(const lam_heat *heat, int32_t pixel, int32_t node) {
+  return pixel / heat->plate.columns * heat->stencil.plane + node * heat->stencil.pitch +
+         pixel % heat->plate.columns;
+}
+
+#endif

@@ -1,0 +1,241 @@
+-- A heated plate, stepped through time, and the camera that films it.
+local array = require "lamina.array"
+local core = require "lamina.core.heat"
+local courses = require "lamina.heat.courses"
+local defects = require "lamina.heat.defects"
+local depths = require "lamina.heat.depths"
+local materials = require "lamina.materials"
+local options = require "lamina.options"
+local sources = require "lamina.heat.sources"
+
+local MOST_PIXELS, MOST_LAYERS = 8192, 800
+
+---@class lamina.heated_plate
+---@field z lamina.array depths of the nodes below the front, mm
+---@field material lamina.material
+---@field package solver lamina.heat_solver
+---@field package course lamina.heat_course
+---@field package rows integer
+---@field package columns integer
+---@field private size [number, number]
+---@field private prisms table[]
+local Plate = {}
+Plate.__index = Plate
+
+---@return number s since the start
+function Plate:time() return self.solver:time() end
+
+---@package
+---@param limit number
+---@param level? number in place of the course's
+---@return number time
+function Plate:step(limit, level)
+  if level then return self.solver:step(level, limit) end
+  local scheduled, change = self.course:after(self:time())
+  return self.solver:step(scheduled, math.min(change, limit))
+end
+
+---Lets time pass, with the source following its course or held at `level` times its power.
+---@param seconds number
+---@param level? number
+---@return lamina.heated_plate self
+function Plate:advance(seconds, level)
+  local rules = { seconds = { "nonnegative", required = true }, level = { "nonnegative" } }
+  options.read({ seconds = seconds, level = level }, rules)
+  local finish = self:time() + seconds
+  while self:time() < finish do
+    self:step(finish, level)
+  end
+  return self
+end
+
+---@param face? "front"|"rear" the front by default; from the rear, the floors of the holes are seen
+---@return lamina.array kelvin [row, col]
+function Plate:face(face)
+  local frame = core.blank(1, self.rows, self.columns)
+  self.solver:film(frame, { self:time() }, { face = face })
+  return frame[1]
+end
+
+---@return lamina.array kelvin [node, row, col] at the depths `plate.z`; NaN inside holes
+function Plate:temperature() return self.solver:volume() end
+
+---@return number joules stored above ambient
+function Plate:energy() return self.solver:energy() end
+
+---Which defect lies under each pixel's centre: 0 for none, and the holes, voids and inclusions
+---counted in that order.
+---@return lamina.array numbers i32 [row, col]
+function Plate:defect_map()
+  local centres = array.zeros { self.rows, self.columns, 2 }
+  local function axis(count, size) return (array.range(0.5, count) / count - 0.5) * size end
+  centres:slice({}, {}, 1):assign(axis(self.columns, self.size[1]))
+  centres:slice({}, {}, 2):assign(axis(self.rows, self.size[2]):reshape { -1, 1 })
+  local map = array.zeros(self.rows * self.columns, "i32")
+  for number, prism in ipairs(self.prisms) do
+    map = array.where(core.inside(prism, centres), number, map)
+  end
+  return map:astype("i32"):reshape { self.rows, self.columns }
+end
+
+function Plate:close() self.solver:close() end
+Plate.__close = Plate.close
+
+function Plate:__tostring() return tostring(self.solver) end
+
+---@class lamina.camera
+---@field private plate lamina.heated_plate
+---@field private o lamina.camera_options
+---@field private taken integer
+local Camera = {}
+Camera.__index = Camera
+
+---Advances the plate by `count` frames and returns them. The first is one interval from now.
+---@param count integer
+---@return lamina.array kelvin f32 [frame, row, col]
+function Camera:record(count)
+  count = options.read({ count = count }, { count = { "count", required = true } }).count
+  local plate, o = self.plate, self.o
+  local frames = core.blank(count, plate.rows, plate.columns)
+  local start, done = plate:time(), 0
+  local function time_of(frame) return start + frame / o.rate end
+  while done < count do
+    local now = plate:step(time_of(count))
+    local due = now == time_of(count) and count
+      or math.min(math.floor((now - start) * o.rate), count - 1)
+    if due > done then
+      local exposure =
+        { face = o.face, noise = o.noise, seed = o.seed, first = self.taken + done + 1 }
+      plate.solver:film(
+        frames:slice { done + 1, due },
+        time_of(array.range(done + 1, due)),
+        exposure
+      )
+      done = due
+    end
+  end
+  self.taken = self.taken + count
+  return frames
+end
+
+---@class lamina.camera_options
+---@field rate number frames a second
+---@field face? "front"|"rear" the front by default
+---@field noise? number standard deviation, K
+---@field seed? integer
+
+---@param given lamina.camera_options
+---@return lamina.camera
+function Plate:camera(given)
+  local o = options.read(given, {
+    rate = { "positive", required = true },
+    face = { { "front", "rear" }, "front" },
+    noise = { "nonnegative", 0 },
+    seed = { "integer", 1 },
+  })
+  return setmetatable({ plate = self, o = o, taken = 0 }, Camera)
+end
+
+---@class lamina.plate_options
+---@field size [number, number] width and height, mm
+---@field thickness number mm
+---@field pixels [integer, integer] across the width and the height
+---@field material string|table a name or values for `lamina.materials`
+---@field source lamina.heat_source
+---@field course? lamina.heat_course on for ever by default
+---@field holes? lamina.hole[]
+---@field voids? lamina.void[]
+---@field inclusions? lamina.inclusion[]
+---@field ambient? number K; 293.15 by default
+---@field convection? number W/(m² K); 10 by default
+---@field radiation? boolean to the surroundings; true by default
+---@field radiosity? boolean between the floor and wall of each hole
+---@field insulated_edges? boolean as if the plate went on
+---@field layers? integer through the thickness, before the lit face is refined; 20 by default
+---@field resolve? number how soon after a switch the lit face must be right, s
+
+local RULES = {
+  size = { "pair", required = true },
+  thickness = { "positive", required = true },
+  pixels = { "pair", required = true },
+  material = { "string|table", required = true },
+  source = { "table", required = true },
+  course = { "table", courses.step() },
+  holes = { "table", {} },
+  voids = { "table", {} },
+  inclusions = { "table", {} },
+  ambient = { "number", 293.15 },
+  convection = { "nonnegative", 10 },
+  radiation = { "boolean", true },
+  radiosity = { "boolean", false },
+  insulated_edges = { "boolean", false },
+  layers = { "count", 20 },
+  resolve = { "positive" },
+}
+
+---@param o table
+local function check(o)
+  for _, count in ipairs(o.pixels) do
+    if not math.tointeger(count) or count < 1 or count > MOST_PIXELS then
+      error(("pixels must be whole numbers from 1 to %d, got %g"):format(MOST_PIXELS, count), 3)
+    end
+  end
+  if o.layers > MOST_LAYERS then error(("layers must be at most %d"):format(MOST_LAYERS), 3) end
+  if not sources.is(o.source) then error("a source comes from heat.lamp, points or flux", 3) end
+  if not courses.is(o.course) then
+    error("a course comes from heat.step, pulse, ramps or curve", 3)
+  end
+  local flux = o.source.flux
+  if
+    flux
+    and flux:size() > 1
+    and (flux:rank() ~= 2 or #flux ~= o.pixels[2] or flux:size(2) ~= o.pixels[1])
+  then
+    local message = "the flux map must have %d rows of %d pixels, got %s"
+    error(message:format(o.pixels[2], o.pixels[1], table.concat(flux:shape(), " x ")), 3)
+  end
+end
+
+---A plate at ambient temperature, at time 0.
+---@param given lamina.plate_options
+---@return lamina.heated_plate
+return function(given)
+  local o = options.read(given, RULES)
+  check(o)
+  local material = materials.get(o.material)
+  local columns, rows = math.tointeger(o.pixels[1]), math.tointeger(o.pixels[2])
+  local capacity = material.density * material.heat_capacity
+  local diffusivity = material.conductivity[3] / capacity
+  local crossing = (o.thickness * 1e-3) ^ 2 / diffusivity
+  o.resolve = o.resolve or math.min(o.course:duration(), crossing / 100)
+  local z, prisms = depths(o, diffusivity, o.source.face), defects.prisms(o, material)
+  local solver = core.new {
+    width = o.size[1],
+    height = o.size[2],
+    rows = rows,
+    columns = columns,
+    z = z,
+    conductivity = material.conductivity,
+    capacity = capacity,
+    emissivity = material.emissivity,
+    defects = prisms,
+    lit = o.source.face,
+    points = o.source.points,
+    flux = o.source.flux and array.zeros { rows, columns } + o.source.flux,
+    ambient = o.ambient,
+    convection = o.convection,
+    radiation = o.radiation,
+    radiosity = o.radiosity,
+    insulated_edges = o.insulated_edges,
+  }
+  return setmetatable({
+    z = z,
+    material = material,
+    solver = solver,
+    course = o.course,
+    rows = rows,
+    columns = columns,
+    size = o.size,
+    prisms = prisms,
+  }, Plate)
+end

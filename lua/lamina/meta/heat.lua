@@ -1,0 +1,48 @@
+---@meta lamina.core.heat
+
+local core = {}
+
+---The conduction solver under a `lamina.heated_plate`.
+---@class lamina.heat_solver
+local Solver = {}
+
+---Takes one step with the source at `level` times its power, ending at `limit` or before.
+---@param level number
+---@param limit number s
+---@return number time
+function Solver:step(level, limit) end
+
+---@return number s
+function Solver:time() end
+
+---Fills `out` with a face at each of `times`, which lie within the last step.
+---@param out lamina.array contiguous f32 [frame, row, col]
+---@param times lamina.array|number[]
+---@param options { face?: "front"|"rear", noise?: number, seed?: integer, first?: integer }
+function Solver:film(out, times, options) end
+
+---@return lamina.array kelvin [node, row, col], NaN inside holes
+function Solver:volume() end
+
+---@return number joules stored above ambient
+function Solver:energy() end
+
+function Solver:close() end
+
+---@param plate table as `lamina.heat.plate` completes it
+---@return lamina.heat_solver
+function core.new(plate) end
+
+---An f32 sequence whose items are not cleared.
+---@param frames integer
+---@param rows integer
+---@param columns integer
+---@return lamina.array
+function core.blank(frames, rows, columns) end
+
+---@param shape { x?: number, y?: number, diameter?: number, outline?: lamina.array }
+---@param points lamina.array [..., 2]
+---@return lamina.array mask [point]
+function core.inside(shape, points) end
+
+return core
