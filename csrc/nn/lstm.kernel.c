@@ -71,12 +71,22 @@ LAM_INLINE void multiply_fixed(int rows, int vectors, const float *a, int64_t st
   if (middle < vectors) multiply_vectors(rows, middle, vectors, a, stride, panel, depth, out);
 }
 
-LAM_INLINE void multiply(int rows, int vectors, const float *a, int64_t stride, const float *panel,
-                         int64_t depth, tile out) {
+LAM_INLINE void multiply_rows(int rows, int vectors, const float *a, int64_t stride,
+                              const float *panel, int64_t depth, tile out) {
   if (rows == TILE_ROWS) multiply_fixed(TILE_ROWS, vectors, a, stride, panel, depth, out);
   else if (rows == 3) multiply_fixed(3, vectors, a, stride, panel, depth, out);
   else if (rows == 2) multiply_fixed(2, vectors, a, stride, panel, depth, out);
   else multiply_fixed(1, vectors, a, stride, panel, depth, out);
+}
+
+/* Out of line, so that nothing of the caller's competes with the sums for registers. */
+__attribute__((noinline)) static void multiply(int rows, int vectors, const float *a,
+                                               int64_t stride, const float *panel, int64_t depth,
+                                               tile out) {
+  if (vectors == 4) multiply_rows(rows, 4, a, stride, panel, depth, out);
+  else if (vectors == 3) multiply_rows(rows, 3, a, stride, panel, depth, out);
+  else if (vectors == 2) multiply_rows(rows, 2, a, stride, panel, depth, out);
+  else multiply_rows(rows, 1, a, stride, panel, depth, out);
 }
 
 /* `count` is a constant. */
@@ -104,8 +114,8 @@ LAM_INLINE void advance_tile(const group *g, int rows, int64_t unit, float *now,
   const lam_lstm_layout *l = &g->l;
   tile gates;
   lam_vf32 cells[TILE_ROWS];
-  multiply_fixed(rows, LAM_GATES, now + l->operand, g->stride,
-                 g->pass->shared + LAM_GATES * unit * l->depth, l->depth, gates);
+  multiply(rows, LAM_GATES, now + l->operand, g->stride,
+           g->pass->shared + LAM_GATES * unit * l->depth, l->depth, gates);
   LAM_UNROLL
   for (int i = 0; i < rows; i++) {
     lam_vf32 *gate = gates[i];
