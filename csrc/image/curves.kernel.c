@@ -29,22 +29,31 @@ void LAM_KERNEL(lam_gather_curves)(const lam_frames *frames, lam_pixels pixels, 
   }
 }
 
-float LAM_KERNEL(lam_mean_of_pixels)(const float *frame, lam_pixels pixels) {
+static double sum_block(const float *values) {
   double sums[PARTIAL_SUMS] = {0};
+  for (int64_t i = 0; i < LAM_CURVE_BLOCK; i += PARTIAL_SUMS)
+#pragma GCC unroll 1 /* unrolled first, the sums would stay scalar */
+    for (int k = 0; k < PARTIAL_SUMS; k++) sums[k] += values[i + k];
+  for (int k = 1; k < PARTIAL_SUMS; k++) sums[0] += sums[k];
+  return sums[0];
+}
+
+float LAM_KERNEL(lam_mean_of_pixels)(const float *frame, lam_pixels pixels) {
+  double sum = 0;
   int64_t present = 0;
   for (int64_t first = 0; first < pixels.count; first += LAM_CURVE_BLOCK) {
     float values[LAM_CURVE_BLOCK] = {0};
     int64_t count = lam_min(LAM_CURVE_BLOCK, pixels.count - first);
     gather(frame, pixels, first, count, values);
-    for (int64_t i = 0; i < count; i++) {
-      present += lam_is_present(values[i]);
+    int missing = 0;
+    for (int i = 0; i < LAM_CURVE_BLOCK; i++) {
+      missing += !lam_is_present(values[i]);
       values[i] = lam_is_present(values[i]) ? values[i] : 0;
     }
-    for (int64_t i = 0; i < count; i += PARTIAL_SUMS)
-      for (int k = 0; k < PARTIAL_SUMS; k++) sums[k] += values[i + k];
+    sum += sum_block(values);
+    present += count - missing;
   }
-  for (int k = 1; k < PARTIAL_SUMS; k++) sums[0] += sums[k];
-  return (float)(sums[0] / (double)present);
+  return (float)(sum / (double)present);
 }
 
 /* Sums of x and y, each less its first value, which makes those of a constant curve exactly 0. */

@@ -50,7 +50,8 @@ static const uint64_t *sort_items(uint64_t *items, uint64_t *spare, int64_t coun
   return items;
 }
 
-static window empty_window(const lam_frames *frames, const lam_tile *tile, uint64_t *room) {
+/* Reads the tile and its margin, and returns how many pixels they have. */
+static int64_t read_tile(const lam_frames *frames, const lam_tile *tile, uint64_t *room) {
   int64_t count = 0;
   for (int64_t row = -tile->radius; row < tile->rows + tile->radius; row++) {
     const float *line = lam_frame(frames, tile->frame) +
@@ -60,6 +61,10 @@ static window empty_window(const lam_frames *frames, const lam_tile *tile, uint6
       room[count] = key << 32 | (uint64_t)count;
     }
   }
+  return count;
+}
+
+static window empty_window(uint64_t *room, int64_t count) {
   uint32_t *rank = (uint32_t *)(room + 2 * count);
   window w = {sort_items(room, room + count, count), rank,
               .bits = room + 2 * count + count / 2 + 1};
@@ -96,16 +101,18 @@ static inline float median(window *w) {
   return w->count % 2 ? upper : upper / 2 + select_value(w, w->count / 2 - 1) / 2;
 }
 
+static inline int64_t line_start(const lam_frames *frames, const lam_tile *tile, int64_t row) {
+  return (tile->frame * frames->rows + tile->top + row) * frames->columns + tile->left;
+}
+
 /* The window snakes through the tile. `corner` is the place of its first pixel. */
-void LAM_KERNEL(lam_median_tile)(const lam_frames *frames, const lam_tile *tile, uint64_t *room,
-                                 float *out) {
-  window w = empty_window(frames, tile, room);
+static void slide(const lam_frames *frames, const lam_tile *tile, window w, float *out) {
   int64_t side = 2 * tile->radius + 1;
   int64_t width = tile->columns + side - 1;
   for (int64_t row = 0; row < side - 1; row++) toggle(&w, row * width, 1, side, 1);
   for (int64_t row = 0, column = 0; row < tile->rows; row++) {
     int64_t step = row % 2 ? -1 : 1;
-    int64_t line = (tile->frame * frames->rows + tile->top + row) * frames->columns + tile->left;
+    int64_t line = line_start(frames, tile, row);
     toggle(&w, (row + side - 1) * width + column, 1, side, 1);
     for (;; column += step) {
       out[line + column] = lam_is_present(frames->data[line + column]) ? median(&w) : NAN;
@@ -116,4 +123,44 @@ void LAM_KERNEL(lam_median_tile)(const lam_frames *frames, const lam_tile *tile,
     }
     toggle(&w, row * width + column, 1, side, -1);
   }
+}
+
+static inline float lesser(float a, float b) { return a < b ? a : b; }
+static inline float greater(float a, float b) { return a > b ? a : b; }
+static inline float middle(float a, float b, float c) {
+  return greater(lesser(a, b), lesser(greater(a, b), c));
+}
+
+/* Nine values need no ranks. With each row of three in order, the median is the middle one of the
+ * greatest first value, the middle second one and the least third one. */
+static void median_of_nine(const float *corner, int64_t width, int64_t count, float *restrict out) {
+  for (int64_t i = 0; i < count; i++) {
+    float low = -INFINITY;
+    float high = INFINITY;
+    float middles[3];
+    for (int row = 0; row < 3; row++) {
+      const float *v = corner + row * width + i;
+      low = greater(low, lesser(lesser(v[0], v[1]), v[2]));
+      high = lesser(high, greater(greater(v[0], v[1]), v[2]));
+      middles[row] = middle(v[0], v[1], v[2]);
+    }
+    out[i] = middle(low, middle(middles[0], middles[1], middles[2]), high);
+  }
+}
+
+void LAM_KERNEL(lam_median_tile)(const lam_frames *frames, const lam_tile *tile, uint64_t *room,
+                                 float *out) {
+  int64_t count = read_tile(frames, tile, room);
+  int needs_ranks = tile->radius > 1;
+  float *values = (float *)(room + count);
+  for (int64_t i = 0; i < count; i++) {
+    values[i] = value_of(room[i]);
+    needs_ranks |= !lam_is_present(values[i]);
+  }
+  int64_t width = tile->columns + 2;
+  if (needs_ranks) slide(frames, tile, empty_window(room, count), out);
+  else
+    for (int64_t row = 0; row < tile->rows; row++)
+      median_of_nine(values + row * width, width, tile->columns,
+                     out + line_start(frames, tile, row));
 }

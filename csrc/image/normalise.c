@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { LANES = LAM_TALLY_LANES };
+enum { LANES = LAM_TALLY_LANES, FRAMES_AHEAD = 4 };
 
 /* The squares of f32 values are exact in f64, so one pass is enough even under a large offset. */
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
   float *out;
   summary *summaries; /* [frame], for LAM_BY_ALL */
   summary total;
+  lam_rescaling *maps; /* [pixel / LANES], for LAM_BY_PIXEL */
 } normalise_job;
 
 static void clear(lam_tally *tally) {
@@ -74,53 +75,59 @@ static void summarise_frames(void *data, int64_t begin, int64_t end, int worker)
     job->summaries[frame] = summarise_frame(job, frame);
 }
 
-static void rescale(const normalise_job *job, const lam_rescaling *map, int64_t at, int64_t count) {
-  LAM_DISPATCH(job->ctx, lam_rescale)(map, job->frames->data + at, count, job->out + at);
-}
-
-static void normalise_frames(void *data, int64_t begin, int64_t end, int worker) {
-  (void)worker;
-  const normalise_job *job = data;
-  int64_t size = lam_frame_size(job->frames);
-  for (int64_t frame = begin; frame < end; frame++) {
-    lam_rescaling map;
-    summary s = job->how.by == LAM_BY_ALL ? job->total : summarise_frame(job, frame);
-    set_map(&map, 0, LANES, s, job->how);
-    for (int64_t i = 0; i < size; i += LANES)
-      rescale(job, &map, frame * size + i, lam_min(LANES, size - i));
-  }
-}
-
-static void normalise_pixels(void *data, int64_t begin, int64_t end, int worker) {
+static void map_pixels(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const normalise_job *job = data;
   const lam_frames *frames = job->frames;
   lam_tally tally;
   clear(&tally);
-  for (int64_t frame = 0; frame < frames->count; frame++)
+  for (int64_t frame = 0; frame < frames->count; frame++) {
+    /* The processor cannot foresee a jump of a whole frame. */
+    const float *later = lam_frame(frames, lam_min(frame + FRAMES_AHEAD, frames->count - 1));
+    for (int64_t i = begin; i < end; i += LAM_ALIGNMENT / sizeof *later)
+      __builtin_prefetch(later + i);
     LAM_DISPATCH(job->ctx, lam_tally_add)(&tally, lam_frame(frames, frame) + begin, end - begin);
-  lam_rescaling map;
-  for (int i = 0; i < LANES; i++) set_map(&map, i, i + 1, lane(&tally, i), job->how);
-  for (int64_t frame = 0; frame < frames->count; frame++)
-    rescale(job, &map, frame * lam_frame_size(frames) + begin, end - begin);
+  }
+  for (int i = 0; i < LANES; i++)
+    set_map(&job->maps[begin / LANES], i, i + 1, lane(&tally, i), job->how);
+}
+
+static void rescale_frames(void *data, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const normalise_job *job = data;
+  int64_t size = lam_frame_size(job->frames);
+  lam_rescaling shared;
+  if (job->how.by == LAM_BY_ALL) set_map(&shared, 0, LANES, job->total, job->how);
+  for (int64_t frame = begin; frame < end; frame++) {
+    if (job->how.by == LAM_BY_FRAME)
+      set_map(&shared, 0, LANES, summarise_frame(job, frame), job->how);
+    const float *values = lam_frame(job->frames, frame);
+    float *out = job->out + frame * size;
+    for (int64_t i = 0; i < size; i += LANES) {
+      const lam_rescaling *map = job->maps ? &job->maps[i / LANES] : &shared;
+      LAM_DISPATCH(job->ctx, lam_rescale)(map, values + i, lam_min(LANES, size - i), out + i);
+    }
+  }
 }
 
 lam_status lam_image_normalise(lam_context *ctx, const lam_frames *frames, lam_normalisation how,
                                float *out) {
-  normalise_job job = {ctx, frames, how, out, NULL, NOTHING};
+  normalise_job job = {.ctx = ctx, .frames = frames, .how = how, .out = out, .total = NOTHING};
+  int64_t size = lam_frame_size(frames);
+  int64_t grain = lam_ceil_div(LAM_PIXEL_GRAIN, size);
   if (how.by == LAM_BY_PIXEL) {
-    lam_parallel_for(ctx, lam_frame_size(frames), LANES, normalise_pixels, &job);
-    return LAM_OK;
-  }
-  int64_t grain = lam_ceil_div(LAM_PIXEL_GRAIN, lam_frame_size(frames));
-  if (how.by == LAM_BY_ALL) {
-    job.summaries = lam_alloc(ctx, frames->count, sizeof(summary));
+    job.maps = lam_alloc(ctx, lam_ceil_div(size, LANES), sizeof *job.maps);
+    if (!job.maps) return LAM_ENOMEM;
+    lam_parallel_for(ctx, size, LANES, map_pixels, &job);
+  } else if (how.by == LAM_BY_ALL) {
+    job.summaries = lam_alloc(ctx, frames->count, sizeof *job.summaries);
     if (!job.summaries) return LAM_ENOMEM;
     lam_parallel_for(ctx, frames->count, grain, summarise_frames, &job);
     for (int64_t frame = 0; frame < frames->count; frame++)
       job.total = merge(job.total, job.summaries[frame]);
-    lam_free(job.summaries);
   }
-  lam_parallel_for(ctx, frames->count, grain, normalise_frames, &job);
+  lam_parallel_for(ctx, frames->count, grain, rescale_frames, &job);
+  lam_free(job.maps);
+  lam_free(job.summaries);
   return LAM_OK;
 }

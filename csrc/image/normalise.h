@@ -22,7 +22,7 @@ typedef struct {
 lam_status lam_image_normalise(lam_context *ctx, const lam_frames *frames, lam_normalisation how,
                                float *out);
 
-enum { LAM_TALLY_LANES = 1024 };
+enum { LAM_TALLY_LANES = 256 };
 
 /* Sums over the present values, side by side so that they vectorise. */
 typedef struct {

@@ -24,15 +24,12 @@ end
 ---@param ... lamina.array
 ---@return integer
 local function negative_value(...)
-  local highest = 0
+  local lowest, highest = math.huge, 0
   for _, values in ipairs { ... } do
-    if values:min() < 0 then
-      fail("classes and masks must not be negative, got %g", values:min())
-    end
-    if values:min() < 1 then return 0 end
-    highest = math.max(highest, values:max())
+    lowest, highest = math.min(lowest, values:min()), math.max(highest, values:max())
   end
-  return highest == 2 and 1 or 0
+  if lowest < 0 then fail("classes and masks must not be negative, got %g", lowest) end
+  return lowest >= 1 and highest == 2 and 1 or 0
 end
 
 ---@param values lamina.array
