@@ -157,7 +157,7 @@ end
 
 ---Numbers the connected regions of a mask in the order of their first pixels.
 ---@param mask lamina.array|table
----@param given? { connectivity: integer?, least: integer? } regions under `least` pixels are dropped
+---@param given? { connectivity: integer?, least: integer? } `least` is the smallest area kept
 ---@return lamina.array labels i32, 0 outside the regions
 ---@return lamina.region[] regions
 function image.regions(mask, given)

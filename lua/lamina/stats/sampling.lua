@@ -149,7 +149,7 @@ local function wanted_count(count, group)
   if type(wanted) ~= "number" or wanted % 1 ~= 0 or wanted < 0 or wanted >= 2 ^ 31 then
     fail("option 'count' needs an integer in 0..2^31 - 1 for group %d", group)
   end
-  return math.floor(wanted)
+  return math.floor(wanted --[[@as number]])
 end
 
 ---Indices that give each group a number of members. A member repeats only where the group is too
