@@ -21,12 +21,12 @@
 return {
   {
     name = "VIC-3D",
-    signature = { "sigma", "z" },
+    signature = { "sigma", "z", "u", "v", "w" },
     refusal = "its X and Y are lengths of no stated unit, and its x and y are pixels",
   },
   {
     name = "VIC-2D",
-    signature = { "sigma", "eyy" },
+    signature = { "sigma", "eyy", "exx", "exy", "u", "v" },
     length_unit = "px",
     marks = { { column = "sigma", invalid = -1 } },
   },
