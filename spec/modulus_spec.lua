@@ -192,7 +192,13 @@ describe("modulus.infer", function()
       assert.matches("No layers were found", reasons(strain:mean() + noise / 10))
       assert.matches("strains are negative", reasons(strain + noise))
       assert.matches("too large for linear elasticity", reasons(strain * 100))
-      assert.matches("Only %d pairs of layers", reasons(strain:slice { 1, 40 }))
+      assert.matches("Too few pairs of layers", reasons(strain:slice { 1, 40 }))
+    end)
+
+    it("notices fusion layers that are thinner than stated", function()
+      for _, stated in ipairs { { 0.13, 0.39 }, { 0.26, 0.26 } } do
+        assert.matches("not even across", reasons(strain, { layers = stated, count = 256, epochs = 100 }))
+      end
     end)
 
     it("notices blur", function()

@@ -1,6 +1,7 @@
 -- Ways in which a measurement can fail to come from the model. Each check returns the reason, in
 -- words for the user, or nothing.
 local estimator = require "lamina.modulus.estimator"
+local layers = require "lamina.modulus.layers"
 local parameters = require "lamina.modulus.parameters"
 local number = require("lamina.report").number
 
@@ -33,9 +34,9 @@ end
 local function layering(e)
   local pitch = number(e.stated[1] + e.stated[2])
   if e.layers.pairs < LEAST_PAIRS then
-    return ("Only %d pairs of layers, %s mm apart, have points in both bulk and fusion, \z
-      and %d are needed. Check the unit of length, or measure a longer stretch on a finer \z
-      grid."):format(e.layers.pairs, pitch, LEAST_PAIRS)
+    return ("Too few pairs of layers, %s mm apart, have points in both bulk and fusion: %d, \z
+      where %d are needed. Check the unit of length, or measure a longer stretch on a finer \z
+      grid."):format(pitch, e.layers.pairs, LEAST_PAIRS)
   end
   if has_layers(e) then return end
   return ("No layers were found: the strain does not alternate along the load at a pitch \z
@@ -80,26 +81,48 @@ local function magnitude(e)
   end
 end
 
+---How much more a phase stretches next to the other one than in its own middle, as a share of the
+---step between the phases. It is 0 where chance, as the re-simulation shows it, explains that much.
+---@param e lamina.evidence
+---@param phase "bulk"|"fusion"
+---@return number
+local function rim_excess(e, phase)
+  local v = e.validation
+  if not (v and has_layers(e)) then return 0 end
+  local points, edge = v.view[phase], e.layers.share / 2
+  local depth = (e.layers.from_fusion:take(points) - edge):abs()
+  local halfway = (phase == "fusion" and edge or 0.5 - edge) / 2
+  local rim, core = points:select(depth:lt(halfway)), points:select(depth:ge(halfway))
+  if #rim == 0 or #core == 0 then return 0 end
+  local simulated = v.simulated:take(rim, 2):mean(2) - v.simulated:take(core, 2):mean(2)
+  local excess = e.strain:take(rim):mean() - e.strain:take(core):mean() - simulated:mean()
+  local beyond_chance = math.max(math.abs(excess) - DEVIATIONS * simulated:std(), 0)
+  return (excess < 0 and -beyond_chance or beyond_chance) / (v.observed[3] - v.observed[1])
+end
+
 ---Image correlation smears a thin fusion layer into the bulk beside it. That would pass for a
 ---stiffer fusion layer, and agree with its re-simulation.
 ---@param e lamina.evidence
 ---@return string?
 local function blur(e)
-  if not (e.validation and has_layers(e)) then return end
-  local from_fusion, edge = e.layers.from_fusion, e.layers.share / 2
-  local halfway = (edge + 0.5) / 2
-  local rim, core =
-    (from_fusion:gt(edge) * from_fusion:lt(halfway)):find(), from_fusion:ge(halfway):find()
-  if #rim == 0 or #core == 0 then return end
-  local v = e.validation --[[@as lamina.validation]]
-  local rise = e.strain:take(rim):mean() - e.strain:take(core):mean()
-  local simulated = v.simulated:take(rim, 2):mean(2) - v.simulated:take(core, 2):mean(2)
-  local step = v.observed[3] - v.observed[1]
-  if rise - simulated:mean() <= DEVIATIONS * simulated:std() + SHARE * step then return end
-  return ("The layers are blurred: bulk next to a fusion layer stretches more than bulk \z
-    away from one, by %.0f%% of the step between the phases. The model has exact strains, \z
-    so it would overstate the fusion modulus. Correlate with smaller subsets and strain \z
-    windows, or magnify more."):format(100 * rise / step)
+  local excess = rim_excess(e, "bulk")
+  if excess <= SHARE then return end
+  return ("The layers are blurred, or the fusion layers are thicker than stated: bulk next to one \z
+    stretches more than bulk away from it, by over %.0f%% of the step between the phases. Check \z
+    the thicknesses, or correlate with smaller subsets and strain windows, or magnify \z
+    more."):format(100 * excess)
+end
+
+---Bulk that is counted as fusion would pass for a stiffer and more scattered fusion layer.
+---@param e lamina.evidence
+---@return string?
+local function thickness(e)
+  -- The search places a layer to one of its steps, which can put that much bulk in the rim.
+  local misplaced = 1 / layers.PHASES / (e.layers.share / 2)
+  if math.abs(rim_excess(e, "fusion")) <= SHARE + misplaced then return end
+  return ("The strain is not even across the stated %s mm of a fusion layer, so the layer is \z
+    thinner than that, or blurred. Check the thicknesses and their order: bulk, then \z
+    fusion."):format(number(e.stated[2]))
 end
 
 ---@param e lamina.evidence
@@ -108,10 +131,14 @@ local function extrapolation(e)
   if not e.estimator then return end
   local p = e.estimate and e.estimate:totable()
   local variation = p and math.max(p[2] / p[1], p[4] / p[3])
-  if p and p[3] / p[1] >= estimator.RATIO[1] and variation <= estimator.VARIATION[2] then return end
-  return ("The estimate lies outside what the network was trained on: fusion means above \z
+  local ratio, trained = p and p[3] / p[1], estimator.RATIO
+  if p and trained[1] <= ratio and ratio <= trained[2] and variation <= estimator.VARIATION[2] then
+    return
+  end
+  return ("The estimate lies outside what the network was trained on: fusion means from %s to \z
     %s of the bulk mean, and standard deviations up to %s of their mean."):format(
-    number(estimator.RATIO[1]),
+    number(trained[1]),
+    number(trained[2]),
     number(estimator.VARIATION[2])
   )
 end
@@ -144,7 +171,7 @@ local checks = {}
 ---@return string[]
 function checks.reasons(evidence)
   local reasons = {}
-  for _, check in ipairs { layering, magnitude, sign, blur, resimulation, extrapolation } do
+  for _, check in ipairs { layering, magnitude, sign, blur, thickness, resimulation, extrapolation } do
     reasons[#reasons + 1] = check(evidence)
   end
   return reasons

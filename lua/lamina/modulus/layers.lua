@@ -3,11 +3,12 @@
 local array = require "lamina.array"
 local histogram = require "lamina.histogram"
 
-local layers = { PITCH_TOLERANCE = 0.1 }
-
 local PHASES = 48 -- steps in which the offset is sought
+local PITCH_TOLERANCE = 0.1
 local MOST_PITCHES = 2000
 local MOST_PROFILE_BINS = 20000
+
+local layers = { PHASES = PHASES }
 
 ---@param positions lamina.array
 ---@param weights lamina.array may be negative, unlike a histogram's
@@ -71,11 +72,11 @@ local function search(y, strain, stated, share)
   local width = math.max(1, math.floor(share * PHASES + 0.5))
   local windows = ((steps - steps:reshape { -1, 1 }) % PHASES):lt(width):astype "f64"
   -- From one pitch to the next, the farthest layer moves by one phase step.
-  local reach = math.ceil(layers.PITCH_TOLERANCE * y:max() / stated * PHASES)
+  local reach = math.ceil(PITCH_TOLERANCE * y:max() / stated * PHASES)
   reach = math.max(1, math.min(reach, MOST_PITCHES // 2))
   local best = { score = -1 }
   for k = 0, 2 * reach do -- outwards from the stated pitch, which wins a tie
-    local pitch = stated * (1 + layers.PITCH_TOLERANCE * (k % 2 == 0 and k or -k - 1) / (2 * reach))
+    local pitch = stated * (1 + PITCH_TOLERANCE * (k % 2 == 0 and k or -k - 1) / (2 * reach))
     local scores = score_offsets(strips, pitch, windows)
     if scores:max() > best.score * (1 + 1e-9) then
       best = { score = scores:max(), pitch = pitch, scores = scores }
