@@ -7,7 +7,7 @@ local number = require("lamina.report").number
 
 local LEAST_PAIRS = 8
 local LEAST_SIGNIFICANCE = 8 -- in pure noise the search for layers finds about 3.5, and rarely 6
-local MOST_NEGATIVE = 0.02
+local MOST_UNSTRETCHED = 0.005 -- more would be read as very stiff patches
 local MOST_STRAIN = 0.03
 local MODULUS_RANGE = { 5, 30000 } -- MPa, from soft elastomers to fibre-filled plastics
 -- A simulated statistic may miss by this many of its standard deviations, plus this share of
@@ -52,11 +52,15 @@ end
 ---@param e lamina.evidence
 ---@return string?
 local function sign(e)
-  local against = e.strain:lt(0):mean()
-  if against <= MOST_NEGATIVE then return end
-  return ("%.0f%% of the strains are negative, which the model does not give under \z
+  local negative, zero = e.strain:lt(0):mean(), e.strain:eq(0):mean()
+  if negative + zero <= MOST_UNSTRETCHED then return end
+  if zero > negative then
+    return ("%s%% of the strains are exactly zero, as some programs write for points that they \z
+      did not measure. Remove those rows, or leave their strain empty."):format(number(100 * zero, 2))
+  end
+  return ("%s%% of the strains are negative, which the model does not give under \z
     tension. Noise of this size would be read as scatter of the modulus; a higher load or \z
-    a finer speckle lowers it."):format(100 * against)
+    a finer speckle lowers it."):format(number(100 * negative, 2))
 end
 
 ---@param e lamina.evidence
