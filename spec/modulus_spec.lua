@@ -211,6 +211,12 @@ describe("modulus.infer", function()
     end)
   end
 
+  it("rejects a field with a program's mark for a bad point", function()
+    local marked = strain:copy()
+    marked:set(9, 9, 3.4e38)
+    assert.matches("too large for linear elasticity", reasons(marked))
+  end)
+
   it("gives no estimate for a specimen that is not stretched", function()
     local result = infer(-strain, { out = scratch:path "out" })
     assert.is_nil(result.estimate)

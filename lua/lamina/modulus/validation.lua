@@ -24,18 +24,19 @@ local validation = { COUNT = 64 }
 ---@param o lamina.validation_options
 ---@return lamina.validation
 function validation.run(model, o)
-  local e = o.estimate:totable()
+  -- In units of the bulk mean, so that no estimate is out of the fields' range.
+  local unit, e = o.estimate[1], (o.estimate / o.estimate[1]):totable()
   local simulated = model:observe(
     {
       bulk = { e[1], e[2] },
       fusion = { e[3], e[4] },
-      length = e[5],
+      length = o.estimate:totable()[5],
       count = validation.COUNT,
       seed = o.seed,
       first = parameters.first_specimen "validation",
     },
     function(batch)
-      return o.view:read(batch) * (o.stress and (o.stress / batch.stress):reshape { -1, 1 } or 1)
+      return o.view:read(batch) * (o.stress and (o.stress / unit / batch.stress):reshape { -1, 1 } or 1)
     end
   )
   local moments = o.view:moments(simulated)
