@@ -182,6 +182,12 @@ describe("modulus.infer", function()
       assert.matches("as stiff as the bulk", scratch:read "out/report.html")
     end)
 
+    it("does not claim scatter in even layers", function()
+      local even = array.ones(strain:shape()) * (1 + (array.range(0, #strain - 1) % 8):ge(6)):reshape { -1, 1 }
+      local estimate = infer(even * 1e-3).estimate
+      assert.same({ 0, 0 }, { estimate.bulk_std.low, estimate.fusion_std.low })
+    end)
+
     it("scales the moduli with the stress", function()
       local once, twice = infer(strain).estimate, infer(strain, { stress = 2 * stress }).estimate
       assert.near(2, twice.fusion_mean.value / once.fusion_mean.value, 1e-12)

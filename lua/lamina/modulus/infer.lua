@@ -139,6 +139,11 @@ end
 local function intervals(found)
   local ends, named = found.estimator.margins:exp() * found.estimate, {}
   keep_length_in_prior(ends:slice({}, 5))
+  -- The network gives no scatter below what it has seen, so for a phase that is far more even than
+  -- its re-simulation the estimate is only an upper bound.
+  for _, std in ipairs { 2, 4 } do
+    if found.validation.observed[std] < found.validation.expected[std] / 2 then ends:set(1, std, 0) end
+  end
   for i = 1, #found.estimate do
     named[parameters.KEYS[i] or "length"] =
       { value = found.estimate[i], low = ends:get(1, i), high = ends:get(2, i) }
