@@ -77,6 +77,8 @@ describe("lamina", function()
       ["modulus"] = "a command is required (see 'lamina modulus --help')",
       ["-e"] = "option '-e' requires an argument",
       ["modulus study --cont 4"] = "did you mean '--count'?",
+      ["modulus study --count 40001"] = "--count must be at most 40000",
+      ["modulus infer a.csv --stress 1 --count 5"] = "--count must be at least 64",
       ["modulus study --count"] = "option '--count' requires an argument",
       ["modulus study --count 2.5"] = "--count must be a positive integer, got '2.5'",
       ["modulus study --threads 0"] = "--threads must be an integer from 1 to 256",

@@ -11,7 +11,7 @@ local MODULUS = values.pair(
 local LAYERS = values.pair(positive, ",", positive, "two positive heights, as in 0.39,0.13")
 local SECTION = values.pair(positive, "x", positive, "a positive width and thickness, as in 25x4")
 
-local EPOCHS = { "--epochs N", "Most passes over the training data.", value = values.count }
+local EPOCHS = { "--epochs N", "Passes over the training data.", value = values.count }
 
 ---Turns a force and a section into the stress.
 ---@param o table
@@ -77,7 +77,7 @@ return {
         { "--pixel MM", "Size of a pixel, if x and y are in pixels.", value = positive },
         { "--separator CHAR", "Between columns: a character, or tab.", value = values.character },
         { "--decimal MARK", "Decimal mark: . or ,", value = values.choice(".", ",") },
-        { "--count N", "Simulations to train on.", value = values.count },
+        { "--count N", "Simulations to train on (default: 6144).", value = values.count },
         EPOCHS,
       },
     },

@@ -189,7 +189,7 @@ return function(given)
   elseif math.min(o.layers[1], o.layers[2]) <= 0 then
     error("layer thicknesses must be positive", 2)
   elseif o.count < estimator.LEAST_COUNT then
-    error(("count must be at least %d, got %d"):format(estimator.LEAST_COUNT, o.count), 2)
+    error(("option 'count' must be at least %d, got %d"):format(estimator.LEAST_COUNT, o.count), 2)
   end
   local field = read_field(o)
   local folder = o.out and output.open(o.out, { inputs = { o.file } })

@@ -20,7 +20,7 @@ local BULK_MEANS, FUSION_MEANS, VARIATIONS = { 1500, 2000, 2700 }, { 450, 1100 }
 local SWEPT_VARIATIONS = { 0.1, 0.2, 0.35, 0.5, 0.6, 0.8, 1.0, 1.2 }
 local UNSEEN = { 1800, 650, 700, 280 }
 local TEST_SHARE = 1 / 6
-local MOST_COUNT = 40000 -- keeps the study within 1 GB
+local MOST_COUNT = 40000 -- keeps the study within 1 GB on two threads
 
 ---@class lamina.study_options
 ---@field count? integer realisations of each of the 24 combinations; 500 by default
@@ -190,7 +190,7 @@ end
 return function(given)
   local o = options.read(given, RULES)
   if o.count > MOST_COUNT then
-    error(("count must be at most %d, got %d"):format(MOST_COUNT, o.count), 2)
+    error(("option 'count' must be at most %d, got %d"):format(MOST_COUNT, o.count), 2)
   end
   local folder = o.out and output.open(o.out)
   local started = runtime.clock()
