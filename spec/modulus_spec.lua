@@ -223,6 +223,19 @@ describe("modulus.infer", function()
     assert.matches("too large for linear elasticity", reasons(marked))
   end)
 
+  it("maps the strain of scattered points", function()
+    local stream, lines = lamina.random.stream(), { "x,y,eyy" }
+    for i = 1, 500 do
+      lines[i + 1] = ("%g,%g,%g"):format(stream:uniform(), stream:uniform(), -stream:uniform() / 100)
+    end
+    scratch:write("cloud.csv", table.concat(lines, "\n"))
+    local maps = spy.on(require "lamina.plot.figure", "heatmap")
+    finally(function() maps:revert() end)
+    modulus.infer { file = scratch:path "cloud.csv", stress = 1, out = scratch:path "cloud" }
+    local percent = maps.calls[1].refs[2].values
+    assert.near(-0.5, percent:select(percent:isfinite()):mean(), 0.1)
+  end)
+
   it("gives no estimate for a specimen that is not stretched", function()
     local result = infer(-strain, { out = scratch:path "out" })
     assert.is_nil(result.estimate)

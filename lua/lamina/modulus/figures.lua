@@ -70,7 +70,7 @@ function figures.specimen(model, specimen)
   strain:rectangle {
     x = { (columns[1] - 1) * model.layers[1], columns[2] * model.layers[1] },
     y = { y[rows[1]], y[rows[2] + 1] },
-    colour = "red",
+    colour = "white",
     dash = true,
   }
   local histogram = plot.figure {

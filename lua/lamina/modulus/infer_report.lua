@@ -3,6 +3,7 @@ local array = require "lamina.array"
 local estimator = require "lamina.modulus.estimator"
 local figures = require "lamina.modulus.figures"
 local lamina_io = require "lamina.io"
+local layers = require "lamina.modulus.layers"
 local parameters = require "lamina.modulus.parameters"
 local plot = require "lamina.plot"
 local report = require "lamina.report"
@@ -10,6 +11,9 @@ local stats = require "lamina.stats"
 local validation = require "lamina.modulus.validation"
 
 local number = report.number
+
+local MOST_CELLS = 600 -- along each axis of a map of scattered points
+local POINTS_IN_CELL = 3
 
 local infer_report = {}
 
@@ -67,9 +71,28 @@ local function answer(page, result)
   }
 end
 
+---Scattered points as a grid: the mean strain in cells that hold a few of them each.
 ---@param field lamina.strain_field
+---@param pitch number of the layers, which the rows should resolve
+---@return lamina.strain_grid
+local function averaged(field, pitch)
+  local function cells(position, size)
+    local first = position:min()
+    size = math.max(size, (position:max() - first) / MOST_CELLS)
+    local cell = ((position - first) / size):floor()
+    return cell, first + (array.range(0, math.max(cell:max(), 1)) + 0.5) * size
+  end
+  local row, y = cells(field.y, pitch / 4)
+  local width = field.x:max() - field.x:min()
+  local column, x = cells(field.x, math.max(POINTS_IN_CELL * width * #y / #field.x, pitch / 4))
+  local means = layers.mean_by_index(row * #x + column, field.eyy, #x * #y)
+  return { x = x, y = y, values = means:reshape { #y, #x } }
+end
+
+---@param field lamina.strain_field
+---@param pitch number
 ---@return lamina.figure
-local function strain_map(field)
+local function strain_map(field, pitch)
   local figure = plot.figure {
     title = "Axial strain",
     x = { label = "x", unit = "mm" },
@@ -78,9 +101,7 @@ local function strain_map(field)
     height = 380,
   }
   local grid = lamina_io.grid(field)
-  if not grid or #grid.x < 2 or #grid.y < 2 then
-    return figure:scatter { x = field.x, y = field.y, size = 1.5 }
-  end
+  if not grid or #grid.x < 2 or #grid.y < 2 then grid = averaged(field, pitch) end
   local function edges(centres)
     local between = (centres:slice { 1, -2 } + centres:slice { 2, -1 }) / 2
     return array.concat {
@@ -178,7 +199,7 @@ function infer_report.page(found, result, o)
     { "Best-fitting pitch", number(found.layers.pitch, 3) .. " mm" },
   }
   page:figure {
-    strain_map(found.field),
+    strain_map(found.field, found.layers.pitch),
     folded_strain(found),
     columns = 2,
     caption = "The measured field, and its strain against the position within a pair of \z

@@ -22,6 +22,15 @@ local function sum_by_bin(positions, weights, bins, range)
   return positive - h:add(positions, (-weights):maximum(0)):counts { fold = true }
 end
 
+---@param index lamina.array [point]: whole numbers from 0
+---@param strain lamina.array [point]
+---@param count integer of the indices
+---@return lamina.array means [count], NaN for an index that no point has
+function layers.mean_by_index(index, strain, count)
+  local range = { -0.5, count - 0.5 }
+  return sum_by_bin(index, strain, count, range) / sum_by_bin(index, array.ones(#index), count, range)
+end
+
 ---Condenses the points into thin strips across the load, so that the search does not grow with
 ---them.
 ---@param y lamina.array from 0
@@ -91,10 +100,7 @@ end
 ---@param strain lamina.array
 ---@return lamina.array
 local function steps_between(layer, strain)
-  local bins = 2 * (math.floor(layer:max()) // 2 + 1)
-  local range = { -0.5, bins - 0.5 }
-  local means = sum_by_bin(layer, strain, bins, range)
-    / sum_by_bin(layer, array.ones(#layer), bins, range)
+  local means = layers.mean_by_index(layer, strain, 2 * (math.floor(layer:max()) // 2 + 1))
   local steps = means:slice { 2, -1, 2 } - means:slice { 1, -1, 2 }
   return steps:select(steps:isfinite())
 end

@@ -78,7 +78,8 @@ end
 ---@param truth lamina.array
 ---@return lamina.figure
 local function parity(title, truth)
-  local ends = { truth:min(), truth:max() }
+  local margin = 0.04 * (truth:max() - truth:min()) -- the axis ends where the line does
+  local ends = { truth:min() - margin, truth:max() + margin }
   local figure = plot.figure {
     title = title,
     x = { label = "True", unit = "MPa" },
