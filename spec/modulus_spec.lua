@@ -50,6 +50,17 @@ describe("layers.find", function()
     assert.is_true(found.significance > 20)
   end)
 
+  it("gives every point that it is certain of the right phase", function()
+    for _, offset in ipairs { 0.1, 0.203, 0.417 } do
+      local is_fusion = ((y - offset) / 0.531 % 1):lt(0.25)
+      local found = layers.find(y, 1 + 5 * is_fusion, { 0.39, 0.13 })
+      local points = view.new(found.layer, 0 * y, found.certain)
+      assert.is_true(is_fusion:take(points.fusion):all())
+      assert.is_false(is_fusion:take(points.bulk):any())
+      assert.is_true(found.certain:mean() > 0.9)
+    end
+  end)
+
   it(
     "finds nothing significant in noise",
     function() assert.is_true(layers.find(y, 1 + noise, { 0.39, 0.13 }).significance < 8) end
@@ -183,7 +194,8 @@ describe("modulus.infer", function()
     end)
 
     it("does not claim scatter in even layers", function()
-      local even = array.ones(strain:shape()) * (1 + (array.range(0, #strain - 1) % 8):ge(6)):reshape { -1, 1 }
+      local even = array.ones(strain:shape())
+        * (1 + (array.range(0, #strain - 1) % 8):ge(6)):reshape { -1, 1 }
       local estimate = infer(even * 1e-3).estimate
       assert.same({ 0, 0 }, { estimate.bulk_std.low, estimate.fusion_std.low })
     end)
@@ -204,7 +216,10 @@ describe("modulus.infer", function()
 
     it("notices fusion layers that are thinner than stated", function()
       for _, stated in ipairs { { 0.13, 0.39 }, { 0.26, 0.26 } } do
-        assert.matches("not even across", reasons(strain, { layers = stated, count = 256, epochs = 100 }))
+        assert.matches(
+          "not even across",
+          reasons(strain, { layers = stated, count = 256, epochs = 100 })
+        )
       end
     end)
 
@@ -226,7 +241,11 @@ describe("modulus.infer", function()
   it("maps the strain of scattered points", function()
     local stream, lines = lamina.random.stream(), { "x,y,eyy" }
     for i = 1, 500 do
-      lines[i + 1] = ("%g,%g,%g"):format(stream:uniform(), stream:uniform(), -stream:uniform() / 100)
+      lines[i + 1] = ("%g,%g,%g"):format(
+        stream:uniform(),
+        stream:uniform(),
+        -stream:uniform() / 100
+      )
     end
     scratch:write("cloud.csv", table.concat(lines, "\n"))
     local maps = spy.on(require "lamina.plot.figure", "heatmap")

@@ -1,7 +1,6 @@
 -- Ways in which a measurement can fail to come from the model. Each check returns the reason, in
 -- words for the user, or nothing.
 local estimator = require "lamina.modulus.estimator"
-local layers = require "lamina.modulus.layers"
 local parameters = require "lamina.modulus.parameters"
 local number = require("lamina.report").number
 
@@ -56,7 +55,9 @@ local function sign(e)
   if negative + zero <= MOST_UNSTRETCHED then return end
   if zero > negative then
     return ("%s%% of the strains are exactly zero, as some programs write for points that they \z
-      did not measure. Remove those rows, or leave their strain empty."):format(number(100 * zero, 2))
+      did not measure. Remove those rows, or leave their strain empty."):format(
+      number(100 * zero, 2)
+    )
   end
   return ("%s%% of the strains are negative, which the model does not give under \z
     tension. Noise of this size would be read as scatter of the modulus; a higher load or \z
@@ -85,23 +86,21 @@ local function magnitude(e)
   end
 end
 
----How much more a phase stretches next to the other one than in its own middle, as a share of the
----step between the phases. It is 0 where chance, as the re-simulation shows it, explains that much.
+---How much more one part of a phase stretches than the rest of it, beyond the chance that the
+---re-simulation shows, as a share of the step between the phases.
 ---@param e lamina.evidence
 ---@param phase "bulk"|"fusion"
+---@param mask lamina.array [point]: 1 in that part
 ---@return number
-local function rim_excess(e, phase)
+local function excess_of(e, phase, mask)
   local v = e.validation
   if not (v and has_layers(e)) then return 0 end
-  local points, edge = v.view[phase], e.layers.share / 2
-  local depth = (e.layers.from_fusion:take(points) - edge):abs()
-  local halfway = (phase == "fusion" and edge or 0.5 - edge) / 2
-  local rim, core = points:select(depth:lt(halfway)), points:select(depth:ge(halfway))
-  if #rim == 0 or #core == 0 then return 0 end
-  local simulated = v.simulated:take(rim, 2):mean(2) - v.simulated:take(core, 2):mean(2)
-  local excess = e.strain:take(rim):mean() - e.strain:take(core):mean() - simulated:mean()
-  local beyond_chance = math.max(math.abs(excess) - DEVIATIONS * simulated:std(), 0)
-  return (excess < 0 and -beyond_chance or beyond_chance) / (v.observed[3] - v.observed[1])
+  local points = v.view[phase]
+  local part, rest = points:select(mask:take(points)), points:select(mask:take(points):eq(0))
+  if #part == 0 or #rest == 0 then return 0 end
+  local simulated = v.simulated:take(part, 2):mean(2) - v.simulated:take(rest, 2):mean(2)
+  local excess = e.strain:take(part):mean() - e.strain:take(rest):mean() - simulated:mean()
+  return (excess - DEVIATIONS * simulated:std()) / (v.observed[3] - v.observed[1])
 end
 
 ---Image correlation smears a thin fusion layer into the bulk beside it. That would pass for a
@@ -109,7 +108,7 @@ end
 ---@param e lamina.evidence
 ---@return string?
 local function blur(e)
-  local excess = rim_excess(e, "bulk")
+  local excess = excess_of(e, "bulk", e.layers.from_fusion:abs():lt((e.layers.share + 1) / 4))
   if excess <= SHARE then return end
   return ("The layers are blurred, or the fusion layers are thicker than stated: bulk next to one \z
     stretches more than bulk away from it, by over %.0f%% of the step between the phases. Check \z
@@ -121,9 +120,13 @@ end
 ---@param e lamina.evidence
 ---@return string?
 local function thickness(e)
-  -- The search places a layer to one of its steps, which can put that much bulk in the rim.
-  local misplaced = 1 / layers.PHASES / (e.layers.share / 2)
-  if math.abs(rim_excess(e, "fusion")) <= SHARE + misplaced then return end
+  local from_middle = e.layers.from_fusion
+  local core = from_middle:abs():lt(e.layers.share / 4)
+  local excess = 0
+  for _, part in ipairs { core, from_middle:lt(0), from_middle:gt(0) } do
+    excess = math.max(excess, excess_of(e, "fusion", part))
+  end
+  if excess <= 2 * SHARE then return end
   return ("The strain is not even across the stated %s mm of a fusion layer, so the layer is \z
     thinner than that, or blurred. Check the thicknesses and their order: bulk, then \z
     fusion."):format(number(e.stated[2]))
@@ -168,6 +171,8 @@ local function resimulation(e)
   )
 end
 
+local IN_ORDER = { layering, magnitude, sign, blur, thickness, resimulation, extrapolation }
+
 local checks = {}
 
 ---Why the measurement does not fit the model, the likeliest cause first. Empty if it fits.
@@ -175,7 +180,7 @@ local checks = {}
 ---@return string[]
 function checks.reasons(evidence)
   local reasons = {}
-  for _, check in ipairs { layering, magnitude, sign, blur, thickness, resimulation, extrapolation } do
+  for _, check in ipairs(IN_ORDER) do
     reasons[#reasons + 1] = check(evidence)
   end
   return reasons

@@ -108,7 +108,8 @@ end
 local function estimate(found, x, o)
   local pitch, share = found.layers.pitch, found.layers.share
   local bulk = pitch * (1 - share)
-  local points = view.new(found.layers.layer, ((x - x:min()) / bulk + 0.5):floor())
+  local column = ((x - x:min()) / bulk + 0.5):floor()
+  local points = view.new(found.layers.layer, column, found.layers.certain)
   if #points.bulk == 0 or #points.fusion == 0 then return end
   local model <close> = plate.new { layers = { bulk, pitch * share } }
   found.estimator = estimator.train(model, {
@@ -142,7 +143,9 @@ local function intervals(found)
   -- The network gives no scatter below what it has seen, so for a phase that is far more even than
   -- its re-simulation the estimate is only an upper bound.
   for _, std in ipairs { 2, 4 } do
-    if found.validation.observed[std] < found.validation.expected[std] / 2 then ends:set(1, std, 0) end
+    if found.validation.observed[std] < found.validation.expected[std] / 2 then
+      ends:set(1, std, 0)
+    end
   end
   for i = 1, #found.estimate do
     named[parameters.KEYS[i] or "length"] =

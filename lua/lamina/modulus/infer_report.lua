@@ -13,7 +13,7 @@ local validation = require "lamina.modulus.validation"
 local number = report.number
 
 local MOST_CELLS = 600 -- along each axis of a map of scattered points
-local POINTS_IN_CELL = 3
+local POINTS_IN_CELL = 4
 
 local infer_report = {}
 
@@ -76,15 +76,15 @@ end
 ---@param pitch number of the layers, which the rows should resolve
 ---@return lamina.strain_grid
 local function averaged(field, pitch)
-  local function cells(position, size)
+  local function cells(position, wanted)
+    local count = math.max(2, math.min(math.floor(wanted), MOST_CELLS))
     local first = position:min()
-    size = math.max(size, (position:max() - first) / MOST_CELLS)
-    local cell = ((position - first) / size):floor()
-    return cell, first + (array.range(0, math.max(cell:max(), 1)) + 0.5) * size
+    local size = math.max(position:max() - first, pitch) / count
+    local cell = ((position - first) / size):floor():minimum(count - 1)
+    return cell, first + (array.range(1, count) - 0.5) * size
   end
-  local row, y = cells(field.y, pitch / 4)
-  local width = field.x:max() - field.x:min()
-  local column, x = cells(field.x, math.max(POINTS_IN_CELL * width * #y / #field.x, pitch / 4))
+  local row, y = cells(field.y, 4 * (field.y:max() - field.y:min()) / pitch)
+  local column, x = cells(field.x, #field.x / #y / POINTS_IN_CELL)
   local means = layers.mean_by_index(row * #x + column, field.eyy, #x * #y)
   return { x = x, y = y, values = means:reshape { #y, #x } }
 end
@@ -125,7 +125,7 @@ end
 ---@param found lamina.inference
 ---@return lamina.figure
 local function folded_strain(found)
-  local distance = found.layers.from_fusion * found.layers.pitch
+  local distance = found.layers.from_fusion:abs() * found.layers.pitch
   local fusion = found.layers.share * found.layers.pitch / 2
   local range = (stats.quantile(found.strain, { 0.005, 0.995 }) * 100):totable()
   local figure = plot.figure {

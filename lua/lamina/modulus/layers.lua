@@ -8,7 +8,7 @@ local PITCH_TOLERANCE = 0.1
 local MOST_PITCHES = 2000
 local MOST_PROFILE_BINS = 20000
 
-local layers = { PHASES = PHASES }
+local layers = {}
 
 ---@param positions lamina.array
 ---@param weights lamina.array may be negative, unlike a histogram's
@@ -28,7 +28,8 @@ end
 ---@return lamina.array means [count], NaN for an index that no point has
 function layers.mean_by_index(index, strain, count)
   local range = { -0.5, count - 0.5 }
-  return sum_by_bin(index, strain, count, range) / sum_by_bin(index, array.ones(#index), count, range)
+  return sum_by_bin(index, strain, count, range)
+    / sum_by_bin(index, array.ones(#index), count, range)
 end
 
 ---Condenses the points into thin strips across the load, so that the search does not grow with
@@ -108,7 +109,8 @@ end
 ---@class lamina.layers
 ---@field pitch number mm
 ---@field layer lamina.array [point]: counted from 0, even for bulk and odd for fusion
----@field from_fusion lamina.array [point]: pitches to the middle of the nearest fusion layer
+---@field from_fusion lamina.array [point]: pitches above the middle of the nearest fusion layer
+---@field certain lamina.array [point]: 0 so near an interface that the phase may be the other one
 ---@field share number of the pitch that is fusion
 ---@field pairs integer pairs of layers with points in both
 ---@field significance number the mean step from bulk to fusion, in standard errors
@@ -127,10 +129,12 @@ function layers.find(y, strain, thickness)
   local layer = position:floor() * 2 + (position % 1):ge(1 - share)
   local steps = steps_between(layer, strain)
   local spread = #steps > 1 and steps:std() / math.sqrt(#steps - 1) or math.huge
+  local from_fusion = (position + share / 2 + 0.5) % 1 - 0.5
   return {
     pitch = pitch,
     layer = layer,
-    from_fusion = ((position + share / 2 + 0.5) % 1 - 0.5):abs(),
+    from_fusion = from_fusion,
+    certain = (from_fusion:abs() - share / 2):abs():ge(math.min(1 / PHASES, share / 8)),
     share = share,
     pairs = #steps,
     significance = #steps > 1 and steps:mean() / math.max(spread, 1e-9 * strain:std(), 1e-300) or 0,

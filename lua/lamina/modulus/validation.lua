@@ -36,7 +36,8 @@ function validation.run(model, o)
       first = parameters.first_specimen "validation",
     },
     function(batch)
-      return o.view:read(batch) * (o.stress and (o.stress / unit / batch.stress):reshape { -1, 1 } or 1)
+      return o.view:read(batch)
+        * (o.stress and (o.stress / unit / batch.stress):reshape { -1, 1 } or 1)
     end
   )
   local moments = o.view:moments(simulated)

@@ -30,14 +30,20 @@ local view = {}
 ---Points that lie beyond the window wrap round into it.
 ---@param layer lamina.array [point]: counted from 0, even for bulk and odd for fusion
 ---@param column lamina.array [point]: counted from 0, in the plate's elements
+---@param certain? lamina.array [point]: 0 leaves a point out of its phase, if that has others
 ---@return lamina.plate_view
-function view.new(layer, column)
+function view.new(layer, column, certain)
+  local function phase_points(parity)
+    local all = (layer % 2):eq(parity)
+    local kept = all * (certain or 1)
+    return (kept:any() and kept or all):find()
+  end
   local row = ROWS[1] - 1 + layer % (ROWS[2] - ROWS[1] + 1)
   local elements = row * plate.COLUMNS + COLUMNS[1] + column % (COLUMNS[2] - COLUMNS[1] + 1)
   return setmetatable({
     elements = elements:astype "i32",
-    bulk = (layer % 2):eq(0):find(),
-    fusion = (layer % 2):eq(1):find(),
+    bulk = phase_points(0),
+    fusion = phase_points(1),
   }, View)
 end
 
