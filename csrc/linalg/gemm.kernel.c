@@ -10,6 +10,7 @@ enum {
   TILE_ROWS = LAM_VECTOR_REGISTERS == 32 ? 6 : 4,
   TILE_VECTORS = LAM_VECTOR_REGISTERS == 32 ? 4 : 3,
   TALL_ROWS = 8, /* a tile one vector wide needs this many sums to hide their latency */
+  PAIR_ROWS = 6, /* and one two vectors wide has room for these */
   PANEL_WIDTH = TILE_VECTORS * LANES,
   PANEL_DEPTH = LANES == 16 ? 160 : 256,
   LONG_ROW = 256,
@@ -149,6 +150,10 @@ LAM_INLINE void multiply_panel(lam_product p, int vectors, float *panel) {
   int64_t row = 0;
   for (; vectors == 1 && row + TALL_ROWS <= p.rows; row += TALL_ROWS)
     multiply_tile(&p, row, TALL_ROWS, 1);
+  /* Two rows left over would make a tile too small, so they wait to go as four and four. */
+  for (; vectors == 2 && row + PAIR_ROWS <= p.rows && p.rows - row != PAIR_ROWS + 2;
+       row += PAIR_ROWS)
+    multiply_tile(&p, row, PAIR_ROWS, 2);
   for (; row + TILE_ROWS <= p.rows; row += TILE_ROWS) multiply_tile(&p, row, TILE_ROWS, vectors);
   for (; row + 2 <= p.rows; row += 2) multiply_tile(&p, row, 2, vectors);
   if (row < p.rows) multiply_tile(&p, row, 1, vectors);
