@@ -76,6 +76,7 @@ function measure.beside_peer(case)
       speedup = case.speedup,
     }
   end
+  runtime.isa(best)
   return rows
 end
 
