@@ -29,6 +29,7 @@ setup:
 
 demo: all
 	$(BUILD)/lamina modulus study --out $(BUILD)/demo/modulus
+	$(BUILD)/lamina thermo study --out $(BUILD)/demo/thermo
 
 test: export LSAN_OPTIONS := suppressions=$(abspath spec/lsan.supp):print_suppressions=0
 test: all

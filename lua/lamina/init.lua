@@ -20,6 +20,7 @@
 ---@field output lamina.output
 ---@field heat lamina.heat
 ---@field modulus lamina.modulus
+---@field thermo lamina.thermo
 local lamina = { version = "0.1.0" }
 
 local MODULES = {
@@ -41,6 +42,7 @@ local MODULES = {
   output = true,
   heat = true,
   modulus = true,
+  thermo = true,
 }
 
 return setmetatable(lamina, {

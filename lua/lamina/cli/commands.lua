@@ -5,7 +5,7 @@ local lamina = require "lamina"
 local values = require "lamina.cli.values"
 
 ---@class lamina.cli_option
----@field [1] string "--name VALUE", "--name" for a flag, or "NAME" for a positional argument
+---@field [1] string "--name VALUE", "--name" for a flag, "NAME" or "[NAME]" by position
 ---@field [2] string help
 ---@field value? lamina.cli_value
 ---@field required? boolean
@@ -53,7 +53,10 @@ local function declare(parser, option)
   local name, placeholder = option[1]:match "^(%S+) ?(.*)$"
   local value = option.value
   if not value then return parser:flag(name, option[2]) end
-  local element = placeholder == "" and parser:argument(name, option[2]):argname(name)
+  local optional = name:match "^%[(.*)%]$"
+  name = optional or name
+  local element = placeholder == ""
+      and parser:argument(name, option[2]):argname(name):args(optional and "?" or 1)
     or parser:option(name, option[2]):argname(placeholder):count(option.required and 1 or "0-1")
   element:target(key_of(option)):convert(
     function(text)

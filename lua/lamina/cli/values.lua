@@ -64,4 +64,21 @@ function values.pair(first, mark, second, expected)
   return { expected = expected, read = read }
 end
 
+---One value or several with commas between them, as in 30,60.
+---@param item lamina.cli_value
+---@param expected string
+---@return lamina.cli_value
+function values.list(item, expected)
+  local function read(text)
+    local list = {}
+    for part in (text .. ","):gmatch "(.-)," do
+      local value = item.read(part)
+      if not value then return nil end
+      list[#list + 1] = value
+    end
+    return list
+  end
+  return { expected = expected, read = read }
+end
+
 return values

@@ -1,0 +1,114 @@
+-- The paper's LSTM, which tells a defect's curve from that of sound material.
+local curves = require "lamina.thermo.curves"
+local nn = require "lamina.nn"
+local stats = require "lamina.stats"
+local train = require "lamina.train"
+
+local classifier = {
+  -- Saved with each network. A sweep trains a run again if any of this has changed.
+  RECIPE = { version = 1, rate = 1e-3, batch = 51, clip = 1 },
+}
+local RECIPE = classifier.RECIPE
+
+---@class lamina.thermo_settings
+---@field units integer
+---@field layers integer
+---@field dropout number
+---@field epochs integer
+---@field seed integer of the weights, the dropout and the batches
+
+---@class lamina.thermo_classifier
+---@field net lamina.network gives the logits of sound and defect
+---@field settings lamina.thermo_settings
+---@field history lamina.history
+---@field threshold number a curve of this probability or more is a defect
+---@field validation lamina.binary_scores
+local Classifier = {}
+Classifier.__index = Classifier
+
+---@param x lamina.array [curve, frame]
+---@return lamina.array probability [curve] of a defect
+function Classifier:probability(x)
+  return nn.sequential({ nn.softmax() }):predict(self.net:predict(x)):slice({}, 2)
+end
+
+---@param x lamina.array [curve, frame]
+---@return lamina.array mask [curve]
+function Classifier:classify(x) return self:probability(x):ge(self.threshold) end
+
+---@param path string
+function Classifier:save(path)
+  local metadata = {
+    classes = { "sound", "defect" },
+    preprocessing = { degree = curves.DEGREE, least_scale = curves.NOISE },
+    recipe = RECIPE,
+    settings = self.settings,
+    history = self.history,
+    threshold = self.threshold,
+    validation = self.validation,
+  }
+  nn.save(path, self.net, { metadata = metadata })
+end
+
+---@param path string
+---@return lamina.thermo_classifier
+function classifier.load(path)
+  local net, extras = nn.load(path)
+  extras.metadata.net = net
+  return setmetatable(extras.metadata, Classifier)
+end
+
+---@param settings lamina.thermo_settings
+---@param frames integer
+---@return lamina.network
+function classifier.network(settings, frames)
+  local layers = {}
+  for i = 1, settings.layers do
+    layers[i] = nn.lstm(i == 1 and 1 or settings.units, settings.units, { memory = frames })
+  end
+  table.insert(layers, nn.last())
+  table.insert(layers, nn.dropout(settings.dropout))
+  table.insert(layers, nn.linear(settings.units, 2))
+  return nn.sequential(layers, { seed = settings.seed })
+end
+
+---The threshold with the best accuracy on balanced classes.
+---@param defect lamina.array
+---@param probability lamina.array
+---@return number
+local function best_threshold(defect, probability)
+  local roc = stats.roc(defect, probability)
+  return math.min(roc.thresholds[(roc.tpr - roc.fpr):argmax()], 1)
+end
+
+---Trains on a new draw in each epoch. The validation curves choose the epoch and the threshold;
+---the test curves are never drawn here.
+---@param database lamina.thermo_database
+---@param settings lamina.thermo_settings
+---@param quiet boolean
+---@return lamina.thermo_classifier
+function classifier.fit(database, settings, quiet)
+  local training, validation = database:draw "training", database:draw "validation"
+  local net = classifier.network(settings, training.x:size(2))
+  local data = train.data(training.x, training.defect + 1)
+  local self = setmetatable({ net = net, settings = settings }, Classifier)
+  self.history = train.fit {
+    net = net,
+    data = data,
+    validation = train.data(validation.x, validation.defect + 1),
+    loss = nn.cross_entropy(),
+    optimiser = nn.adam(net, { rate = RECIPE.rate, clip = RECIPE.clip }),
+    schedule = train.cosine(),
+    epochs = settings.epochs,
+    batch = RECIPE.batch,
+    seed = settings.seed,
+    quiet = quiet,
+    on_epoch = function(epoch) data.x:assign(database:draw("training", epoch + 1).x) end,
+  }
+  local probability = self:probability(validation.x)
+  self.threshold = best_threshold(validation.defect, probability)
+  self.validation = stats.binary_scores(validation.defect, probability:ge(self.threshold))
+  return self
+end
+
+return classifier
