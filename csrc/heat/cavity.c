@@ -25,7 +25,7 @@ int32_t lam_cavity_patch(const lam_defect *hole, const lam_spot *spot) {
 
 lam_spot lam_cavity_trace(const lam_defect *hole, lam_point from, double z, lam_point slope) {
   lam_spot spot = {0};
-  double fall = lam_outline_exit(&hole->outline, from, slope, &spot.normal);
+  double fall = lam_outline_exit(&hole->outline, from, slope, z - hole->near, &spot.normal);
   spot.on_floor = fall >= z - hole->near;
   spot.z = spot.on_floor ? hole->near : z - fall;
   spot.at = lam_point_along(from, slope, z - spot.z);
@@ -75,7 +75,7 @@ static void add_surface(const opening *job, const lam_spot *spot, double area) {
     if (!job->cavity || job->cavity->facets) *(spot->on_floor ? &node->open : &node->wall) += part;
     if (job->cavity)
       add_facet(job->cavity, (lam_facet){pixel, pair.node[i], lam_cavity_patch(job->hole, spot),
-                                         (float)part, (float)(part / node->capacity)});
+                                         (float)part, (float)(part / node->capacity), 0});
   }
 }
 

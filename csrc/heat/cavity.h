@@ -13,6 +13,7 @@ typedef struct {
   int32_t pixel, node, patch;
   float area;    /* in pixels */
   float warming; /* the node's K/s for each W/m^2 that the patch absorbs */
+  int64_t index; /* of the node in a field; the solver fills it in */
 } lam_facet;
 
 typedef struct {

@@ -3,24 +3,30 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/parallel.h"
 
 static int64_t pixel_count(const lam_heat *heat) {
   return (int64_t)heat->plate.rows * heat->plate.columns;
 }
 
-/* The mean over the rear face and the floors in the pixel. The front node's own face is not seen.
- */
-static float seen_from_rear(const lam_heat *heat, int32_t pixel) {
-  const lam_node *column = lam_body_column(&heat->body, pixel);
-  const float *rise = heat->field[0] + lam_heat_index(heat, pixel, 0);
-  double sum = -rise[0];
-  double area = -1;
-  for (int32_t k = 0; k < heat->body.nodes; k++) {
-    sum += column[k].open * rise[k * heat->stencil.pitch];
-    area += column[k].open;
-  }
-  return area > 1e-6 ? (float)(sum / area) : rise[0];
+/* Counts them, and lists them if there is room. The front node's own face is not seen. */
+static int64_t list_glimpses(const lam_heat *heat, lam_glimpse *out) {
+  int64_t count = 0;
+  for (int32_t pixel = 0; pixel < pixel_count(heat); pixel++)
+    for (int32_t k = 0; heat->body.column_of[pixel] && k < heat->plate.layers; k++) {
+      double share = lam_body_column(&heat->body, pixel)[k].open - (k == 0);
+      if (share > 0 && out) out[count] = (lam_glimpse){pixel, k, (float)share};
+      count += share > 0;
+    }
+  return count;
+}
+
+lam_status lam_heat_find_glimpses(lam_context *ctx, lam_heat *heat) {
+  heat->glimpses = lam_alloc(ctx, list_glimpses(heat, NULL), sizeof *heat->glimpses);
+  if (!heat->glimpses) return LAM_ENOMEM;
+  heat->glimpse_count = list_glimpses(heat, heat->glimpses);
+  return LAM_OK;
 }
 
 void lam_heat_take_snapshot(lam_heat *heat) {
@@ -39,9 +45,11 @@ void lam_heat_take_snapshot(lam_heat *heat) {
     memcpy(front + first, rise, (size_t)columns * sizeof *rise);
     memcpy(rear + first, rise + heat->plate.layers * heat->stencil.pitch,
            (size_t)columns * sizeof *rise);
-    for (int32_t pixel = first; pixel < first + columns; pixel++)
-      if (heat->body.mouth[heat->body.column_of[pixel]] > 0)
-        rear[pixel] = seen_from_rear(heat, pixel);
+  }
+  for (const lam_glimpse *g = heat->glimpses; g < heat->glimpses + heat->glimpse_count; g++) {
+    const float *rise = heat->field[0] + lam_heat_index(heat, g->pixel, 0);
+    int64_t pitch = heat->stencil.pitch;
+    rear[g->pixel] += g->share * (rise[g->node * pitch] - rise[heat->plate.layers * pitch]);
   }
 }
 

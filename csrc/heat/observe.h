@@ -23,7 +23,8 @@ void lam_heat_volume(const lam_heat *heat, float *out);
 /* J stored above ambient. */
 double lam_heat_energy(const lam_heat *heat);
 
-/* For the solver, after each step. */
+/* For the solver: once, and after each step. */
+lam_status lam_heat_find_glimpses(lam_context *ctx, lam_heat *heat);
 void lam_heat_take_snapshot(lam_heat *heat);
 
 #endif

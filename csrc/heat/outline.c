@@ -104,16 +104,18 @@ lam_rim lam_outline_rim(const lam_outline *outline, double share) {
 }
 
 double lam_outline_exit(const lam_outline *outline, lam_point from, lam_point direction,
-                        lam_point *normal) {
+                        double farthest, lam_point *normal) {
   double squared = dot(direction, direction);
   if (squared == 0) return INFINITY;
   if (!outline->corners) {
     lam_point out = minus(from, outline->centre);
+    lam_point end = lam_point_along(out, direction, farthest);
+    if (dot(end, end) < outline->radius * outline->radius) return INFINITY;
     double half = dot(out, direction);
     double inside = outline->radius * outline->radius - dot(out, out);
     double reach = (sqrt(half * half + squared * (inside > 0 ? inside : 0)) - half) / squared;
     out = lam_point_along(out, direction, reach);
-    *normal = (lam_point){out.x / outline->radius, out.y / outline->radius};
+    *normal = lam_point_along((lam_point){0, 0}, out, 1 / outline->radius);
     return reach;
   }
   double least = INFINITY;

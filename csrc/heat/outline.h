@@ -39,9 +39,9 @@ double lam_outline_depth(const lam_outline *outline, lam_point p, lam_rim *neare
 /* The point at `share` of the way round. */
 lam_rim lam_outline_rim(const lam_outline *outline, double share);
 
-/* The multiple of `direction` at which a ray from inside leaves; INFINITY for a zero direction.
- * The normal there is written if it is finite. */
+/* The multiple of `direction` at which a ray from inside leaves; the normal there is written too.
+ * Any value past `farthest` may come back as INFINITY. */
 double lam_outline_exit(const lam_outline *outline, lam_point from, lam_point direction,
-                        lam_point *normal);
+                        double farthest, lam_point *normal);
 
 #endif

@@ -12,15 +12,24 @@
 
 enum { LAM_SNAPSHOTS = 4 };
 
+/* The share of a pixel in which a camera behind the plate sees a hole's floor. */
+typedef struct {
+  int32_t pixel, node;
+  float share;
+} lam_glimpse;
+
 typedef struct {
   lam_plate plate; /* without what it pointed to */
   lam_body body;
   lam_stencil stencil;
   int32_t cavity_count;
   lam_cavity *cavities;
+  int64_t glimpse_count;
+  lam_glimpse *glimpses;
 
   float *storage;
   float *field[3]; /* the rise above ambient, then two for the stages */
+  float *drive;    /* one more for the stages */
   double hottest;  /* the largest rise */
   double time, level;
   double age; /* how long the source has been as good as steady */

@@ -122,19 +122,21 @@ static int32_t find_light(builder *b, place at, bool disturbed) {
 static void add_row(builder *b, int32_t row) {
   lam_stencil *stencil = b->stencil;
   int64_t across = stencil->pitch / b->lanes;
-  stencil->first_run[row] = b->runs;
-  for (place at = {.row = row}; at.node < b->body->nodes; at.node++)
+  for (place at = {.row = row}; at.node < b->body->nodes; at.node++) {
+    int64_t *first = &stencil->first_run[row * b->body->nodes + at.node];
+    first[0] = b->runs;
     for (int32_t v = 0; v < across; v++) {
       at.column = v * b->lanes;
       bool disturbed = b->disturbed[row * across + v];
       lam_run run = {1, find_weights(b, at, disturbed), find_light(b, at, disturbed), false};
       run.loses = b->loses[run.weights];
-      lam_run *last = b->runs > stencil->first_run[row] ? &stencil->runs[b->runs - 1] : NULL;
+      lam_run *last = b->runs > first[0] ? &stencil->runs[b->runs - 1] : NULL;
       if (last && last->weights == run.weights && (last->light < 0) == (run.light < 0))
         last->vectors++;
       else stencil->runs[b->runs++] = run;
     }
-  stencil->first_run[row + 1] = b->runs;
+    first[1] = b->runs;
+  }
 }
 
 /* A defect's columns include a margin that it does not cut, so sound vectors beside them are sound.
@@ -167,7 +169,7 @@ static lam_status build(lam_context *ctx, builder *b) {
   int64_t disturbed = mark_disturbed(b) * nodes;
   int64_t most_blocks = disturbed + nodes * BORDERS + 1;
   b->loses = lam_alloc(ctx, most_blocks, sizeof *b->loses);
-  stencil->first_run = lam_alloc(ctx, rows + 1, sizeof *stencil->first_run);
+  stencil->first_run = lam_alloc(ctx, rows * nodes + 1, sizeof *stencil->first_run);
   stencil->runs = lam_alloc(ctx, in_layer * nodes, sizeof *stencil->runs);
   stencil->weights = lam_alloc(ctx, most_blocks * LAM_WEIGHTS * b->lanes, sizeof(float));
   stencil->light = lam_alloc(ctx, (disturbed + in_layer + 1) * b->lanes, sizeof(float));

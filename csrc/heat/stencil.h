@@ -4,7 +4,7 @@
  *           + level * light
  *
  * T is the rise above the ambient Ta. A field is [row][node][column], with rows padded to whole
- * vectors. Nearly all vectors of a layer have the same weights, so a row is a few runs of vectors,
+ * vectors. Nearly all vectors of a layer have the same weights, so a line is a few runs of vectors,
  * each of which keeps its weights in registers. */
 #ifndef LAM_STENCIL_H
 #define LAM_STENCIL_H
@@ -33,18 +33,25 @@ typedef struct {
 
 typedef struct lam_stencil lam_stencil;
 
-/* out = before + keep (now - before) + gain dT/dt(now). `out` may be `before`. */
+/* Stages hold the change since the start of the step, not the temperature. On a fine grid a stage
+ * adds so little that f32 would round it away beside the temperature itself. */
 typedef struct {
-  const lam_stencil *stencil;
-  const float *now, *before;
+  enum {
+    LAM_FIRST_STAGE, /* out = gain dT/dt(start); also writes `drive` */
+    LAM_NEXT_STAGE,  /* out = of_now now + of_before before + gain dT/dt(start + now) */
+    LAM_BLEND,       /* out = start + of_now now */
+  } kind;
+  const float *start, *now, *before; /* `out` may be `before`, or `now` in a blend */
+  float *drive;                      /* dT/dt(start), but for radiation */
   float *out;
-  float keep, gain, level;
+  float of_now, of_before, gain, level;
 } lam_stage;
 
-/* A lam_task over rows, and the width of its vectors. */
 typedef struct {
   int lanes;
-  void (*advance_rows)(void *stage, int64_t begin, int64_t end, int worker);
+  /* Does stage d on row `row - d`, for each d below `count`. Returns the largest magnitude that a
+   * blend wrote, or NaN. */
+  float (*advance)(const lam_stencil *stencil, const lam_stage *stages, int count, int64_t row);
 } lam_stencil_kernel;
 
 LAM_KERNEL_DECLARE(lam_stencil_kernel, lam_stencil_kernel_for, (void));
@@ -53,7 +60,7 @@ struct lam_stencil {
   lam_stencil_kernel kernel;
   int64_t pitch, plane; /* floats from one node of a column to the next, and from row to row */
   float ambient;
-  int64_t *first_run; /* [row + 1] */
+  int64_t *first_run; /* [row][node], and one more */
   lam_run *runs;
   float *weights, *light;
   /* The largest over all nodes. Twice the sum of the weights bounds the eigenvalues. */

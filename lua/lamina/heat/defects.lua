@@ -34,7 +34,7 @@ local function read(label, given, more)
   more.diameter, more.outline = { "positive" }, { "array" }
   more.depth = more.depth or { "positive", required = true }
   local ok, o = pcall(options.read, given, more)
-  if not ok then error(("%s: %s"):format(label, o), 0) end
+  if not ok then error(("%s: %s"):format(label, (tostring(o):gsub("^.-%.lua:%d+: ", ""))), 0) end
   if (o.diameter == nil) == (o.outline == nil) then
     error(label .. " needs either a diameter or an outline", 0)
   end

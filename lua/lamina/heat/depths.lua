@@ -2,7 +2,7 @@
 local array = require "lamina.array"
 
 -- A surface temperature errs by about h² / (16 a t) after time t, for layers of height h.
-local FINEST = 0.2 -- of the distance that heat travels in the time to resolve
+local FINEST = 0.15 -- of the distance that heat travels in the time to resolve
 local GROWTH = 1.1 -- from one layer to the next
 
 ---Layers of `thickness / layers`, and thinner ones towards the lit face as far as they are needed.
