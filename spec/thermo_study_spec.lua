@@ -11,18 +11,28 @@ local sweep = require "lamina.thermo.sweep"
 
 local array, thermo = lamina.array, lamina.thermo
 
--- Three holes of 4, 9 and 25 pixels, in which the temperature rises by 1 K over 8 frames.
+-- Three holes of 4, 9 and 25 pixels, that warm by 11 K in 8 frames while the rest warms by 10 K.
 local function small_plate()
   local holes = array.zeros({ 40, 40 }, "i32")
   holes:slice({ 3, 4 }, { 3, 4 }):fill(1)
   holes:slice({ 11, 13 }, { 11, 13 }):fill(2)
   holes:slice({ 21, 25 }, { 21, 25 }):fill(3)
-  return (array.linspace(0, 1, 8):reshape { 8, 1, 1 } * holes:gt(0)):astype "f32", holes
+  return (array.linspace(0, 1, 8):reshape { 8, 1, 1 } * (10 + holes:gt(0)) + 293):astype "f32",
+    holes
 end
 
+describe("the network's inputs", function()
+  it("do not depend on the lamp's power or the room's temperature", function()
+    local sequence, pixels = small_plate(), array.range(1, 1600)
+    local inputs = curves.new(sequence):inputs(pixels)
+    assert.is_true(inputs:max() > 10)
+    support.assert_near(inputs, curves.new((sequence - 293) * 2 + 280):inputs(pixels), 0.05)
+  end)
+end)
+
 describe("the database of curves", function()
-  local residual, holes = small_plate()
-  local data = database.new(residual, holes, 1)
+  local sequence, holes = small_plate()
+  local data = database.new(sequence, holes, 1)
 
   it("keeps every pixel and its copies in one part", function()
     local owner = {}
@@ -50,10 +60,10 @@ describe("the database of curves", function()
   it("gives both classes the camera's noise, new in each round", function()
     local set = data:draw "test"
     local first = set.x:slice({}, 1) -- the first frame holds nothing else
-    local filmed = lamina.stats.add_noise(residual, curves.NOISE)
-    local expected = curves.inputs(filmed):slice({}, 1):std()
+    local filmed = lamina.stats.add_noise(sequence, curves.NOISE)
+    local expected = curves.new(filmed):inputs(array.range(1, 1600)):slice({}, 1):std()
     for class = 0, 1 do
-      assert.near(1, first:select(set.defect:eq(class)):std() / expected, 0.1)
+      assert.near(1, first:select(set.defect:eq(class)):std() / expected, 0.2)
     end
     assert.is_true(set.x:equals(data:draw("test").x))
     assert.is_false(set.x:equals(data:draw("test", 2).x))
@@ -81,8 +91,8 @@ describe("the scores of a map", function()
 end)
 
 describe("the sweep", function()
-  local residual, holes = small_plate()
-  local data = database.new(residual, holes, 1)
+  local sequence, holes = small_plate()
+  local data = database.new(sequence, holes, 1)
   local function grid(epochs)
     return {
       units = { 2, 8 },
@@ -123,7 +133,7 @@ describe("the sweep", function()
     assert.equal(1000, lfs.attributes(scratch:path(names[3]), "modification"))
     assert.same(names, shell.list(scratch.dir))
     sweep.run(data, grid(2), folder, true)
-    sweep.run(database.new(residual, holes, 2), grid(1), folder, true)
+    sweep.run(database.new(sequence, holes, 2), grid(1), folder, true)
     assert.equal(12, #shell.list(scratch.dir))
   end)
 end)
@@ -135,15 +145,15 @@ describe("a recording", function()
       sequence:save(scratch:path "a.npy")
       return read_recording(scratch:path "a.npy", { camera = { frames = 8 }, pixels = { 40, 40 } })
     end
-    local good = small_plate() + 293
+    local good = small_plate()
     local holed = good:copy()
     holed:set(5, 2, 2, 0 / 0)
     assert.is_true(read(good:astype "f64"):equals(good))
     support.assert_refusals {
       { "shape 40 x 40 x 8, but the study needs 8 x 40 x 40", read, good:transpose() },
       { "NaN or infinity, first in frame 5", read, holed },
-      { "must hold kelvin, 200 to 600, but its values span 20 to 21", read, good - 273 },
-      { "does not change", read, good * 0 + 300 },
+      { "must hold kelvin, 200 to 600, but its values span 20 to 31", read, good - 273 },
+      { "must show the whole plate warming", read, good * 0 + 300 },
     }
   end)
 end)

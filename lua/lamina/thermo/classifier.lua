@@ -1,4 +1,5 @@
 -- The paper's LSTM, which tells a defect's curve from that of sound material.
+local array = require "lamina.array"
 local curves = require "lamina.thermo.curves"
 local nn = require "lamina.nn"
 local stats = require "lamina.stats"
@@ -6,7 +7,7 @@ local train = require "lamina.train"
 
 local classifier = {
   -- Saved with each network. A sweep trains a run again if any of this has changed.
-  RECIPE = { version = 1, rate = 1e-3, batch = 51, clip = 1 },
+  RECIPE = { version = 1, rate = 1e-3, decay = 0.4, batch = 51, clip = 1, memory = 180 },
 }
 local RECIPE = classifier.RECIPE
 
@@ -32,15 +33,22 @@ function Classifier:probability(x)
   return nn.sequential({ nn.softmax() }):predict(self.net:predict(x)):slice({}, 2)
 end
 
----@param x lamina.array [curve, frame]
----@return lamina.array mask [curve]
-function Classifier:classify(x) return self:probability(x):ge(self.threshold) end
+---@param plate lamina.thermo_curves
+---@param shape integer[] rows and columns
+---@return lamina.array probability [row, col]
+function Classifier:map(plate, shape)
+  local pixels, rows = array.range(1, shape[1] * shape[2]):reshape(shape), {}
+  for row = 1, #pixels do
+    rows[row] = self:probability(plate:inputs(pixels[row]))
+  end
+  return array.stack(rows)
+end
 
 ---@param path string
 function Classifier:save(path)
   local metadata = {
     classes = { "sound", "defect" },
-    preprocessing = { degree = curves.DEGREE, least_scale = curves.NOISE },
+    preprocessing = curves.PREPROCESSING,
     recipe = RECIPE,
     settings = self.settings,
     history = self.history,
@@ -59,17 +67,22 @@ function classifier.load(path)
 end
 
 ---@param settings lamina.thermo_settings
----@param frames integer
 ---@return lamina.network
-function classifier.network(settings, frames)
+function classifier.network(settings)
   local layers = {}
   for i = 1, settings.layers do
-    layers[i] = nn.lstm(i == 1 and 1 or settings.units, settings.units, { memory = frames })
+    layers[i] = nn.lstm(i == 1 and 1 or settings.units, settings.units, { memory = RECIPE.memory })
   end
   table.insert(layers, nn.last())
   table.insert(layers, nn.dropout(settings.dropout))
   table.insert(layers, nn.linear(settings.units, 2))
   return nn.sequential(layers, { seed = settings.seed })
+end
+
+---The full rate, then a straight fall over the last epochs.
+---@type lamina.schedule
+local function hold_then_decay(epoch, epochs, rate)
+  return rate * math.min(1, (epochs - epoch + 1) / (RECIPE.decay * epochs))
 end
 
 ---The threshold with the best accuracy on balanced classes.
@@ -89,7 +102,7 @@ end
 ---@return lamina.thermo_classifier
 function classifier.fit(database, settings, quiet)
   local training, validation = database:draw "training", database:draw "validation"
-  local net = classifier.network(settings, training.x:size(2))
+  local net = classifier.network(settings)
   local data = train.data(training.x, training.defect + 1)
   local self = setmetatable({ net = net, settings = settings }, Classifier)
   self.history = train.fit {
@@ -98,7 +111,7 @@ function classifier.fit(database, settings, quiet)
     validation = train.data(validation.x, validation.defect + 1),
     loss = nn.cross_entropy(),
     optimiser = nn.adam(net, { rate = RECIPE.rate, clip = RECIPE.clip }),
-    schedule = train.cosine(),
+    schedule = hold_then_decay,
     epochs = settings.epochs,
     batch = RECIPE.batch,
     seed = settings.seed,

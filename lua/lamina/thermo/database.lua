@@ -3,7 +3,6 @@
 -- the copies alone would teach a network that noisy means defect.
 local array = require "lamina.array"
 local curves = require "lamina.thermo.curves"
-local image = require "lamina.image"
 local random = require "lamina.random"
 local stats = require "lamina.stats"
 
@@ -17,8 +16,7 @@ local PER_HOLE = { training = 119, validation = 100, test = 240 }
 ---@class lamina.thermo_database
 ---@field pixels table<lamina.thermo_part, lamina.array> the flat positions in each part
 ---@field private groups lamina.array [pixel]: the hole's number, or 0
----@field private curves lamina.array [pixel, frame] in K, without trend or noise
----@field private scale lamina.array [frame]
+---@field private curves lamina.thermo_curves without noise
 ---@field private seed integer
 local Database = {}
 Database.__index = Database
@@ -44,24 +42,23 @@ function Database:draw(part, round)
   end
   local defects = balanced(groups:gt(0), PER_HOLE[part])
   local pixels = array.concat { defects, balanced(groups:eq(0), #defects) }
-  local x = stats.add_noise(self.curves:take(pixels), curves.NOISE, { seed = seed() })
-  return { x = x / self.scale, defect = self.groups:take(pixels):gt(0), pixels = pixels }
+  local x = self.curves:inputs(pixels, seed())
+  return { x = x, defect = self.groups:take(pixels):gt(0), pixels = pixels }
 end
 
 local database = {}
 
----@param residual lamina.array [frame, row, col] in K, without trend or noise
+---@param sequence lamina.array [frame, row, col] in K, without noise
 ---@param holes lamina.array [row, col]: the hole's number, or 0
 ---@param seed integer
 ---@return lamina.thermo_database
-function database.new(residual, holes, seed)
+function database.new(sequence, holes, seed)
   local groups = holes:flatten()
   local training, validation, test = stats.stratified_split(groups, SHARES, { seed = seed })
   return setmetatable({
     pixels = { training = training, validation = validation, test = test },
     groups = groups,
-    curves = image.curves(residual),
-    scale = curves.scale(residual, curves.NOISE),
+    curves = curves.new(sequence),
     seed = seed,
   }, Database)
 end

@@ -119,7 +119,7 @@ function figures.losses(history)
   return figure:rule { x = history.best_epoch, colour = "grey", dash = true }
 end
 
----@param roc lamina.roc
+---@param roc { fpr: lamina.array, tpr: lamina.array, auc: number }
 ---@param scores lamina.binary_scores at the chosen threshold
 ---@return lamina.figure
 function figures.roc(roc, scores)

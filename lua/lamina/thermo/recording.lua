@@ -1,7 +1,9 @@
 -- Reads a measured sequence, and refuses one that the simulation cannot be compared with.
 local array = require "lamina.array"
+local curves = require "lamina.thermo.curves"
 
 local COLDEST, HOTTEST = 200, 600 -- K; no plastic plate is filmed outside this
+local LEAST_HEATING = 0.1 -- K
 
 ---@param path string
 ---@param setup table of the simulation
@@ -23,6 +25,8 @@ return function(path, setup)
   if low < COLDEST or high > HOTTEST then
     refuse("must hold kelvin, %d to %d, but its values span %g to %g", COLDEST, HOTTEST, low, high)
   end
-  if sequence:max(1):equals(sequence:min(1)) then refuse "does not change from frame to frame" end
+  if curves.heating(sequence):min() < LEAST_HEATING then
+    refuse "must show the whole plate warming up from its first frame"
+  end
   return sequence:astype "f32"
 end

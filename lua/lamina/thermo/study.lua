@@ -19,7 +19,7 @@ local MOST_EPOCHS = 200 -- the paper's limit
 local MOST_REPEATS = 100
 
 ---@class lamina.thermo_study_options
----@field epochs? integer at most 200
+---@field epochs? integer 150 by default, and at most 200
 ---@field units? integer|integer[] of each LSTM layer; a list needs `sweep`
 ---@field layers? integer|integer[] 1 or 2
 ---@field dropout? number|number[]
@@ -31,7 +31,7 @@ local MOST_REPEATS = 100
 ---@field quiet? boolean
 
 local RULES = {
-  epochs = { "count", MOST_EPOCHS },
+  epochs = { "count", 150 },
   units = { "count|table" },
   layers = { "count|table" },
   dropout = { "fraction|table" },
@@ -116,12 +116,11 @@ end
 ---@field classifier lamina.thermo_classifier
 ---@field runs? lamina.thermo_run[]
 ---@field test lamina.binary_scores
----@field roc lamina.roc
+---@field roc { fpr: lamina.array, tpr: lamina.array, auc: number }
 ---@field maps table<"training"|"second"|"recording", lamina.thermo_map>
 
 ---@param sequence lamina.array
 ---@return { raw: lamina.thermo_view, flat: lamina.thermo_view }
----@return lamina.array residual
 local function views(sequence)
   local function view(of)
     return {
@@ -130,8 +129,8 @@ local function views(sequence)
       sound = image.area_curve(of, specimens.AREAS.sound),
     }
   end
-  local residual = curves.detrend(sequence)
-  return { raw = view(sequence), flat = view(residual) }, residual
+  local residual <close> = curves.detrend(sequence)
+  return { raw = view(sequence), flat = view(residual) }
 end
 
 ---Simulates the paper's plate and compares it with the recording.
@@ -142,10 +141,8 @@ local function simulate(s, recording)
   local setup = s.plates:model()
   local sequence <close> = plates.record(setup)
   s.correlation = image.correlation(sequence, recording)
-  s.recording = views(recording)
-  local model, residual <close> = views(sequence)
-  s.model = model
-  return database.new(residual, plates.hole_map(setup), s.o.seed)
+  s.model, s.recording = views(sequence), views(recording)
+  return database.new(sequence, plates.hole_map(setup), s.o.seed)
 end
 
 ---@param s lamina.thermo_study
@@ -173,10 +170,9 @@ end
 ---@return lamina.thermo_map
 local function map_plate(trained, setup, sequence)
   local recorded <close> = sequence or plates.record(setup)
-  local residual <close> = curves.detrend(recorded)
-  local inputs <close> = curves.inputs(residual)
+  local plate <close> = curves.new(recorded)
   local holes = plates.hole_map(setup)
-  local probability = trained:probability(inputs):reshape(holes:shape())
+  local probability = trained:map(plate, holes:shape())
   local marked = probability:ge(trained.threshold)
   local scores = detection(marked, holes)
   return { probability = probability, marked = marked, holes = holes, scores = scores }

@@ -183,7 +183,7 @@ local function trend_section(page, s, name)
     figures.map("After", after, figures.RESIDUAL),
     columns = 2,
     caption = ("Each frame loses its least-squares polynomial of degree %d; here the model's \z
-      frame at 60 s (the paper's Figure 7)."):format(curves.DEGREE),
+      frame at 60 s (the paper's Figure 7)."):format(curves.PREPROCESSING.degree),
   }
   local recorded, model = frame_pair(s, "flat", figures.RESIDUAL)
   page:figure { recorded, model, caption = "At 60 s, without the trend (the paper's Figure 8)." }
@@ -197,8 +197,7 @@ end
 ---@param s lamina.thermo_study
 local function network_section(page, s)
   local settings, frames = s.classifier.settings, #s.model.raw.defect
-  local rows =
-    { { "Input", "One pixel's curve, each frame over its deviation", frames .. " × 1" } }
+  local rows = { { "Input", "A pixel's curve, without trend and normalised", frames .. " × 1" } }
   for _ = 1, settings.layers do
     local output = ("%d × %d"):format(frames, settings.units)
     table.insert(rows, { "LSTM", "Forget biases start with a long memory", output })

@@ -65,7 +65,7 @@ end
 ---@param settings lamina.thermo_settings
 ---@return number seconds for one frame of one curve in a training step
 local function time_step(settings)
-  local net <close> = classifier.network(settings, TIMED_FRAMES)
+  local net <close> = classifier.network(settings)
   local batch, least = classifier.RECIPE.batch, math.huge
   local x, labels = array.ones({ batch, TIMED_FRAMES }, "f32"), array.ones(batch)
   for _ = 1, 3 do
