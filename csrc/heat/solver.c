@@ -7,8 +7,8 @@
 #include "heat/stages.h"
 
 /* A step over the source's age. The error of the steps is then about 0.03% of the rise. Until
- * the time to resolve, the steps grow four times as fast. */
-static const double GROWTH = 0.1;
+ * the time to resolve, the steps grow twice as fast. */
+static const double GROWTH = 0.25;
 
 static const double MOST_STEPS = 1e6;
 static const double HOTTEST = 4000; /* K */
@@ -30,10 +30,13 @@ static lam_status allocate_fields(lam_context *ctx, lam_heat *heat) {
   int64_t plane = heat->stencil.plane;
   int64_t size = (heat->plate.rows + 1) * plane;
   int64_t faces = 2 * (int64_t)heat->plate.rows * heat->plate.columns;
-  heat->storage = lam_calloc(ctx, 4 * size + plane + LAM_SNAPSHOTS * faces, sizeof(float));
+  heat->storage = lam_calloc(ctx, 5 * size + plane + LAM_SNAPSHOTS * faces, sizeof(float));
   if (!heat->storage) return LAM_ENOMEM;
-  for (int i = 0; i < 3; i++) heat->field[i] = heat->storage + plane + i * size;
-  heat->drive = heat->field[2] + size;
+  for (int i = 0; i < 2; i++) {
+    heat->field[i] = heat->storage + plane + i * size;
+    heat->change[i] = heat->field[i] + 2 * size;
+  }
+  heat->drive = heat->change[1] + size;
   for (int i = 0; i < LAM_SNAPSHOTS; i++) heat->snapshot[i] = heat->drive + size + i * faces;
   heat->snapshot_count = 1;
   return LAM_OK;
@@ -43,7 +46,7 @@ lam_status lam_heat_create(lam_context *ctx, const lam_plate *plate, lam_heat **
   *out = NULL;
   LAM_TRY(lam_plate_check(ctx, plate));
   LAM_TRY(
-      lam_memory_check(ctx, 4.0 * sizeof(float) * plate->rows * plate->columns * plate->layers));
+      lam_memory_check(ctx, 5.0 * sizeof(float) * plate->rows * plate->columns * plate->layers));
   lam_heat *heat = *out = lam_calloc(ctx, 1, sizeof *heat);
   if (!heat) return LAM_ENOMEM;
   heat->plate = *plate;
@@ -71,18 +74,19 @@ void lam_heat_free(lam_heat *heat) {
   lam_free(heat);
 }
 
-/* Bounds the fastest decay during a step, whose stages run on to twice its length. Radiation makes
- * it depend on how hot a node can get; reflection inside a hole at most doubles that part. */
+/* Bounds the fastest decay during a step, whose stages run on to four times its length. Radiation
+ * makes it depend on how hot a node can get; reflection inside a hole at most doubles that part. */
 static double fastest_rate(const lam_heat *heat, double level, double h) {
   const lam_stencil *stencil = &heat->stencil;
-  double hottest = stencil->ambient + heat->hottest + 2 * h * level * stencil->most_light;
+  double hottest = stencil->ambient + heat->hottest + 4 * h * level * stencil->most_light;
   return 1.03 * stencil->fastest + 8 * stencil->most_radiate * pow(fmin(hottest, 2 * HOTTEST), 3);
 }
 
 /* The longest step up to `h` that this many stages allow. */
 static double stable_step(const lam_heat *heat, double level, double h, int stages) {
-  while (h > 0 && h * fastest_rate(heat, level, h) > lam_stages_span(stages))
-    h = fmax(h / 2, lam_stages_span(stages) / fastest_rate(heat, level, h) * (1 - 1e-9));
+  double span = 2 * lam_legendre_of(stages).reach;
+  while (h > 0 && h * fastest_rate(heat, level, h) > span)
+    h = fmax(h / 2, span / fastest_rate(heat, level, h) * (1 - 1e-9));
   return h;
 }
 
@@ -99,11 +103,11 @@ lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double 
     return lam_fail(ctx, LAM_EINVAL, "the source's level must be finite and not negative");
   if (!(left > 0 && left < INFINITY))
     return lam_fail(ctx, LAM_EINVAL, "a step must end after the present time, %g s", heat->time);
-  double first = stable_step(heat, level, left, 2) / 2;
+  double first = stable_step(heat, level, left, LAM_LEAST_STAGES) / 2;
   double age = age_at(heat, level, first);
   double longest = stable_step(heat, level, left, LAM_MAX_STAGES);
   double h =
-      left / ceil(left / fmin(fmax(first, GROWTH * fmax(age, fmin(4 * age, heat->plate.resolve))),
+      left / ceil(left / fmin(fmax(first, GROWTH * fmax(age, fmin(2 * age, heat->plate.resolve))),
                               longest) -
                   1e-9);
   if (first == left / 2) h = left;
@@ -112,18 +116,19 @@ lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double 
                     "%g s would take too many steps: the grid, the material or the source allows "
                     "only %.3g s at a time",
                     left, longest);
-  int stages = 2;
-  while (lam_stages_span(stages) < h * fastest_rate(heat, level, h)) stages++;
+  lam_legendre scheme = lam_legendre_of(LAM_LEAST_STAGES);
+  while (2 * scheme.reach < h * fastest_rate(heat, level, h) && scheme.stages < LAM_MAX_STAGES)
+    scheme = lam_legendre_of(scheme.stages + 1);
 
-  lam_step_result result = lam_stages_run(ctx, heat, level, h, stages);
-  if (heat->plate.ambient + result.hottest > HOTTEST)
+  double hottest = lam_stages_run(ctx, heat, level, h, scheme);
+  if (heat->plate.ambient + hottest > HOTTEST)
     return lam_fail(ctx, LAM_ENUMERIC, "the plate passes %g K at %g s; check the source's power",
                     HOTTEST, heat->time + h);
   float *start = heat->field[0];
-  heat->field[0] = heat->field[result.field];
-  heat->field[result.field] = start;
+  heat->field[0] = heat->field[1];
+  heat->field[1] = start;
   if (level != heat->level) heat->snapshot_count = 1; /* the curves have a kink here */
-  heat->hottest = result.hottest;
+  heat->hottest = hottest;
   heat->level = level;
   heat->age = age + h;
   heat->time = h < left ? heat->time + h : until;

@@ -1,16 +1,14 @@
 /* Transient conduction in a plate.
  *
- * Each step is a second-order Runge-Kutta-Legendre one, from "A stabilized Runge-Kutta-Legendre
- * method for explicit super-time-stepping of parabolic and mixed equations": s explicit stages span
- * s^2 / 4 ordinary explicit steps, and s is chosen to make the step stable. After each change of
- * the source the steps start small and grow with the time since, as the field smooths out. */
+ * Steps are explicit, with as many stages as make them stable (legendre.h). After each change of
+ * the source they start small, and grow with the time since, as the field smooths out. */
 #ifndef LAM_SOLVER_H
 #define LAM_SOLVER_H
 
 #include "heat/cavity.h"
 #include "heat/stencil.h"
 
-enum { LAM_SNAPSHOTS = 4 };
+enum { LAM_SNAPSHOTS = 5 };
 
 /* The share of a pixel in which a camera behind the plate sees a hole's floor. */
 typedef struct {
@@ -28,9 +26,9 @@ typedef struct {
   lam_glimpse *glimpses;
 
   float *storage;
-  float *field[3]; /* the rise above ambient, then two for the stages */
-  float *drive;    /* one more for the stages */
-  double hottest;  /* the largest rise */
+  float *field[2];          /* the rise above ambient, and the next one */
+  float *change[2], *drive; /* for the stages */
+  double hottest;           /* the largest rise */
   double time, level;
   double age; /* how long the source has been as good as steady */
 

@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 
 /* What the stages that go together touch should fit the second cache, and their lines the first. */
-enum { CACHE_BYTES = 400 << 10, MOST_TOGETHER = 5 };
+enum { CACHE_BYTES = 400 << 10, MOST_TOGETHER = 6 };
 
 typedef struct {
   const lam_heat *heat;
@@ -68,32 +68,35 @@ static void irradiate(const lam_heat *heat, const lam_cavity *cavity, const lam_
     stage->out[f->index] += stage->gain * f->warming * absorbed[f->patch];
 }
 
-/* The stages follow Legendre's recurrence, j P_j = (2j - 1) x P_j-1 - (j - 1) P_j-2, for
- * x = 1 + w h d/dt. Blending the last with the start makes the step second order. */
-static void list_stages(const lam_heat *heat, double level, double h, int stages,
-                        lam_stage list[]) {
-  double span = lam_stages_span(stages);
+/* The stages follow Legendre's recurrence, j P_j = (2j - 1) x P_j-1 - (j - 1) P_j-2. Returns the
+ * end of the list. */
+static lam_stage *list_stages(const lam_heat *heat, double level, double h, lam_legendre scheme,
+                              lam_stage *list) {
   lam_stage stage = {.start = heat->field[0], .drive = heat->drive, .level = (float)level};
-  for (int j = 1; j <= stages; j++) {
+  for (int j = 1; j <= scheme.stages; j++) {
     stage.kind = j == 1 ? LAM_FIRST_STAGE : LAM_NEXT_STAGE;
     stage.now = stage.out;
-    stage.out = heat->field[2 - j % 2];
+    stage.out = heat->change[j % 2];
     stage.before = j > 2 ? stage.out : stage.now; /* the change before the first stage is zero */
     stage.of_now = (float)((2 * j - 1.0) / j);
     stage.of_before = j > 2 ? 1 - stage.of_now : 0;
-    stage.gain = (float)(stage.of_now * 2 * h / span);
-    list[j - 1] = stage;
+    stage.gain = (float)(stage.of_now * h / scheme.reach);
+    *list++ = stage;
+    if (j != scheme.middle && j != scheme.stages) continue;
+    bool last = j == scheme.stages;
+    *list++ = (lam_stage){.kind = LAM_BLEND,
+                          .start = heat->field[last],
+                          .now = stage.out,
+                          .out = heat->field[1],
+                          .of_now = (float)(last ? scheme.of_last : scheme.of_middle)};
   }
-  stage.kind = LAM_BLEND;
-  stage.now = stage.out;
-  stage.of_now = (float)(span / (2 * span + 2));
-  list[stages] = stage;
+  return list;
 }
 
-lam_step_result lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, double h,
-                               int stages) {
-  lam_stage list[LAM_MAX_STAGES + 1];
-  list_stages(heat, level, h, stages, list);
+double lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, double h,
+                      lam_legendre scheme) {
+  lam_stage list[LAM_MAX_STAGES + 2];
+  const lam_stage *end = list_stages(heat, level, h, scheme, list);
   int64_t rows = heat->plate.rows;
   int64_t row_bytes = 3 * heat->stencil.plane * (int64_t)sizeof(float);
   sweep s = {.heat = heat,
@@ -102,16 +105,14 @@ lam_step_result lam_stages_run(lam_context *ctx, const lam_heat *heat, double le
   int64_t together =
       heat->cavity_count ? 1 : lam_max(1, lam_min(CACHE_BYTES / row_bytes, MOST_TOGETHER));
   if (s.bands > 1) together = lam_max(1, lam_min(together, rows / s.bands / 2));
-  together = lam_ceil_div(stages + 1, lam_ceil_div(stages + 1, together));
-  for (s.stages = list; s.stages <= list + stages; s.stages += s.count) {
-    s.count = (int)lam_min(together, list + stages + 1 - s.stages);
+  for (s.stages = list; s.stages < end; s.stages += s.count) {
+    s.count = (int)lam_min(together, end - s.stages);
     lam_parallel_for(ctx, s.bands, 1, do_band, &s);
     if (s.count > 1) lam_parallel_for(ctx, s.bands - 1, 1, do_wedge, &s);
-    for (int32_t i = 0; i < heat->cavity_count && s.stages < list + stages; i++)
+    for (int32_t i = 0; i < heat->cavity_count && s.stages->kind != LAM_BLEND; i++)
       irradiate(heat, &heat->cavities[i], s.stages);
   }
-  lam_step_result result = {.field = 2 - stages % 2};
-  for (int worker = 0; worker < s.bands; worker++)
-    result.hottest = fmax(result.hottest, s.hottest[worker]);
-  return result;
+  double hottest = 0;
+  for (int worker = 0; worker < s.bands; worker++) hottest = fmax(hottest, s.hottest[worker]);
+  return hottest;
 }

@@ -41,7 +41,7 @@ typedef struct {
     LAM_NEXT_STAGE,  /* out = of_now now + of_before before + gain dT/dt(start + now) */
     LAM_BLEND,       /* out = start + of_now now */
   } kind;
-  const float *start, *now, *before; /* `out` may be `before`, or `now` in a blend */
+  const float *start, *now, *before; /* `out` may be `before`, or `start` in a blend */
   float *drive;                      /* dT/dt(start), but for radiation */
   float *out;
   float of_now, of_before, gain, level;

@@ -15,9 +15,13 @@ LAM_INLINE void advance_run(const lam_stencil *stencil, const lam_stage *stage, 
 
   for (int64_t v = 0, i = at; v < run.vectors; v++, i += LAM_F32_LANES) {
     lam_vf32 t = lam_load(field + i);
-    lam_vf32 rate = first ? (lam_vf32){0} : lam_load(stage->drive + i);
+    lam_vf32 along[3]; /* three short sums overlap better than one long one */
     LAM_UNROLL
-    for (int w = 0; w < LAM_CONVECT; w++) rate += weight[w] * (lam_load(field + i + reach[w]) - t);
+    for (int w = 0; w < LAM_CONVECT; w += 2)
+      along[w / 2] = weight[w] * (lam_load(field + i + reach[w]) - t) +
+                     weight[w + 1] * (lam_load(field + i + reach[w + 1]) - t);
+    if (!first) along[0] += lam_load(stage->drive + i);
+    lam_vf32 rate = along[0] + (along[1] + along[2]);
     if (on_surface) rate -= weight[LAM_CONVECT] * t;
     if (first && run.light >= 0)
       rate += stage->level * lam_load(stencil->light + (run.light + v) * LAM_F32_LANES);
