@@ -82,6 +82,7 @@ end
 local function read_grid(o)
   if o.repeats and not o.sweep then error("option 'repeats' needs option 'sweep'", 0) end
   if o.sweep and not o.out then error("option 'sweep' needs option 'out', for its records", 0) end
+  ---@type table
   local grid = {
     epochs = at_most("epochs", o.epochs, MOST_EPOCHS),
     repeats = at_most("repeats", o.repeats or sweep.GRID.repeats, MOST_REPEATS),

@@ -95,6 +95,7 @@ local function plates_section(page, s)
     return { name, iou, percent(scores.tpr), percent(scores.tnr), found, scores.false_calls }
   end
   local lamp = specimens.LAMPS.second
+  local offset = math.sqrt(lamp.x ^ 2 + lamp.y ^ 2)
   page:section "Whole plates"
   page:table {
     caption = "Every pixel classified. A hole is found if half its pixels are marked. A false \z
@@ -112,13 +113,13 @@ local function plates_section(page, s)
     caption = "The training plate, filmed with new noise (the paper's Figure 11). " .. KEY,
   }
   page:text "Trend removal leaves a pattern that tells where on the plate a curve comes from. \z
-    The network can so recognise the training plate's smallest holes by their place, which is no \z
+    The network can therefore recognise the training plate's smallest holes by their place, which is no \z
     help on another plate."
   page:figure {
     figures.map("Network's output", s.maps.second.probability, figures.PROBABILITY),
     figures.marks_and_holes("Predicted and actual", s.maps.second),
     caption = ("The second plate: 25 other holes in the same ranges of size, with the lamp %g mm \z
-      away and %.0f mm off centre."):format(lamp.distance, math.sqrt(lamp.x ^ 2 + lamp.y ^ 2)),
+      away and %.0f mm off centre. %s"):format(lamp.distance, offset, KEY),
   }
 end
 
@@ -145,7 +146,7 @@ local function comparison_section(page, s, name)
     s.o.measured
         and ("The recording is %s. It is taken to show the paper's plate, lined up with the \z
           model pixel for pixel. The network has not seen it."):format(s.o.measured)
-      or "The paper's recording is not public, so a simulation stands in for it: the same plate \z
+      or "No recording was given, so a simulation stands in for the paper's: the same plate \z
         with camera noise and the lamp moved by 9 mm. Its agreement with the model validates \z
         nothing. Pass --measured FILE to compare a real recording."
   )
@@ -261,12 +262,15 @@ function study_report.page(s, result, seconds)
   if s.runs then sweep_section(page, s.runs) end
   page:section "This run"
   page:facts {
-    { "Plate", "PETG, 105 × 105 × 7 mm, 25 holes" },
-    { "Lamp", ("33 points, %.0f W, for 60 s"):format(s.plates.power) },
-    { "Camera", "360 frames of 220 × 220, one a second" },
-    { "Adam", ("%d epochs, batch %d, rate %g"):format(s.o.epochs, recipe.batch, recipe.rate) },
+    { "PETG plate", "105 × 105 × 7 mm" },
+    { "Lamp", ("%.0f W for 60 s"):format(s.plates.power) },
+    { "Frames", "360 of 220 × 220" },
+    { "Epochs", s.o.epochs },
+    { "Batch", recipe.batch },
+    { "Adam's rate", recipe.rate },
     { "Seed", s.o.seed },
-    { "Time", ("%.0f s on %d threads"):format(seconds, runtime.threads()) },
+    { "Threads", runtime.threads() },
+    { "Time", ("%.0f s"):format(seconds) },
   }
   return page
 end

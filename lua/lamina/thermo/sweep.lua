@@ -28,8 +28,11 @@ local sweep = {
 ---@field epochs integer
 ---@field seed integer
 
+---@class lamina.thermo_run: lamina.thermo_settings
+---@field validation_accuracy? number
+
 ---@param grid lamina.thermo_grid
----@return lamina.thermo_settings[]
+---@return lamina.thermo_run[]
 local function runs_of(grid)
   local runs = {}
   for _, units in ipairs(grid.units) do
@@ -100,9 +103,6 @@ local function announce(pending, total, database)
   local line = "sweep: %d of %d runs to do, roughly %s here; the same command resumes it\n"
   io.stderr:write(line:format(#pending, total, duration(seconds)))
 end
-
----@class lamina.thermo_run: lamina.thermo_settings
----@field validation_accuracy number
 
 ---Trains the runs that have no sound record yet. Of equally good runs, the first is chosen.
 ---@param database lamina.thermo_database
