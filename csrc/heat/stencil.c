@@ -130,10 +130,10 @@ static void add_row(builder *b, int32_t row) {
       bool disturbed = b->disturbed[row * across + v];
       lam_run run = {1, find_weights(b, at, disturbed), find_light(b, at, disturbed), false};
       run.loses = b->loses[run.weights];
-      lam_run *last = b->runs > first[0] ? &stencil->runs[b->runs - 1] : NULL;
-      if (last && last->weights == run.weights && (last->light < 0) == (run.light < 0))
-        last->vectors++;
-      else stencil->runs[b->runs++] = run;
+      lam_run *next = stencil->runs + b->runs;
+      if (v > 0 && next[-1].weights == run.weights && (next[-1].light < 0) == (run.light < 0))
+        next[-1].vectors++;
+      else *next = run, b->runs++;
     }
     first[1] = b->runs;
   }

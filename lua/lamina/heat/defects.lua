@@ -13,7 +13,7 @@ local STEFAN_BOLTZMANN = 5.670374419e-8
 ---@field x? number
 ---@field y? number
 ---@field diameter? number
----@field outline? [number, number][]|lamina.array corners, in place of the diameter; x and y shift them
+---@field outline? [number, number][]|lamina.array corners, which x and y shift
 
 ---@class lamina.hole: lamina.defect_shape
 ---@field depth number mm from the rear face to the floor

@@ -152,11 +152,13 @@ local function page_for(sequence, setup, plate, result)
     label = "Centre",
   }
   curves:line { x = time, y = sequence:slice({}, 1, 1), label = "Corner" }
+  local _, switch = setup.course:after(0)
+  local lit = math.floor(math.min(switch * result.rate + 1e-9, #sequence))
   page:figure {
-    thermogram(sequence, peak.frame + 1, setup),
-    thermogram(sequence, #sequence, setup),
+    thermogram(sequence, math.max(lit, 1), setup),
+    thermogram(sequence, lit == peak.frame + 1 and #sequence or peak.frame + 1, setup),
     columns = 2,
-    caption = "The hottest frame and the last.",
+    caption = "When the source first changes, and later.",
   }
   page:figure { curves, caption = "Three pixels through time." }
   return page:facts {
