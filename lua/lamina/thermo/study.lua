@@ -82,15 +82,12 @@ end
 local function read_grid(o)
   if o.repeats and not o.sweep then error("option 'repeats' needs option 'sweep'", 0) end
   if o.sweep and not o.out then error("option 'sweep' needs option 'out', for its records", 0) end
-  ---@type table
-  local grid = {
-    epochs = at_most("epochs", o.epochs, MOST_EPOCHS),
-    repeats = at_most("repeats", o.repeats or sweep.GRID.repeats, MOST_REPEATS),
-    seed = o.seed,
-  }
+  local grid = {}
   for _, axis in ipairs(AXES) do
     grid[axis.key] = read_axis(o, axis)
   end
+  grid.epochs, grid.seed = at_most("epochs", o.epochs, MOST_EPOCHS), o.seed
+  grid.repeats = at_most("repeats", o.repeats or sweep.GRID.repeats, MOST_REPEATS)
   return grid
 end
 

@@ -118,8 +118,8 @@ local function plates_section(page, s)
   page:figure {
     figures.map("Network's output", s.maps.second.probability, figures.PROBABILITY),
     figures.marks_and_holes("Predicted and actual", s.maps.second),
-    caption = ("The second plate: 25 other holes in the same ranges of size, with the lamp %g mm \z
-      away and %.0f mm off centre. %s"):format(lamp.distance, offset, KEY),
+    caption = ("The second plate: 25 other holes in the same ranges of size, with the lamp \z
+      %g mm away and %.0f mm off centre. %s"):format(lamp.distance, offset, KEY),
   }
 end
 
