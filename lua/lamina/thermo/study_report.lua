@@ -113,8 +113,8 @@ local function plates_section(page, s)
     caption = "The training plate, filmed with new noise (the paper's Figure 11). " .. KEY,
   }
   page:text "Trend removal leaves a pattern that tells where on the plate a curve comes from. \z
-    The network can therefore recognise the training plate's smallest holes by their place, which is no \z
-    help on another plate."
+    The network can therefore recognise the training plate's smallest holes by their place, \z
+    which is no help on another plate."
   page:figure {
     figures.map("Network's output", s.maps.second.probability, figures.PROBABILITY),
     figures.marks_and_holes("Predicted and actual", s.maps.second),
