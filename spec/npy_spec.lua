@@ -1,4 +1,5 @@
 local array = require "lamina.array"
+local shell = require "spec.support.shell"
 local file = require "lamina.core.file"
 
 describe(".npy files", function()
@@ -98,5 +99,37 @@ describe(".npy files", function()
       rejects("cannot read '" .. path .. "'", whole:sub(1, length))
     end
     assert.error_matches(function() array.load(path .. ".absent") end, "No such file")
+  end)
+end)
+
+describe("a spool", function()
+  local scratch
+  before_each(function() scratch = shell.scratch() end)
+  after_each(function() scratch:remove() end)
+
+  it("saves what stacking would, also after growing, and leaves no other file", function()
+    local spool <close> = array.spool(scratch.dir)
+    local parts = {}
+    for i = 1, 3 do
+      parts[i] = (array.range(1, 30000) * i):astype("f32"):reshape({ 100, 300 }):transpose()
+      spool:append(parts[i])
+      spool:save(scratch:path "spool.npy")
+      array.stack(parts):save(scratch:path "stack.npy")
+      assert.is_true(scratch:read "stack.npy" == scratch:read "spool.npy")
+    end
+    assert.same({ "spool.npy", "stack.npy" }, shell.list(scratch.dir))
+  end)
+
+  it("refuses misuse", function()
+    assert.error_matches(function() array.spool(scratch:path "none") end, "cannot write in")
+    local spool = array.spool(scratch.dir)
+    assert.error_matches(function() spool:save(scratch:path "a.npy") end, "the spool is empty")
+    assert.error_matches(function() spool:append(array.zeros { 1, 1, 1, 1, 1, 1 }) end, "5 axes")
+    spool:append(array.zeros(2))
+    for _, other in ipairs { array.zeros(3), array.zeros { 2, 0 }, array.zeros(2, "u8") } do
+      assert.error_matches(function() spool:append(other) end, "first one's type and shape")
+    end
+    spool:close()
+    assert.error_matches(function() spool:append(array.zeros(2)) end, "closed")
   end)
 end)

@@ -139,8 +139,16 @@ static int array_is(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg laml_array_constructors[] = {
-    {"from", array_from},      {"zeros", array_zeros}, {"ones", array_ones},
-    {"full", array_full},      {"range", array_range}, {"linspace", array_linspace},
-    {"concat", array_concat},  {"stack", array_stack}, {"where", laml_array_where},
-    {"load", laml_array_load}, {"is", array_is},       {NULL, NULL}};
+const luaL_Reg laml_array_constructors[] = {{"from", array_from},
+                                            {"zeros", array_zeros},
+                                            {"ones", array_ones},
+                                            {"full", array_full},
+                                            {"range", array_range},
+                                            {"linspace", array_linspace},
+                                            {"concat", array_concat},
+                                            {"stack", array_stack},
+                                            {"where", laml_array_where},
+                                            {"load", laml_array_load},
+                                            {"spool", laml_array_spool},
+                                            {"is", array_is},
+                                            {NULL, NULL}};

@@ -17,6 +17,7 @@ int laml_array_tostring(lua_State *L);
 int laml_array_where(lua_State *L);
 int laml_array_load(lua_State *L);
 int laml_array_save(lua_State *L);
+int laml_array_spool(lua_State *L);
 
 /* Reads one integer or a list of them, and returns how many. `what` names them in errors. */
 int laml_check_integers(lua_State *L, int arg, const char *what, int64_t out[LAM_MAX_RANK]);

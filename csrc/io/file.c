@@ -19,7 +19,7 @@ static FILE *create_beside(const char *path, char temporary[PATH_MAX]) {
       errno = ENAMETOOLONG;
       return NULL;
     }
-    FILE *file = fopen(temporary, "wbxe");
+    FILE *file = fopen(temporary, "w+bxe");
     if (file || errno != EEXIST) return file;
   }
 }
@@ -39,6 +39,15 @@ lam_status lam_file_write(lam_context *ctx, const char *path, lam_file_writer *w
     status = fail_on(ctx, "write", path, errno);
   if (status != LAM_OK) unlink(temporary);
   return status;
+}
+
+lam_status lam_file_scratch(lam_context *ctx, const char *folder, FILE **file) {
+  char path[PATH_MAX], temporary[PATH_MAX];
+  snprintf(path, sizeof path, "%s/scratch", folder); /* if this is cut short, the next call fails */
+  *file = create_beside(path, temporary);
+  if (!*file) return fail_on(ctx, "write in", folder, errno);
+  unlink(temporary);
+  return LAM_OK;
 }
 
 lam_status lam_file_open(lam_context *ctx, const char *path, FILE **file, int64_t *size) {

@@ -13,6 +13,9 @@ typedef lam_status lam_file_writer(lam_context *ctx, FILE *file, const void *con
 lam_status lam_file_write(lam_context *ctx, const char *path, lam_file_writer *write,
                           const void *content);
 
+/* Opens a file without a name in `folder`, to write and read back. The caller closes *file. */
+lam_status lam_file_scratch(lam_context *ctx, const char *folder, FILE **file);
+
 /* Opens a regular file for reading and gives its size in bytes. The caller closes *file. */
 lam_status lam_file_open(lam_context *ctx, const char *path, FILE **file, int64_t *size);
 

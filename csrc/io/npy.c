@@ -183,9 +183,7 @@ lam_status lam_npy_read(lam_context *ctx, lam_npy *npy, void *data) {
   return REFUSE("it ends early");
 }
 
-static lam_status write_array(lam_context *ctx, FILE *file, const void *content) {
-  (void)ctx;
-  const lam_array *array = content;
+void lam_npy_write_header(FILE *file, const lam_array *array) {
   size_t size = lam_dtype_size(array->dtype);
   char header[4 * HEADER_MULTIPLE];
   int used = snprintf(header, sizeof header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
@@ -198,7 +196,13 @@ static lam_status write_array(lam_context *ctx, FILE *file, const void *content)
   int before = MAGIC_BYTES + 4; /* the version and the length take two bytes each */
   int length = (int)lam_round_up(before + used + 1, HEADER_MULTIPLE) - before;
   fprintf(file, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, length % 256, length / 256, length - 1, header);
-  fwrite(array->data, size, (size_t)lam_array_count(array), file);
+}
+
+static lam_status write_array(lam_context *ctx, FILE *file, const void *content) {
+  (void)ctx;
+  const lam_array *array = content;
+  lam_npy_write_header(file, array);
+  fwrite(array->data, lam_dtype_size(array->dtype), (size_t)lam_array_count(array), file);
   return LAM_OK;
 }
 

@@ -24,6 +24,9 @@ lam_status lam_npy_read(lam_context *ctx, lam_npy *npy, void *data);
 
 void lam_npy_close(lam_npy *npy); /* accepts NULL */
 
+/* What comes before the items, for an array of this type and shape. */
+void lam_npy_write_header(FILE *file, const lam_array *array);
+
 /* The array must be contiguous. */
 lam_status lam_npy_write(lam_context *ctx, const char *path, const lam_array *array);
 

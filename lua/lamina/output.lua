@@ -38,7 +38,7 @@ end
 ---@class lamina.output_files
 ---@field result table becomes result.json
 ---@field report? table a `lamina.report` page; becomes report.html
----@field arrays? table<string, lamina.array> each becomes NAME.npy
+---@field arrays? table<string, lamina.array|lamina.spool> each becomes NAME.npy
 
 ---Writes a study's files. The result goes last and an earlier one first, so that a folder with a
 ---result.json is whole and of one run.

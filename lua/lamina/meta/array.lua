@@ -89,6 +89,26 @@ function array.is(value) end
 ---@return lamina.array
 function array.load(path) end
 
+---A stack of equal arrays that grows on disk.
+---@class lamina.spool
+local Spool = {}
+
+---Adds an array of the first one's type and shape.
+---@param part lamina.array
+function Spool:append(part) end
+
+---Writes the arrays as one .npy file, along a new first axis.
+---@param path string
+function Spool:save(path) end
+
+---Frees the room on disk.
+function Spool:close() end
+
+---Starts an empty spool that takes its room in the folder.
+---@param folder string
+---@return lamina.spool
+function array.spool(folder) end
+
 ---Writes a .npy file.
 ---@param path string
 function Array:save(path) end
