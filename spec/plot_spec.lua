@@ -119,6 +119,16 @@ describe("a heat map", function()
     return plot.heatmap(given):render "png"
   end
 
+  it("lets earlier marks show through by its opacity", function()
+    local function over(below, opacity)
+      local figure = plot.heatmap { values = { { below } }, range = { 0, 4 }, figure_width = 200 }
+      return figure:heatmap({ values = { { 2 } }, opacity = opacity }):render "png"
+    end
+    assert.is_true(over(0, 1) == over(4, 1))
+    assert.is_false(over(0, 0.5) == over(4, 0.5))
+    assert.is_false(over(0, 0.5) == over(0, 0))
+  end)
+
   it("has row 1 on top unless the origin is lower", function()
     local upper = picture { values = { { 1, 2 }, { 3, 4 } }, y = { 1, 0 } }
     assert.is_true(upper == picture { values = { { 3, 4 }, { 1, 2 } }, origin = "lower" })

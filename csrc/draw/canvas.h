@@ -68,6 +68,6 @@ typedef struct {
 /* A clear picture over the part of `box` that is on the page. The caller frees its pixels. */
 lam_status lam_picture_new(const lam_canvas *canvas, const lam_box *box, lam_picture *out);
 
-void lam_canvas_picture(lam_canvas *canvas, const lam_picture *picture);
+void lam_canvas_picture(lam_canvas *canvas, const lam_picture *picture, double opacity);
 
 #endif

@@ -69,7 +69,7 @@ lam_status lam_draw_cells(lam_canvas *canvas, const lam_view *view, const lam_ce
                picture.columns, spans + picture.rows);
     painting job = {cells, &picture, spans, spans + picture.rows};
     lam_parallel_for(canvas->ctx, picture.rows, ROWS_PER_TASK, paint_rows, &job);
-    lam_canvas_picture(canvas, &picture);
+    lam_canvas_picture(canvas, &picture, cells->opacity);
   }
   lam_free(spans);
   lam_free(picture.pixels);

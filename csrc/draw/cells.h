@@ -11,6 +11,7 @@ typedef struct {
   const int32_t *colours;          /* 0xRRGGBB, spread evenly from low to high; at least one */
   int64_t colour_count;
   double low, high;
+  double opacity; /* from 0 to 1 */
 } lam_cells;
 
 /* A pixel shows the mean of its finite cells, and stays clear if most of them are not finite. */

@@ -46,7 +46,7 @@ lam_status lam_stipple_finish(lam_stipple *stipple, const lam_pen *pen) {
     add_depths(picture, pen->width / 2 * stipple->canvas->resolution, pen->opacity, depth);
     for (int64_t i = 0; i < count; i++)
       picture->pixels[i] = depth[i] > 0 ? premultiplied(pen->colour, 1 - expf(-depth[i])) : 0;
-    lam_canvas_picture(stipple->canvas, picture);
+    lam_canvas_picture(stipple->canvas, picture, 1);
   }
   lam_free(depth);
   lam_free(picture->pixels);

@@ -79,7 +79,8 @@ function Canvas:band(pen, view, x, low, high) end
 ---@param colours integer[]
 ---@param low number
 ---@param high number
-function Canvas:cells(view, values, x_edges, y_edges, colours, low, high) end
+---@param opacity? number
+function Canvas:cells(view, values, x_edges, y_edges, colours, low, high, opacity) end
 
 ---Ends the drawing and returns the bytes of the file.
 ---@return string

@@ -18,6 +18,7 @@ local Figure = require "lamina.plot.figure"
 ---@field label? string of the colour bar
 ---@field unit? string
 ---@field colour_bar? boolean
+---@field opacity? number below 1, earlier marks show through
 
 local RULES = {
   values = { "array", required = true },
@@ -29,6 +30,7 @@ local RULES = {
   label = { "string" },
   unit = { "string" },
   colour_bar = { "boolean", true },
+  opacity = { "fraction", 1 },
 }
 Figure.MARK_RULES.heatmap = RULES
 
@@ -77,6 +79,6 @@ function Figure:heatmap(given)
     x = x_extent,
     y = y_extent,
     touches = function() return true end,
-    draw = function(canvas, view) canvas:cells(view, values, x, y, map, low, high) end,
+    draw = function(canvas, view) canvas:cells(view, values, x, y, map, low, high, o.opacity) end,
   }
 end
