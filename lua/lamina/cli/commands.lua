@@ -5,7 +5,7 @@ local lamina = require "lamina"
 local values = require "lamina.cli.values"
 
 ---@class lamina.cli_option
----@field [1] string "--name VALUE", "--name" for a flag, "NAME" or "[NAME]" by position
+---@field [1] string "--name VALUE", "--name" for a flag, "NAME", "[NAME]" or "NAME..." by position
 ---@field [2] string help
 ---@field value? lamina.cli_value
 ---@field required? boolean
@@ -17,6 +17,7 @@ local values = require "lamina.cli.values"
 ---@field options lamina.cli_option[]
 ---@field prepare? fun(options: table): string? adapts them to the call, or says what is wrong
 
+---A family of one command is described by that command alone, whose name is then not typed.
 ---@class lamina.cli_family
 ---@field summary string
 ---@field commands lamina.cli_command[]
@@ -29,7 +30,7 @@ Usage: lamina                        start a Lua prompt, or run piped input
 
 ---@type lamina.cli_option[]
 local COMMON = {
-  { "--out DIR", "Folder for the results (default: out/FAMILY-COMMAND).", value = values.path },
+  { "--out DIR", "Folder for the results (default: out/COMMAND).", value = values.path },
   { "--seed N", "Seed of the random numbers (default: 1).", value = values.integer },
   { "--threads N", "Threads to use (default: every core).", value = values.count_up_to(256) },
   { "--quiet", "Print nothing but errors." },
@@ -53,10 +54,13 @@ local function declare(parser, option)
   local name, placeholder = option[1]:match "^(%S+) ?(.*)$"
   local value = option.value
   if not value then return parser:flag(name, option[2]) end
-  local optional = name:match "^%[(.*)%]$"
-  name = optional or name
+  local optional, several = name:match "^%[(.*)%]$", name:match "^(.*)%.%.%.$"
+  name = optional or several or name
   local element = placeholder == ""
-      and parser:argument(name, option[2]):argname(name):args(optional and "?" or 1)
+      and parser
+        :argument(name, option[2])
+        :argname(name)
+        :args(optional and "?" or several and "+" or 1)
     or parser:option(name, option[2]):argname(placeholder):count(option.required and 1 or "0-1")
   element:target(key_of(option)):convert(
     function(text)
@@ -116,16 +120,17 @@ end
 
 ---@param family string
 ---@param command lamina.cli_command
+---@param typed string the command as it is typed, such as "modulus infer"
 ---@param parsed table
 ---@return integer status
-local function call(family, command, parsed)
-  local words, given = ("lamina %s %s"):format(family, command.name), {}
+local function call(family, command, typed, parsed)
+  local words, given = "lamina " .. typed, {}
   for _, option in ipairs(options_of(command)) do
     given[key_of(option)] = parsed[key_of(option)]
   end
   local problem = command.prepare and command.prepare(given)
   if problem then return wrong_usage(problem, words) end
-  local out, quiet = given.out or ("out/%s-%s"):format(family, command.name), given.quiet
+  local out, quiet = given.out or "out/" .. typed:gsub(" ", "-"), given.quiet
   local ok, text = xpcall(function()
     lamina.runtime.threads(given.threads)
     given.out, given.threads = out, nil
@@ -147,22 +152,30 @@ local commands = {}
 function commands.run(families, argv)
   local parser, known = new_parser(), {}
   parser:command_target "family"
+  local function add(typed, command, command_parser)
+    known[typed] = command
+    for _, option in ipairs(options_of(command)) do
+      declare(command_parser, option)
+    end
+  end
   for _, name in ipairs(families) do
-    local family = require("lamina.cli." .. name) --[[@as lamina.cli_family]]
+    local family = require("lamina.cli." .. name) --[[@as lamina.cli_family|lamina.cli_command]]
     local family_parser = parser:command(name, family.summary):command_target "command"
-    for _, command in ipairs(family.commands) do
-      known[name .. " " .. command.name] = command
-      local command_parser = family_parser:command(command.name, command.summary)
-      for _, option in ipairs(options_of(command)) do
-        declare(command_parser, option)
-      end
+    if not family.commands then add(name, family, family_parser) end
+    for _, command in ipairs(family.commands or {}) do
+      add(
+        name .. " " .. command.name,
+        command,
+        family_parser:command(command.name, command.summary)
+      )
     end
   end
   function parser.error(failed, message) -- argparse's own prints many lines and exits with 1
     os.exit(wrong_usage(message, failed:_get_fullname()), true)
   end
   local parsed = parser:parse(with_negatives_joined(argv))
-  return call(parsed.family, known[parsed.family .. " " .. parsed.command], parsed)
+  local typed = table.concat({ parsed.family, parsed.command }, " ")
+  return call(parsed.family, known[typed], typed, parsed)
 end
 
 return commands

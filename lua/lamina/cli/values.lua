@@ -67,8 +67,9 @@ end
 ---One value or several with commas between them, as in 30,60.
 ---@param item lamina.cli_value
 ---@param expected string
+---@param count? integer how many there must be
 ---@return lamina.cli_value
-function values.list(item, expected)
+function values.list(item, expected, count)
   local function read(text)
     local list = {}
     for part in (text .. ","):gmatch "(.-)," do
@@ -76,7 +77,7 @@ function values.list(item, expected)
       if not value then return nil end
       list[#list + 1] = value
     end
-    return list
+    return #list == (count or #list) and list or nil
   end
   return { expected = expected, read = read }
 end
