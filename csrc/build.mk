@@ -9,8 +9,17 @@ avx2_FLAGS := -mavx2 -mfma
 avx512_FLAGS := $(avx2_FLAGS) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
 LANES := f32 f64 single
 
-HAS_CAIRO := $(shell pkg-config --exists cairo && echo yes)
-INCLUDES := $(shell pkg-config --cflags lua5.4 openblas lapacke $(if $(HAS_CAIRO),cairo))
+# Heavy libraries link into modules of their own, lamina.core.NAME, which load on first use.
+# A module whose libraries are absent is left out.
+OPTIONAL := canvas picture
+canvas_SOURCES := csrc/draw/% csrc/bind/canvas%
+canvas_LIBRARIES := cairo
+picture_SOURCES := csrc/io/picture% csrc/bind/picture%
+picture_LIBRARIES := libpng libtiff-4 libjpeg stb
+PRESENT := $(foreach name,$(OPTIONAL),$(shell pkg-config --exists $($(name)_LIBRARIES) && echo $(name)))
+
+INCLUDES := $(shell pkg-config --cflags lua5.4 openblas lapacke \
+  $(foreach name,$(PRESENT),$($(name)_LIBRARIES)))
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Icsrc $(patsubst -I%,-isystem %,$(INCLUDES)) \
   -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-psabi
@@ -20,8 +29,7 @@ LINK = $(CC) -pthread $(SANITIZERS) $(LDFLAGS) -o $@
 
 SOURCES := $(wildcard csrc/*/*.c)
 HOST := $(filter csrc/host/%,$(SOURCES))
-CANVAS := $(filter csrc/draw/% csrc/bind/canvas%,$(SOURCES))
-CORE := $(filter-out $(HOST) $(CANVAS),$(SOURCES))
+CORE := $(filter-out $(HOST) $(foreach name,$(OPTIONAL),$($(name)_SOURCES)),$(SOURCES))
 
 objects = $(patsubst csrc/%.c,$(BUILD)/obj/%.o,$(filter-out %.kernel.c %.lanes.c,$1)) \
   $(foreach isa,$(ISAS), \
@@ -33,7 +41,7 @@ MODULES := $(BUILD)/lib/lua/5.4
 
 .PHONY: all flags
 all: $(BUILD)/lamina $(BUILD)/share/lua/5.4/lamina $(MODULES)/lamina.so \
-  $(if $(and $(HAS_CAIRO),$(CANVAS)),$(MODULES)/lamina/core/canvas.so)
+  $(PRESENT:%=$(MODULES)/lamina/core/%.so)
 	@:
 
 # For the linter.
@@ -63,10 +71,12 @@ $(MODULES)/lamina.so: $(call objects,$(CORE))
 	@$(LINK) -shared -Wl,-soname,lamina.so,-z,nodelete,-Bsymbolic $^ \
 	  $(shell pkg-config --libs openblas lapacke) -lm
 
-# A heavy library links into a module of its own, which loads on first use.
-$(MODULES)/lamina/core/canvas.so: $(call objects,$(CANVAS)) $(MODULES)/lamina.so
+$(foreach name,$(PRESENT), \
+  $(eval $(MODULES)/lamina/core/$(name).so: $(call objects,$(filter $($(name)_SOURCES),$(SOURCES)))))
+$(MODULES)/lamina/core/%.so: $(MODULES)/lamina.so
 	$(announce)
-	@$(LINK) -shared -Wl,-z,nodelete,-rpath,'$$ORIGIN/../..' $^ $(shell pkg-config --libs cairo) -lm
+	@$(LINK) -shared -Wl,-z,nodelete,-rpath,'$$ORIGIN/../..' $(filter %.o,$^) $< \
+	  $(shell pkg-config --libs $($*_LIBRARIES)) -lm
 
 $(BUILD)/obj/%.o: csrc/%.c csrc/build.mk
 	$(announce)

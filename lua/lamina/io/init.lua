@@ -1,8 +1,15 @@
--- Readers of measurement files.
+-- Measurement files: tables, strain fields and photographs.
+local picture = require "lamina.io.picture"
 local strain = require "lamina.io.strain"
 local tables = require "lamina.io.table"
 
 ---@class lamina.io
-local readers = { table = tables.read, strain = strain.read, grid = strain.grid }
+local readers = {
+  table = tables.read,
+  strain = strain.read,
+  grid = strain.grid,
+  image = picture.read,
+  save_image = picture.write,
+}
 
 return readers

@@ -1,0 +1,54 @@
+/* lamina.core.picture: picture files as grey arrays. */
+#include <math.h>
+
+#include "bind/array.h"
+#include "io/picture.h"
+
+static void picture_release(void *picture) { lam_picture_free(picture); }
+
+static void picture_describe(lua_State *L, const void *picture) {
+  lua_pushstring(L, ((const lam_picture *)picture)->format);
+}
+
+static const laml_type picture_type = {"lamina.picture", picture_release, picture_describe,
+                                       (const luaL_Reg[]){{NULL, NULL}}};
+
+static void push_facts(lua_State *L, const lam_picture *picture) {
+  lua_createtable(L, 0, 5);
+  lua_pushstring(L, picture->format);
+  lua_setfield(L, -2, "format");
+  lua_pushinteger(L, picture->bits);
+  lua_setfield(L, -2, "bits");
+  lua_pushboolean(L, picture->colour);
+  lua_setfield(L, -2, "colour");
+  lua_pushinteger(L, picture->pages);
+  lua_setfield(L, -2, "pages");
+  if (lam_dtype_is_float(picture->grey.dtype)) lua_pushnumber(L, HUGE_VAL);
+  else lua_pushinteger(L, (1 << picture->bits) - 1);
+  lua_setfield(L, -2, "white");
+}
+
+static int picture_read(lua_State *L) {
+  const char *path = laml_check_path(L, 1);
+  lam_picture **picture = laml_new_object(L, &picture_type);
+  lua_toclose(L, -1);
+  laml_check(L, lam_picture_read(laml_context(L), path, picture));
+  const lam_array *grey = &(*picture)->grey;
+  lam_array_copy(laml_context(L), grey, laml_new_array(L, grey->dtype, 2, grey->shape));
+  push_facts(L, *picture);
+  return 2;
+}
+
+static int picture_write(lua_State *L) {
+  const char *path = laml_check_path(L, 1);
+  lam_dtype dtype = laml_check_array(L, 2)->dtype;
+  laml_check(L, lam_picture_write(laml_context(L), path, laml_to_contiguous(L, 2, dtype)));
+  return 0;
+}
+
+int luaopen_lamina_core_picture(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"read", picture_read}, {"write", picture_write}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}

@@ -1,0 +1,111 @@
+/* Chooses a picture's format, and puts the file's name to its failures. */
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "io/picture_codec.h"
+
+typedef struct {
+  const char *name;
+  const char *signature;
+  size_t length;
+  lam_picture_reader *read;
+} format;
+
+static const format FORMATS[] = {
+    {"PNG", "\x89PNG", 4, lam_png_read}, {"TIFF", "II*\0", 4, lam_tiff_read},
+    {"TIFF", "MM\0*", 4, lam_tiff_read}, {"TIFF", "II+\0", 4, lam_tiff_read}, /* BigTIFF */
+    {"TIFF", "MM\0+", 4, lam_tiff_read}, {"JPEG", "\xff\xd8\xff", 3, lam_jpeg_read},
+    {"BMP", "BM", 2, lam_bmp_read},
+};
+
+/* Reads past the stream, which stays unread: libtiff takes its descriptor. */
+static const format *find_format(FILE *file) {
+  char start[4];
+  ssize_t length = pread(fileno(file), start, sizeof start, 0);
+  for (const format *f = FORMATS; f < FORMATS + sizeof FORMATS / sizeof *FORMATS; f++)
+    if (length >= (ssize_t)f->length && memcmp(start, f->signature, f->length) == 0) return f;
+  return NULL;
+}
+
+static lam_status name_file(lam_context *ctx, lam_status status, const char *verb,
+                            const char *path) {
+  if (status == LAM_OK) return LAM_OK;
+  char cause[sizeof ctx->message];
+  memcpy(cause, ctx->message, sizeof cause);
+  return lam_fail(ctx, status, "cannot %s '%s': %s", verb, path, cause);
+}
+
+static lam_status decode(lam_context *ctx, FILE *file, int64_t size, lam_picture **out) {
+  if (size == 0) return lam_fail(ctx, LAM_EIO, "the file is empty");
+  const format *found = find_format(file);
+  if (!found) return lam_fail(ctx, LAM_EIO, "it is not a PNG, TIFF, JPEG or BMP file");
+  lam_picture *picture = lam_alloc(ctx, 1, sizeof *picture);
+  if (!picture) return LAM_ENOMEM;
+  *picture = (lam_picture){.format = found->name, .pages = 1};
+  lam_status status = found->read(ctx, file, size, picture);
+  if (status == LAM_OK) *out = picture;
+  else lam_picture_free(picture);
+  return status;
+}
+
+lam_status lam_picture_read(lam_context *ctx, const char *path, lam_picture **out) {
+  *out = NULL;
+  FILE *file = NULL;
+  int64_t size = 0;
+  LAM_TRY(lam_file_open(ctx, path, &file, &size));
+  lam_status status = decode(ctx, file, size, out);
+  fclose(file);
+  return name_file(ctx, status, "read", path);
+}
+
+void lam_picture_free(lam_picture *picture) {
+  if (picture) lam_free(picture->pixels);
+  lam_free(picture);
+}
+
+static lam_status check_writable(lam_context *ctx, const lam_array *grey) {
+  if (grey->rank != 2)
+    return lam_fail(ctx, LAM_EINVAL, "an image must be [row, col], got the shape %s",
+                    lam_array_shape_text(grey).text);
+  if (grey->dtype != LAM_U8 && grey->dtype != LAM_U16)
+    return lam_fail(ctx, LAM_EINVAL,
+                    "an image must be u8 or u16, got %s; scale it, then convert it with "
+                    "lamina.array.from(image, \"u16\")",
+                    lam_dtype_names[grey->dtype]);
+  return lam_picture_check_size(ctx, grey->shape[0], grey->shape[1]);
+}
+
+typedef struct {
+  const char *path;
+  lam_file_writer *write;
+  const lam_array *grey;
+} request;
+
+static lam_status encode(lam_context *ctx, FILE *file, const void *content) {
+  const request *r = content;
+  return name_file(ctx, r->write(ctx, file, r->grey), "write", r->path);
+}
+
+static lam_status find_writer(lam_context *ctx, const char *path, lam_file_writer **write) {
+  static const struct {
+    const char *lower, *upper;
+    lam_file_writer *write;
+  } extensions[] = {{".png", ".PNG", lam_png_write},
+                    {".tif", ".TIF", lam_tiff_write},
+                    {".tiff", ".TIFF", lam_tiff_write}};
+  const char *ending = strrchr(path, '.');
+  for (size_t i = 0; ending && i < sizeof extensions / sizeof *extensions; i++) {
+    *write = extensions[i].write;
+    if (strcmp(ending, extensions[i].lower) == 0 || strcmp(ending, extensions[i].upper) == 0)
+      return LAM_OK;
+  }
+  return lam_fail(ctx, LAM_EINVAL, "the name must end in .png, .tif or .tiff");
+}
+
+lam_status lam_picture_write(lam_context *ctx, const char *path, const lam_array *grey) {
+  request r = {.path = path, .grey = grey};
+  LAM_TRY(name_file(ctx, find_writer(ctx, path, &r.write), "write", path));
+  LAM_TRY(name_file(ctx, check_writable(ctx, grey), "write", path));
+  return lam_file_write(ctx, path, encode, &r);
+}

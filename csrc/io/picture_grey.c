@@ -1,0 +1,95 @@
+/* Turns decoded samples into grey pixels. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "io/picture_codec.h"
+
+/* The weights of ITU-R BT.601 in 65536ths. They sum to one, so a grey colour keeps its value. */
+enum { RED = 19595, GREEN = 38470, BLUE = 7471, ONE = 65536 };
+
+static inline uint32_t luminance(uint32_t red, uint32_t green, uint32_t blue) {
+  return (RED * red + GREEN * green + BLUE * blue + ONE / 2) / ONE;
+}
+
+static inline uint32_t load(const void *data, lam_dtype dtype, int64_t i) {
+  return dtype == LAM_U8 ? ((const uint8_t *)data)[i] : ((const uint16_t *)data)[i];
+}
+
+static inline void store(void *data, lam_dtype dtype, int64_t i, uint32_t value) {
+  if (dtype == LAM_U8) ((uint8_t *)data)[i] = (uint8_t)value;
+  else ((uint16_t *)data)[i] = (uint16_t)value;
+}
+
+lam_status lam_picture_check_size(lam_context *ctx, int64_t rows, int64_t cols) {
+  if (rows >= 1 && cols >= 1 && rows <= LAM_PICTURE_MAX_PIXELS / cols) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL,
+                  "an image must have 1 to 2^28 pixels, got %" PRId64 " rows of %" PRId64, rows,
+                  cols);
+}
+
+lam_status lam_picture_allocate(lam_context *ctx, lam_picture *picture, int64_t rows, int64_t cols,
+                                int bits) {
+  LAM_TRY(lam_picture_check_size(ctx, rows, cols));
+  lam_dtype dtype = bits <= 8 ? LAM_U8 : bits <= 16 ? LAM_U16 : LAM_F32;
+  picture->pixels = lam_alloc(ctx, rows * cols, lam_dtype_size(dtype));
+  if (!picture->pixels) return LAM_ENOMEM;
+  picture->grey = lam_array_over(picture->pixels, dtype, 2, (const int64_t[]){rows, cols});
+  picture->bits = bits;
+  return LAM_OK;
+}
+
+lam_pixel_run lam_pixel_run_over(const void *samples, lam_dtype dtype, bool colour, int64_t step,
+                                 int64_t count) {
+  lam_pixel_run run = {.step = step, .count = count};
+  for (size_t c = 0; c < (colour ? 3 : 1); c++)
+    run.channel[c] = (const char *)samples + c * lam_dtype_size(dtype);
+  return run;
+}
+
+static void mix_floats(float *out, const float *red, const float *green, const float *blue,
+                       int64_t step, int64_t count) {
+  for (int64_t i = 0, at = 0; i < count; i++, at += step)
+    out[i] = (float)(((double)red[at] * RED + (double)green[at] * GREEN + (double)blue[at] * BLUE) /
+                     ONE);
+}
+
+void lam_picture_put(lam_picture *picture, int64_t row, int64_t col, lam_pixel_run run) {
+  lam_dtype dtype = picture->grey.dtype;
+  void *out = lam_array_at(&picture->grey, row * picture->grey.shape[1] + col);
+  const void *red = run.channel[0];
+  const void *green = run.channel[1] ? run.channel[1] : red;
+  const void *blue = run.channel[2] ? run.channel[2] : red;
+  if (green == red && run.step == 1) memcpy(out, red, (size_t)run.count * lam_dtype_size(dtype));
+  else if (dtype == LAM_F32) mix_floats(out, red, green, blue, run.step, run.count);
+  else
+    for (int64_t i = 0, at = 0; i < run.count; i++, at += run.step)
+      store(out, dtype, i,
+            luminance(load(red, dtype, at), load(green, dtype, at), load(blue, dtype, at)));
+}
+
+static lam_status look_up(lam_context *ctx, lam_array indices, const uint16_t *levels,
+                          int64_t entries, lam_array grey) {
+  for (int64_t i = 0, count = lam_array_count(&grey); i < count; i++) {
+    uint32_t index = load(indices.data, indices.dtype, i);
+    if (index >= entries) return lam_fail(ctx, LAM_EIO, LAM_PICTURE_PAST_PALETTE);
+    store(grey.data, grey.dtype, i, levels[index]);
+  }
+  return LAM_OK;
+}
+
+lam_status lam_picture_apply_palette(lam_context *ctx, lam_picture *picture,
+                                     const uint16_t *const palette[3], int64_t entries, int bits) {
+  uint16_t *levels = lam_alloc(ctx, entries, sizeof *levels);
+  if (!levels) return LAM_ENOMEM;
+  for (int64_t i = 0; i < entries; i++) {
+    levels[i] = (uint16_t)luminance(palette[0][i], palette[1][i], palette[2][i]);
+    picture->colour |= palette[0][i] != palette[1][i] || palette[1][i] != palette[2][i];
+  }
+  lam_array indices = picture->grey;
+  picture->pixels = NULL;
+  lam_status status = lam_picture_allocate(ctx, picture, indices.shape[0], indices.shape[1], bits);
+  if (status == LAM_OK) status = look_up(ctx, indices, levels, entries, picture->grey);
+  lam_free(indices.data);
+  lam_free(levels);
+  return status;
+}

@@ -1,0 +1,300 @@
+/* TIFF files, through libtiff. Of several pages, the first is read. */
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <tiffio.h>
+
+#include "base/memory.h"
+#include "io/picture_codec.h"
+
+enum { MAX_SAMPLES = 8 };
+
+typedef struct {
+  lam_context *ctx;
+  TIFF *tiff;
+  bool failed; /* the context then holds the library's first complaint */
+} codec;
+
+/* How the samples are stored. A block is a tile, or a strip taken as a tile of full width. */
+typedef struct {
+  uint32_t rows, cols, block_rows, block_cols;
+  uint16_t bits, samples, sample_format, photometric;
+  int planes;        /* read for each block: 3 for planar RGB, otherwise 1 */
+  int64_t step;      /* samples from one pixel to the next, within a plane */
+  int64_t row_bytes; /* within a block */
+} layout;
+
+static int on_error(TIFF *tiff, void *user, const char *module, const char *format,
+                    va_list arguments) {
+  (void)tiff, (void)module;
+  codec *c = user;
+  if (!c->failed) vsnprintf(c->ctx->message, sizeof c->ctx->message, format, arguments);
+  c->failed = true;
+  return 1; /* handled, so the library prints nothing */
+}
+
+/* Most warnings are about private tags, but these decoders only warn of damaged data. */
+static int on_warning(TIFF *tiff, void *user, const char *module, const char *format,
+                      va_list arguments) {
+  static const char *const lenient[] = {"JPEGLib", "LibJpeg", "Fax", "PackBits"};
+  for (size_t i = 0; module && i < sizeof lenient / sizeof *lenient; i++)
+    if (strncmp(module, lenient[i], strlen(lenient[i])) == 0)
+      return on_error(tiff, user, module, format, arguments);
+  return 1;
+}
+
+/* The status of a library call, which may fail in silence, or complain and go on. */
+static lam_status outcome(codec *c, bool succeeded) {
+  if (c->failed) return LAM_EIO;
+  return succeeded ? LAM_OK : lam_fail(c->ctx, LAM_EIO, "its TIFF data are damaged");
+}
+
+/* TIFFCleanup releases c->tiff and leaves the file open. */
+static lam_status open_tiff(codec *c, FILE *file, const char *mode) {
+  TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+  if (!options) return lam_fail(c->ctx, LAM_ENOMEM, "not enough memory");
+  TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, c);
+  TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, c);
+  c->tiff = TIFFFdOpenExt(fileno(file), "TIFF", mode, options);
+  TIFFOpenOptionsFree(options);
+  if (c->tiff) c->failed = false; /* it has only dropped a tag that it could do without */
+  return outcome(c, c->tiff != NULL);
+}
+
+static layout read_layout(TIFF *tiff) {
+  layout l = {.photometric = PHOTOMETRIC_MINISBLACK};
+  uint16_t planar = 0;
+  TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &l.rows);
+  TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &l.cols);
+  TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &l.photometric);
+  TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &l.bits);
+  TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &l.samples);
+  TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &l.sample_format);
+  TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &planar);
+  l.planes = planar == PLANARCONFIG_SEPARATE && l.photometric == PHOTOMETRIC_RGB ? 3 : 1;
+  l.step = planar == PLANARCONFIG_SEPARATE ? 1 : l.samples;
+  if (TIFFIsTiled(tiff)) {
+    TIFFGetField(tiff, TIFFTAG_TILELENGTH, &l.block_rows);
+    TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &l.block_cols);
+  } else {
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &l.block_rows);
+    l.block_rows = (uint32_t)lam_min(l.block_rows, l.rows);
+    l.block_cols = l.cols;
+  }
+  l.row_bytes = lam_ceil_div(l.block_cols * l.step * l.bits, 8);
+  return l;
+}
+
+static lam_status check_samples(lam_context *ctx, const layout *l) {
+  bool floats = l->sample_format == SAMPLEFORMAT_IEEEFP,
+       whole = l->sample_format == SAMPLEFORMAT_UINT;
+  if (!(whole && l->bits >= 1 && l->bits <= 16) && !(floats && (l->bits == 32 || l->bits == 64)))
+    return lam_fail(
+        ctx, LAM_EIO,
+        "samples must be unsigned of up to 16 bits or floats of 32 or 64, got %d-bit %s", l->bits,
+        floats  ? "floats"
+        : whole ? "unsigned ones"
+                : "signed or complex ones");
+  if (floats && l->photometric != PHOTOMETRIC_MINISBLACK && l->photometric != PHOTOMETRIC_RGB)
+    return lam_fail(ctx, LAM_EIO, "float samples must be min-is-black or RGB");
+  if (l->samples > MAX_SAMPLES || l->samples < (l->photometric == PHOTOMETRIC_RGB ? 3 : 1))
+    return lam_fail(ctx, LAM_EIO, "it has %d samples for each pixel", l->samples);
+  return LAM_OK;
+}
+
+static lam_status check_page(codec *c, const layout *l, int64_t size) {
+  uint32_t kind = 0;
+  if (TIFFGetField(c->tiff, TIFFTAG_SUBFILETYPE, &kind) && (kind & FILETYPE_REDUCEDIMAGE))
+    return lam_fail(c->ctx, LAM_EIO, "its first page is only a preview, as in a camera's raw file");
+  LAM_TRY(lam_picture_check_size(c->ctx, l->rows, l->cols));
+  LAM_TRY(lam_picture_check_size(c->ctx, l->block_rows, l->block_cols));
+  uint32_t blocks = TIFFIsTiled(c->tiff) ? TIFFNumberOfTiles(c->tiff) : TIFFNumberOfStrips(c->tiff);
+  for (uint32_t i = 0; i < blocks; i++) {
+    uint64_t start = TIFFGetStrileOffset(c->tiff, i), bytes = TIFFGetStrileByteCount(c->tiff, i);
+    if (start > (uint64_t)size || bytes > (uint64_t)size - start)
+      return lam_fail(c->ctx, LAM_EIO, LAM_PICTURE_CUT_SHORT);
+  }
+  return check_samples(c->ctx, l);
+}
+
+/* Gives a stored row the picture's type, in `spare` unless it has that type already. */
+static const void *unpack(const layout *l, const uint8_t *row, lam_dtype dtype, void *spare) {
+  if (l->bits == 8 * lam_dtype_size(dtype)) return row;
+  for (int64_t i = 0; i < l->block_cols * l->step; i++) {
+    if (dtype == LAM_F32) ((float *)spare)[i] = (float)((const double *)row)[i];
+    else if (dtype == LAM_U16)
+      ((uint16_t *)spare)[i] = (uint16_t)lam_packed_sample(row, i, l->bits);
+    else ((uint8_t *)spare)[i] = (uint8_t)lam_packed_sample(row, i, l->bits);
+  }
+  return spare;
+}
+
+static lam_status decode_block(codec *c, const layout *l, uint32_t top, uint32_t left,
+                               uint16_t plane, uint8_t *block) {
+  bool tiled = TIFFIsTiled(c->tiff);
+  uint32_t index =
+      tiled ? TIFFComputeTile(c->tiff, left, top, 0, plane) : TIFFComputeStrip(c->tiff, top, plane);
+  if (TIFFGetStrileByteCount(c->tiff, index) == 0)
+    return lam_fail(c->ctx, LAM_EIO, "part of the image is missing");
+  int64_t bytes = l->row_bytes * (tiled ? l->block_rows : lam_min(l->block_rows, l->rows - top));
+  tmsize_t got = (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(c->tiff, index, block, bytes);
+  return outcome(c, got == bytes);
+}
+
+/* Room for one block of one plane, and for one of its rows unpacked. */
+typedef struct {
+  uint8_t *block;
+  void *spare;
+} plane_buffer;
+
+static lam_status read_block(codec *c, const layout *l, uint32_t top, uint32_t left,
+                             const plane_buffer buffers[], lam_picture *picture) {
+  for (int p = 0; p < l->planes; p++)
+    LAM_TRY(decode_block(c, l, top, left, (uint16_t)p, buffers[p].block));
+  lam_dtype dtype = picture->grey.dtype;
+  int64_t rows = lam_min(l->block_rows, l->rows - top),
+          cols = lam_min(l->block_cols, l->cols - left);
+  for (int64_t row = 0; row < rows; row++) {
+    lam_pixel_run run = {.step = l->step, .count = cols};
+    for (int p = 0; p < l->planes; p++)
+      run.channel[p] = unpack(l, buffers[p].block + row * l->row_bytes, dtype, buffers[p].spare);
+    if (l->planes == 1)
+      run = lam_pixel_run_over(run.channel[0], dtype, picture->colour, l->step, cols);
+    lam_picture_put(picture, top + row, left, run);
+  }
+  return LAM_OK;
+}
+
+static lam_status read_blocks(codec *c, const layout *l, lam_picture *picture) {
+  plane_buffer buffers[3] = {0};
+  lam_status status = LAM_OK;
+  for (int p = 0; p < l->planes; p++) {
+    buffers[p].block = lam_calloc(c->ctx, l->block_rows, (size_t)l->row_bytes);
+    buffers[p].spare = lam_alloc(c->ctx, l->block_cols * l->step, sizeof(float));
+    if (!buffers[p].block || !buffers[p].spare) status = LAM_ENOMEM;
+  }
+  for (uint32_t top = 0; status == LAM_OK && top < l->rows; top += l->block_rows)
+    for (uint32_t left = 0; status == LAM_OK && left < l->cols; left += l->block_cols)
+      status = read_block(c, l, top, left, buffers, picture);
+  for (int p = 0; p < l->planes; p++) {
+    lam_free(buffers[p].block);
+    lam_free(buffers[p].spare);
+  }
+  return status;
+}
+
+static uint16_t orientation_of(TIFF *tiff) {
+  uint16_t orientation = ORIENTATION_TOPLEFT;
+  TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
+  return orientation;
+}
+
+/* YCbCr, CMYK and Lab, which the library converts to 8-bit RGB. */
+static lam_status read_converted(codec *c, const layout *l, lam_picture *picture) {
+  char refusal[1024];
+  if (l->bits != 8 || !TIFFRGBAImageOK(c->tiff, refusal))
+    return lam_fail(c->ctx, LAM_EIO, "%d-bit samples in TIFF colour space %d are not supported",
+                    l->bits, l->photometric);
+  int64_t count = lam_array_count(&picture->grey);
+  uint32_t *rgba = lam_calloc(c->ctx, count, sizeof *rgba);
+  if (!rgba) return LAM_ENOMEM;
+  /* Asking for the file's own orientation leaves the rows as they are stored. */
+  int done = TIFFReadRGBAImageOriented(c->tiff, l->cols, l->rows, rgba, orientation_of(c->tiff), 1);
+  if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) TIFFSwabArrayOfLong(rgba, count);
+  lam_picture_put(picture, 0, 0, lam_pixel_run_over(rgba, LAM_U8, true, sizeof *rgba, count));
+  lam_free(rgba);
+  return outcome(c, done);
+}
+
+/* Entries have 16 bits, but most are 8-bit values: as they are, or times 256 or 257. */
+static lam_status apply_palette(codec *c, lam_picture *picture) {
+  uint16_t *map[3];
+  LAM_TRY(outcome(c, TIFFGetField(c->tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2])));
+  int entries = 1 << picture->bits;
+  bool small = true, scaled = true;
+  for (int channel = 0; channel < 3; channel++)
+    for (int i = 0; i < entries; i++) {
+      small &= map[channel][i] < 256;
+      scaled &= map[channel][i] % 256 == 0 || map[channel][i] % 257 == 0;
+    }
+  for (int channel = 0; scaled && channel < 3; channel++)
+    for (int i = 0; i < entries; i++) map[channel][i] /= 256;
+  return lam_picture_apply_palette(c->ctx, picture, (const uint16_t *const *)map, entries,
+                                   small || scaled ? 8 : 16);
+}
+
+/* White is all ones, so white minus a value flips its bits. */
+static void invert(lam_picture *picture) {
+  int64_t count = lam_array_count(&picture->grey);
+  unsigned white = (1U << picture->bits) - 1;
+  void *pixels = picture->pixels;
+  for (int64_t i = 0, wide = picture->grey.dtype == LAM_U16; i < count; i++) {
+    if (wide) ((uint16_t *)pixels)[i] ^= white;
+    else ((uint8_t *)pixels)[i] ^= white;
+  }
+}
+
+static void reverse_axis(lam_array *grey, int axis) {
+  grey->data = lam_array_at(grey, (grey->shape[axis] - 1) * grey->stride[axis]);
+  grey->stride[axis] = -grey->stride[axis];
+}
+
+/* Orientations 5 to 8 are 1 to 4 with rows and columns exchanged beforehand. */
+static void turn_upright(lam_array *grey, int orientation) {
+  if (orientation >= ORIENTATION_LEFTTOP) {
+    *grey = (lam_array){grey->data,
+                        grey->dtype,
+                        2,
+                        {grey->shape[1], grey->shape[0]},
+                        {grey->stride[1], grey->stride[0]}};
+    orientation -= 4;
+  }
+  if (orientation == ORIENTATION_BOTRIGHT || orientation == ORIENTATION_BOTLEFT)
+    reverse_axis(grey, 0);
+  if (orientation == ORIENTATION_BOTRIGHT || orientation == ORIENTATION_TOPRIGHT)
+    reverse_axis(grey, 1);
+}
+
+static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
+  layout l = read_layout(c->tiff);
+  LAM_TRY(check_page(c, &l, size));
+  LAM_TRY(lam_picture_allocate(c->ctx, picture, l.rows, l.cols, (int)lam_min(l.bits, 32)));
+  bool converted = l.photometric > PHOTOMETRIC_PALETTE;
+  picture->colour = converted || l.photometric == PHOTOMETRIC_RGB;
+  LAM_TRY((converted ? read_converted : read_blocks)(c, &l, picture));
+  if (l.photometric == PHOTOMETRIC_PALETTE) LAM_TRY(apply_palette(c, picture));
+  if (l.photometric == PHOTOMETRIC_MINISWHITE) invert(picture);
+  turn_upright(&picture->grey, orientation_of(c->tiff));
+  picture->pages = lam_max(1, TIFFNumberOfDirectories(c->tiff));
+  return outcome(c, true);
+}
+
+lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture *picture) {
+  codec c = {.ctx = ctx};
+  LAM_TRY(open_tiff(&c, file, "rm")); /* unmapped: a mapped file that shrinks kills the process */
+  lam_status status = decode(&c, size, picture);
+  TIFFCleanup(c.tiff);
+  return status;
+}
+
+/* Uncompressed, which every program reads. */
+static bool encode(TIFF *tiff, const lam_array *grey) {
+  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)grey->shape[0]);
+  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)grey->shape[1]);
+  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)lam_dtype_size(grey->dtype));
+  TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+  TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+  TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)grey->shape[0]);
+  tmsize_t bytes = lam_array_count(grey) * (int64_t)lam_dtype_size(grey->dtype);
+  return TIFFWriteRawStrip(tiff, 0, grey->data, bytes) == bytes && TIFFFlush(tiff);
+}
+
+lam_status lam_tiff_write(lam_context *ctx, FILE *file, const void *content) {
+  codec c = {.ctx = ctx};
+  LAM_TRY(open_tiff(&c, file, "w"));
+  bool written = encode(c.tiff, content);
+  int code = errno;
+  TIFFCleanup(c.tiff);
+  char reason[128];
+  return written ? LAM_OK : lam_fail(ctx, LAM_EIO, "%s", strerror_r(code, reason, sizeof reason));
+}
