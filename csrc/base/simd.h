@@ -62,6 +62,19 @@ LAM_INLINE lam_vf32 lam_select(lam_vi32 mask, lam_vf32 yes, lam_vf32 no) {
   return (lam_vf32)((mask & (lam_vi32)yes) | (~mask & (lam_vi32)no));
 }
 
+/* Bit i is set where lane i of a comparison's result is. */
+LAM_INLINE unsigned lam_mask_bits(lam_vi32 mask) {
+#if defined(__AVX512F__)
+  return __builtin_ia32_cvtd2mask512(mask);
+#elif defined(__AVX2__)
+  return (unsigned)__builtin_ia32_movmskps256((lam_vf32)mask);
+#else
+  unsigned bits = 0;
+  for (int i = 0; i < LAM_F32_LANES; i++) bits |= (unsigned)mask[i] & 1U << i;
+  return bits;
+#endif
+}
+
 /* Denormal operands cost a hundred cycles each. A kernel that may meet them flushes them to zero,
  * and hands the returned state to lam_denormals_restore before it returns. */
 LAM_INLINE uint64_t lam_denormals_flush(void) {

@@ -10,7 +10,8 @@ typedef struct {
   const lam_frames *frames;
   int64_t radius;
   int64_t room; /* items of `lines` and of `scratch` for each worker */
-  float *weights, *scratch, *out;
+  const float *weights;
+  float *scratch, *out;
   const float **lines;
 } gaussian_job;
 
@@ -42,26 +43,30 @@ static void blur_rows(void *data, int64_t begin, int64_t end, int worker) {
   }
 }
 
+lam_status lam_image_filter(lam_context *ctx, const lam_frames *frames, const float *weights,
+                            int64_t radius, float *out) {
+  int64_t rows = frames->count * frames->rows;
+  int64_t grain = lam_ceil_div(LAM_PIXEL_GRAIN, frames->columns);
+  int workers = lam_parallel_workers(ctx, rows, grain);
+  gaussian_job job = {
+      .ctx = ctx, .frames = frames, .radius = radius, .weights = weights, .out = out};
+  job.room = lam_round_up(2 * (frames->columns + job.radius), LAM_ALIGNMENT);
+  job.scratch = lam_alloc(ctx, workers * job.room, sizeof(float));
+  job.lines = lam_alloc(ctx, workers * job.room, sizeof(float *));
+  bool complete = job.scratch && job.lines;
+  if (complete) lam_parallel_for(ctx, rows, grain, blur_rows, &job);
+  lam_free(job.scratch);
+  lam_free(job.lines);
+  return complete ? LAM_OK : LAM_ENOMEM;
+}
+
 lam_status lam_image_gaussian(lam_context *ctx, const lam_frames *frames, double sigma,
                               float *out) {
   if (!(sigma > 0 && sigma <= MAX_SIGMA))
     return lam_fail(ctx, LAM_EINVAL, "sigma must be above 0 and at most %d pixels, got %g",
                     MAX_SIGMA, sigma);
-  int64_t rows = frames->count * frames->rows;
-  int64_t grain = lam_ceil_div(LAM_PIXEL_GRAIN, frames->columns);
-  int workers = lam_parallel_workers(ctx, rows, grain);
-  gaussian_job job = {.ctx = ctx, .frames = frames, .radius = llround(4 * sigma), .out = out};
-  job.room = lam_round_up(2 * (frames->columns + job.radius), LAM_ALIGNMENT);
-  job.weights = lam_alloc(ctx, job.radius + 1, sizeof(float));
-  job.scratch = lam_alloc(ctx, workers * job.room, sizeof(float));
-  job.lines = lam_alloc(ctx, workers * job.room, sizeof(float *));
-  bool complete = job.weights && job.scratch && job.lines;
-  if (complete) {
-    set_weights(job.weights, job.radius, sigma);
-    lam_parallel_for(ctx, rows, grain, blur_rows, &job);
-  }
-  lam_free(job.weights);
-  lam_free(job.scratch);
-  lam_free(job.lines);
-  return complete ? LAM_OK : LAM_ENOMEM;
+  float weights[4 * MAX_SIGMA + 1];
+  int64_t radius = llround(4 * sigma);
+  set_weights(weights, radius, sigma);
+  return lam_image_filter(ctx, frames, weights, radius, out);
 }

@@ -8,6 +8,10 @@
  * `out` has the shape of the frames. */
 lam_status lam_image_gaussian(lam_context *ctx, const lam_frames *frames, double sigma, float *out);
 
+/* Any symmetric filter, along both axes; `weights` is [0..radius], from the middle outwards. */
+lam_status lam_image_filter(lam_context *ctx, const lam_frames *frames, const float *weights,
+                            int64_t radius, float *out);
+
 typedef struct {
   int64_t rows, columns, radius;
   const float *weights; /* [0..radius], from the middle outwards */
