@@ -15,7 +15,7 @@ OPTIONAL := canvas picture
 canvas_SOURCES := csrc/draw/% csrc/bind/canvas%
 canvas_LIBRARIES := cairo
 picture_SOURCES := csrc/io/picture% csrc/bind/picture%
-picture_LIBRARIES := libpng libtiff-4 libjpeg stb
+picture_LIBRARIES := libpng 'libtiff-4 >= 4.5' libjpeg stb
 PRESENT := $(foreach name,$(OPTIONAL),$(shell pkg-config --exists $($(name)_LIBRARIES) && echo $(name)))
 
 INCLUDES := $(shell pkg-config --cflags lua5.4 openblas lapacke \

@@ -59,6 +59,14 @@ lam_status lam_picture_read(lam_context *ctx, const char *path, lam_picture **ou
   return name_file(ctx, status, "read", path);
 }
 
+lam_status lam_picture_load(lam_context *ctx, FILE *file, int64_t size, uint8_t **bytes) {
+  *bytes = lam_alloc(ctx, size, 1);
+  if (!*bytes) return LAM_ENOMEM;
+  rewind(file);
+  if (fread(*bytes, (size_t)size, 1, file) == 1) return LAM_OK;
+  return lam_fail(ctx, LAM_EIO, LAM_PICTURE_CUT_SHORT);
+}
+
 void lam_picture_free(lam_picture *picture) {
   if (picture) lam_free(picture->pixels);
   lam_free(picture);
@@ -71,7 +79,7 @@ static lam_status check_writable(lam_context *ctx, const lam_array *grey) {
   if (grey->dtype != LAM_U8 && grey->dtype != LAM_U16)
     return lam_fail(ctx, LAM_EINVAL,
                     "an image must be u8 or u16, got %s; scale it, then convert it with "
-                    "lamina.array.from(image, \"u16\")",
+                    "image:astype \"u16\"",
                     lam_dtype_names[grey->dtype]);
   return lam_picture_check_size(ctx, grey->shape[0], grey->shape[1]);
 }

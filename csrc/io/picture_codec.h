@@ -8,7 +8,6 @@
 enum { LAM_PICTURE_MAX_PIXELS = 1 << 28 };
 
 #define LAM_PICTURE_CUT_SHORT "the file is cut short"
-#define LAM_PICTURE_PAST_PALETTE "a pixel names a colour that the palette does not have"
 
 /* Fills `picture` from an unread file of `size` bytes. The caller frees it, even on failure. */
 typedef lam_status lam_picture_reader(lam_context *ctx, FILE *file, int64_t size,
@@ -16,6 +15,9 @@ typedef lam_status lam_picture_reader(lam_context *ctx, FILE *file, int64_t size
 
 lam_picture_reader lam_png_read, lam_tiff_read, lam_jpeg_read, lam_bmp_read;
 lam_file_writer lam_png_write, lam_tiff_write; /* the content is a lam_array */
+
+/* The file's first `size` bytes. The caller frees *bytes, even on failure. */
+lam_status lam_picture_load(lam_context *ctx, FILE *file, int64_t size, uint8_t **bytes);
 
 lam_status lam_picture_check_size(lam_context *ctx, int64_t rows, int64_t cols);
 
@@ -40,6 +42,12 @@ void lam_picture_put(lam_picture *picture, int64_t row, int64_t col, lam_pixel_r
 /* Replaces each pixel, an index, by the luminance of that entry. The entries have `bits` bits. */
 lam_status lam_picture_apply_palette(lam_context *ctx, lam_picture *picture,
                                      const uint16_t *const palette[3], int64_t entries, int bits);
+
+/* Exchanges black and white in a picture of integers. */
+void lam_picture_invert(lam_picture *picture);
+
+/* Takes TIFF's orientation, 1 to 8. Only the view changes, so this comes last. */
+void lam_picture_turn_upright(lam_picture *picture, int orientation);
 
 /* The sample at `index` in a row of samples of 1 to 16 bits, packed from the highest bit down. */
 static inline uint32_t lam_packed_sample(const uint8_t *row, int64_t index, int bits) {

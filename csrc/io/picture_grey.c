@@ -67,29 +67,58 @@ void lam_picture_put(lam_picture *picture, int64_t row, int64_t col, lam_pixel_r
             luminance(load(red, dtype, at), load(green, dtype, at), load(blue, dtype, at)));
 }
 
-static lam_status look_up(lam_context *ctx, lam_array indices, const uint16_t *levels,
-                          int64_t entries, lam_array grey) {
-  for (int64_t i = 0, count = lam_array_count(&grey); i < count; i++) {
+static lam_status look_up(lam_context *ctx, lam_picture *picture, const uint16_t *levels,
+                          int64_t entries, int bits) {
+  lam_array indices = picture->grey;
+  picture->pixels = NULL;
+  lam_status status = lam_picture_allocate(ctx, picture, indices.shape[0], indices.shape[1], bits);
+  lam_array grey = picture->grey;
+  for (int64_t i = 0, count = lam_array_count(&grey); status == LAM_OK && i < count; i++) {
     uint32_t index = load(indices.data, indices.dtype, i);
-    if (index >= entries) return lam_fail(ctx, LAM_EIO, LAM_PICTURE_PAST_PALETTE);
-    store(grey.data, grey.dtype, i, levels[index]);
+    if (index < entries) store(grey.data, grey.dtype, i, levels[index]);
+    else status = lam_fail(ctx, LAM_EIO, "a pixel names a colour that the palette does not have");
   }
-  return LAM_OK;
+  lam_free(indices.data);
+  return status;
 }
 
 lam_status lam_picture_apply_palette(lam_context *ctx, lam_picture *picture,
                                      const uint16_t *const palette[3], int64_t entries, int bits) {
   uint16_t *levels = lam_alloc(ctx, entries, sizeof *levels);
   if (!levels) return LAM_ENOMEM;
+  bool identity = bits == picture->bits && entries == 1 << bits; /* as cameras write grey */
   for (int64_t i = 0; i < entries; i++) {
     levels[i] = (uint16_t)luminance(palette[0][i], palette[1][i], palette[2][i]);
+    identity &= levels[i] == i;
     picture->colour |= palette[0][i] != palette[1][i] || palette[1][i] != palette[2][i];
   }
-  lam_array indices = picture->grey;
-  picture->pixels = NULL;
-  lam_status status = lam_picture_allocate(ctx, picture, indices.shape[0], indices.shape[1], bits);
-  if (status == LAM_OK) status = look_up(ctx, indices, levels, entries, picture->grey);
-  lam_free(indices.data);
+  lam_status status = identity ? LAM_OK : look_up(ctx, picture, levels, entries, bits);
   lam_free(levels);
   return status;
+}
+
+void lam_picture_invert(lam_picture *picture) {
+  lam_array grey = picture->grey;
+  uint32_t white = (1U << picture->bits) - 1;
+  for (int64_t i = 0, count = lam_array_count(&grey); i < count; i++)
+    store(grey.data, grey.dtype, i, white - load(grey.data, grey.dtype, i));
+}
+
+static void reverse_axis(lam_array *grey, int axis) {
+  grey->data = lam_array_at(grey, (grey->shape[axis] - 1) * grey->stride[axis]);
+  grey->stride[axis] = -grey->stride[axis];
+}
+
+void lam_picture_turn_upright(lam_picture *picture, int orientation) {
+  enum { TOP_RIGHT = 2, BOTTOM_RIGHT, BOTTOM_LEFT }; /* where the first stored pixel belongs */
+  lam_array stored = picture->grey, *grey = &picture->grey;
+  if (orientation > BOTTOM_LEFT) { /* the same four again, with rows and columns exchanged */
+    for (int axis = 0; axis < 2; axis++) {
+      grey->shape[axis] = stored.shape[1 - axis];
+      grey->stride[axis] = stored.stride[1 - axis];
+    }
+    orientation -= BOTTOM_LEFT;
+  }
+  if (orientation == BOTTOM_RIGHT || orientation == BOTTOM_LEFT) reverse_axis(grey, 0);
+  if (orientation == BOTTOM_RIGHT || orientation == TOP_RIGHT) reverse_axis(grey, 1);
 }

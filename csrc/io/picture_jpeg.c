@@ -35,11 +35,11 @@ static void on_message(j_common_ptr jpeg, int level) {
   if (level < 0 && !is_harmless(jpeg->client_data)) on_error(jpeg);
 }
 
-static lam_status decode(decoder *d, FILE *file, lam_picture *picture) {
+static lam_status decode(decoder *d, const uint8_t *bytes, int64_t size, lam_picture *picture) {
   if (setjmp(d->escape)) return LAM_EIO;
   j_decompress_ptr jpeg = &d->jpeg;
   jpeg_create_decompress(jpeg);
-  jpeg_stdio_src(jpeg, file);
+  jpeg_mem_src(jpeg, bytes, (unsigned long)size);
   jpeg_read_header(jpeg, TRUE);
   if (jpeg->num_components != 1 && jpeg->num_components != 3)
     return lam_fail(d->ctx, LAM_EIO, "a JPEG file must be grey or RGB, and this has %d channels",
@@ -60,13 +60,15 @@ static lam_status decode(decoder *d, FILE *file, lam_picture *picture) {
 }
 
 lam_status lam_jpeg_read(lam_context *ctx, FILE *file, int64_t size, lam_picture *picture) {
-  (void)size;
   decoder d = {.ctx = ctx};
   d.jpeg.client_data = &d;
   d.jpeg.err = jpeg_std_error(&d.errors);
   d.errors.error_exit = on_error;
   d.errors.emit_message = on_message;
-  lam_status status = decode(&d, file, picture);
+  uint8_t *bytes = NULL; /* the fast Huffman decoder needs more in view than a stream shows it */
+  lam_status status = lam_picture_load(ctx, file, size, &bytes);
+  if (status == LAM_OK) status = decode(&d, bytes, size, picture);
+  lam_free(bytes);
   jpeg_destroy_decompress(&d.jpeg);
   return status;
 }

@@ -12,7 +12,8 @@ enum { MAX_SAMPLES = 8 };
 typedef struct {
   lam_context *ctx;
   TIFF *tiff;
-  bool failed; /* the context then holds the library's first complaint */
+  bool failed;    /* the context then holds the library's first complaint */
+  bool cut_short; /* a tag's value lies past the end of the file */
 } codec;
 
 /* How the samples are stored. A block is a tile, or a strip taken as a tile of full width. */
@@ -28,14 +29,19 @@ static int on_error(TIFF *tiff, void *user, const char *module, const char *form
                     va_list arguments) {
   (void)tiff, (void)module;
   codec *c = user;
-  if (!c->failed) vsnprintf(c->ctx->message, sizeof c->ctx->message, format, arguments);
+  char complaint[256];
+  vsnprintf(complaint, sizeof complaint, format, arguments);
+  if (!c->failed)
+    lam_explain(c->ctx, "the file is damaged, cut short or unsupported (%s)", complaint);
   c->failed = true;
   return 1; /* handled, so the library prints nothing */
 }
 
-/* Most warnings are about private tags, but these decoders only warn of damaged data. */
+/* Most warnings are about private tags. But some decoders only warn of damaged data, and a palette
+ * that is cut off would be dropped, leaving its indices to pass for grey values. */
 static int on_warning(TIFF *tiff, void *user, const char *module, const char *format,
                       va_list arguments) {
+  if (strstr(format, "IO error")) ((codec *)user)->cut_short = true;
   static const char *const lenient[] = {"JPEGLib", "LibJpeg", "Fax", "PackBits"};
   for (size_t i = 0; module && i < sizeof lenient / sizeof *lenient; i++)
     if (strncmp(module, lenient[i], strlen(lenient[i])) == 0)
@@ -103,6 +109,7 @@ static lam_status check_samples(lam_context *ctx, const layout *l) {
 }
 
 static lam_status check_page(codec *c, const layout *l, int64_t size) {
+  if (c->cut_short) return lam_fail(c->ctx, LAM_EIO, LAM_PICTURE_CUT_SHORT);
   uint32_t kind = 0;
   if (TIFFGetField(c->tiff, TIFFTAG_SUBFILETYPE, &kind) && (kind & FILETYPE_REDUCEDIMAGE))
     return lam_fail(c->ctx, LAM_EIO, "its first page is only a preview, as in a camera's raw file");
@@ -223,38 +230,6 @@ static lam_status apply_palette(codec *c, lam_picture *picture) {
                                    small || scaled ? 8 : 16);
 }
 
-/* White is all ones, so white minus a value flips its bits. */
-static void invert(lam_picture *picture) {
-  int64_t count = lam_array_count(&picture->grey);
-  unsigned white = (1U << picture->bits) - 1;
-  void *pixels = picture->pixels;
-  for (int64_t i = 0, wide = picture->grey.dtype == LAM_U16; i < count; i++) {
-    if (wide) ((uint16_t *)pixels)[i] ^= white;
-    else ((uint8_t *)pixels)[i] ^= white;
-  }
-}
-
-static void reverse_axis(lam_array *grey, int axis) {
-  grey->data = lam_array_at(grey, (grey->shape[axis] - 1) * grey->stride[axis]);
-  grey->stride[axis] = -grey->stride[axis];
-}
-
-/* Orientations 5 to 8 are 1 to 4 with rows and columns exchanged beforehand. */
-static void turn_upright(lam_array *grey, int orientation) {
-  if (orientation >= ORIENTATION_LEFTTOP) {
-    *grey = (lam_array){grey->data,
-                        grey->dtype,
-                        2,
-                        {grey->shape[1], grey->shape[0]},
-                        {grey->stride[1], grey->stride[0]}};
-    orientation -= 4;
-  }
-  if (orientation == ORIENTATION_BOTRIGHT || orientation == ORIENTATION_BOTLEFT)
-    reverse_axis(grey, 0);
-  if (orientation == ORIENTATION_BOTRIGHT || orientation == ORIENTATION_TOPRIGHT)
-    reverse_axis(grey, 1);
-}
-
 static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
   layout l = read_layout(c->tiff);
   LAM_TRY(check_page(c, &l, size));
@@ -263,8 +238,8 @@ static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
   picture->colour = converted || l.photometric == PHOTOMETRIC_RGB;
   LAM_TRY((converted ? read_converted : read_blocks)(c, &l, picture));
   if (l.photometric == PHOTOMETRIC_PALETTE) LAM_TRY(apply_palette(c, picture));
-  if (l.photometric == PHOTOMETRIC_MINISWHITE) invert(picture);
-  turn_upright(&picture->grey, orientation_of(c->tiff));
+  if (l.photometric == PHOTOMETRIC_MINISWHITE) lam_picture_invert(picture);
+  lam_picture_turn_upright(picture, orientation_of(c->tiff));
   picture->pages = lam_max(1, TIFFNumberOfDirectories(c->tiff));
   return outcome(c, true);
 }
