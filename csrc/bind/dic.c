@@ -31,7 +31,8 @@ static bool read_rectangle(lua_State *L, lam_rectangle *rectangle) {
   if (!laml_opt_numbers(L, 2, "roi", 4, corner_and_size)) return false;
   lua_Integer whole[4];
   for (int i = 0; i < 4; i++)
-    if (!lua_numbertointeger(corner_and_size[i], &whole[i]) || (double)whole[i] != corner_and_size[i])
+    if (!lua_numbertointeger(corner_and_size[i], &whole[i]) ||
+        (double)whole[i] != corner_and_size[i])
       laml_raise(L, "option 'roi' must be x, y, width and height in whole pixels");
   *rectangle = (lam_rectangle){whole[0], whole[1], whole[2], whole[3]};
   return true;
@@ -39,19 +40,23 @@ static bool read_rectangle(lua_State *L, lam_rectangle *rectangle) {
 
 static int dic_tracker(lua_State *L) {
   const lam_array *reference = laml_to_array(L, 1);
-  laml_check_keys(L, 2, LAML_NAMES("radius", "step", "search", "shape", "subset", "least_correlation", "roi", "mask"));
+  laml_check_keys(L, 2,
+                  LAML_NAMES("radius", "step", "search", "shape", "subset", "least_correlation",
+                             "roi", "mask"));
   lam_rectangle rectangle;
   lam_tracker_options options = {
       .radius = laml_check_integer(L, 2, "radius"),
       .step = laml_check_integer(L, 2, "step"),
       .search = laml_check_integer(L, 2, "search"),
-      .terms = laml_opt_choice(L, 2, "shape", 0, LAML_NAMES("affine", "quadratic")) ? LAM_QUADRATIC : LAM_AFFINE,
+      .terms = laml_opt_choice(L, 2, "shape", 0, LAML_NAMES("affine", "quadratic")) ? LAM_QUADRATIC
+                                                                                    : LAM_AFFINE,
       .square = laml_opt_choice(L, 2, "subset", 0, LAML_NAMES("circle", "square")) == 1,
       .least_correlation = laml_check_number(L, 2, "least_correlation"),
       .rectangle = read_rectangle(L, &rectangle) ? &rectangle : NULL,
   };
   if (laml_push_option(L, 2, "mask") != LUA_TNIL) options.mask = laml_to_contiguous(L, -1, LAM_U8);
-  laml_check(L, lam_tracker_create(laml_context(L), reference, &options, laml_new_object(L, &tracker_type)));
+  laml_check(L, lam_tracker_create(laml_context(L), reference, &options,
+                                   laml_new_object(L, &tracker_type)));
   return 1;
 }
 
@@ -111,8 +116,10 @@ static int tracker_update(lua_State *L) {
 
 static const void *check_grid(lua_State *L, int arg, lam_dtype dtype, const lam_array *like) {
   const lam_array *grid = laml_to_contiguous(L, arg, dtype);
-  if (grid->rank != 2 || like->rank != 2 || grid->shape[0] != like->shape[0] || grid->shape[1] != like->shape[1])
-    laml_raise(L, "u and v must be [row, col] grids of one shape, got %s and %s", lam_array_shape_text(like).text, lam_array_shape_text(grid).text);
+  if (grid->rank != 2 || like->rank != 2 || grid->shape[0] != like->shape[0] ||
+      grid->shape[1] != like->shape[1])
+    laml_raise(L, "u and v must be [row, col] grids of one shape, got %s and %s",
+               lam_array_shape_text(like).text, lam_array_shape_text(grid).text);
   return grid->data;
 }
 
@@ -124,7 +131,8 @@ static int dic_strain(lua_State *L) {
   job.columns = u->shape[1];
   job.step = laml_check_number(L, 3, "step");
   job.radius = laml_check_number(L, 3, "radius");
-  job.green_lagrange = laml_opt_choice(L, 3, "measure", 0, LAML_NAMES("small", "green_lagrange")) == 1;
+  job.green_lagrange =
+      laml_opt_choice(L, 3, "measure", 0, LAML_NAMES("small", "green_lagrange")) == 1;
   if (laml_push_option(L, 3, "links") != LUA_TNIL) job.links = check_grid(L, -1, LAM_U8, u);
   lua_newtable(L);
   job.exx = add_grid(L, "exx", LAM_F64, u->shape);
@@ -136,7 +144,8 @@ static int dic_strain(lua_State *L) {
 
 static void tracker_describe(lua_State *L, const void *object) {
   const lam_tracker *tracker = object;
-  laml_push_format(L, "%d x %d points, radius %d", tracker->rows, tracker->columns, tracker->whole.radius);
+  laml_push_format(L, "%d x %d points, radius %d", tracker->rows, tracker->columns,
+                   tracker->whole.radius);
 }
 
 static void match_describe(lua_State *L, const void *object) {
@@ -145,14 +154,20 @@ static void match_describe(lua_State *L, const void *object) {
 
 static void tracker_release(void *tracker) { lam_tracker_free(tracker); }
 
-static const luaL_Reg tracker_methods[] = {{"grid", tracker_grid}, {"match", tracker_match}, {"read", tracker_read}, {"update", tracker_update}, {NULL, NULL}};
+static const luaL_Reg tracker_methods[] = {{"grid", tracker_grid},
+                                           {"match", tracker_match},
+                                           {"read", tracker_read},
+                                           {"update", tracker_update},
+                                           {NULL, NULL}};
 static const luaL_Reg match_methods[] = {{NULL, NULL}};
 
-static const laml_type tracker_type = {"lamina.tracker", tracker_release, tracker_describe, tracker_methods};
+static const laml_type tracker_type = {"lamina.tracker", tracker_release, tracker_describe,
+                                       tracker_methods};
 static const laml_type match_type = {"lamina.match", lam_free, match_describe, match_methods};
 
 int luaopen_lamina_core_dic(lua_State *L) {
-  static const luaL_Reg functions[] = {{"tracker", dic_tracker}, {"strain", dic_strain}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"tracker", dic_tracker}, {"strain", dic_strain}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

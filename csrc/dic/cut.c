@@ -25,21 +25,27 @@ static box picture_box(const lam_picture *picture, int edge) {
 }
 
 static box rectangle_box(lam_rectangle r) {
-  return (box){{(double)r.x - 0.5, (double)r.y - 0.5}, {(double)(r.x + r.width) - 0.5, (double)(r.y + r.height) - 0.5}};
+  return (box){{(double)r.x - 0.5, (double)r.y - 0.5},
+               {(double)(r.x + r.width) - 0.5, (double)(r.y + r.height) - 0.5}};
 }
 
 typedef struct {
   const lam_tracker *tracker;
   const lam_site *site;
   lam_cutting how;
-  int32_t x, y;         /* the subset's centre */
+  int32_t x, y;            /* the subset's centre */
   double first_x, first_y; /* where the point was in the first reference */
 } cutter;
 
 static cutter cutter_for(const lam_tracker *tracker, int32_t node, lam_cutting how) {
   const lam_site *site = &tracker->sites[node];
-  return (cutter){tracker, site, how, lam_nearest_pixel(site->x), lam_nearest_pixel(site->y),
-                  lam_first_x(tracker, node), lam_first_y(tracker, node)};
+  return (cutter){tracker,
+                  site,
+                  how,
+                  lam_nearest_pixel(site->x),
+                  lam_nearest_pixel(site->y),
+                  lam_first_x(tracker, node),
+                  lam_first_y(tracker, node)};
 }
 
 /* Each of these three bounds where the pixels within `reach` of offset (dx, dy) are. */
@@ -52,8 +58,10 @@ static box in_first_reference(const cutter *c, int32_t dx, int32_t dy, double re
   const float(*back)[2] = c->site->back;
   double x = c->x + dx - c->site->x;
   double y = c->y + dy - c->site->y;
-  return box_round(c->first_x + back[0][0] * x + back[0][1] * y, c->first_y + back[1][0] * x + back[1][1] * y,
-                   reach * (fabsf(back[0][0]) + fabsf(back[0][1])), reach * (fabsf(back[1][0]) + fabsf(back[1][1])));
+  return box_round(c->first_x + back[0][0] * x + back[0][1] * y,
+                   c->first_y + back[1][0] * x + back[1][1] * y,
+                   reach * (fabsf(back[0][0]) + fabsf(back[0][1])),
+                   reach * (fabsf(back[1][0]) + fabsf(back[1][1])));
 }
 
 static box in_deformed(const cutter *c, int32_t dx, int32_t dy, double reach) {
@@ -61,13 +69,15 @@ static box in_deformed(const cutter *c, int32_t dx, int32_t dy, double reach) {
   const float *v = c->how.guess->term[1];
   return box_round(c->x + dx + (double)u[0] + (double)u[1] * dx + (double)u[2] * dy,
                    c->y + dy + (double)v[0] + (double)v[1] * dx + (double)v[2] * dy,
-                   reach * (fabsf(1 + u[1]) + fabsf(u[2])), reach * (fabsf(v[1]) + fabsf(1 + v[2])));
+                   reach * (fabsf(1 + u[1]) + fabsf(u[2])),
+                   reach * (fabsf(v[1]) + fabsf(1 + v[2])));
 }
 
 /* Exact for one pixel. For more it goes by whole blocks, and may say no where it could say yes. */
 static bool in_mask(const lam_tracker *tracker, box first) {
   const lam_picture *picture = &tracker->reference;
-  if (!holds(rectangle_box((lam_rectangle){0, 0, picture->columns, picture->rows}), first)) return false;
+  if (!holds(rectangle_box((lam_rectangle){0, 0, picture->columns, picture->rows}), first))
+    return false;
   int64_t left = lam_nearest_pixel(first.low[0]);
   int64_t top = lam_nearest_pixel(first.low[1]);
   int64_t right = lam_min(lam_nearest_pixel(first.high[0]), picture->columns - 1);

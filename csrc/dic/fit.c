@@ -4,16 +4,17 @@
 
 enum { N = LAM_MAX_UNKNOWNS, MOST_ITERATIONS = 40 };
 
-static const double SETTLED = 2e-3;    /* px at the subset's rim; the step after is ten times less */
-static const double HOPELESS = 0.6;    /* correlation */
-static const double UNCERTAIN = 0.25;  /* px */
+static const double SETTLED = 2e-3;   /* px at the subset's rim; the step after is ten times less */
+static const double HOPELESS = 0.6;   /* correlation */
+static const double UNCERTAIN = 0.25; /* px */
 static const double MOST_GRADIENT = 2; /* anywhere in the subset */
 
 lam_warp lam_warp_recentred(const lam_warp *warp, double dx, double dy) {
   lam_warp moved = *warp;
   for (int axis = 0; axis < 2; axis++) {
     const float *t = warp->term[axis];
-    moved.term[axis][0] = (float)(t[0] + (t[1] + t[3] * dx + t[4] * dy) * dx + (t[2] + t[5] * dy) * dy);
+    moved.term[axis][0] =
+        (float)(t[0] + (t[1] + t[3] * dx + t[4] * dy) * dx + (t[2] + t[5] * dy) * dy);
     moved.term[axis][1] = (float)(t[1] + 2 * t[3] * dx + t[4] * dy);
     moved.term[axis][2] = (float)(t[2] + t[4] * dx + 2 * t[5] * dy);
   }
@@ -60,7 +61,12 @@ static double backward(double l[N][N], int n, double x[N]) {
 
 /* W(x) becomes W(x - d(x)) = W(x) - grad W(x) d(x), cut off at the warp's own degree. */
 static void compose_inverse(lam_warp *warp, const double step[N], int terms, double radius) {
-  const double per[] = {1, 1 / radius, 1 / radius, 1 / (radius * radius), 1 / (radius * radius), 1 / (radius * radius)};
+  const double per[] = {1,
+                        1 / radius,
+                        1 / radius,
+                        1 / (radius * radius),
+                        1 / (radius * radius),
+                        1 / (radius * radius)};
   double d[2][LAM_QUADRATIC] = {{0}};
   for (int axis = 0; axis < 2; axis++)
     for (int t = 0; t < terms; t++) d[axis][t] = step[axis * terms + t] * per[t];
@@ -76,7 +82,8 @@ static void compose_inverse(lam_warp *warp, const double step[N], int terms, dou
 static bool is_tame(const lam_warp *warp, double radius) {
   for (int axis = 0; axis < 2; axis++) {
     const float *t = warp->term[axis];
-    double gradient = fabsf(t[1]) + fabsf(t[2]) + radius * (fabsf(t[3]) + fabsf(t[4]) + fabsf(t[5]));
+    double gradient =
+        fabsf(t[1]) + fabsf(t[2]) + radius * (fabsf(t[3]) + fabsf(t[4]) + fabsf(t[5]));
     if (!(gradient < MOST_GRADIENT && fabsf(t[0]) < LAM_MAX_PICTURE_SIDE)) return false;
   }
   return true;
@@ -87,7 +94,8 @@ static double uncertainty(const lam_subset *s, double l[N][N], double correlatio
   double variance = 2 * fmax(1 - correlation, 1e-7) * s->sum_ff / fmax(s->pixels - 2 * s->terms, 1);
   double unit[2][N] = {{0}};
   unit[0][0] = unit[1][s->terms] = 1;
-  return sqrt(variance * fmax(forward(l, 2 * s->terms, unit[0]), forward(l, 2 * s->terms, unit[1])));
+  return sqrt(variance *
+              fmax(forward(l, 2 * s->terms, unit[0]), forward(l, 2 * s->terms, unit[1])));
 }
 
 /* Each step solves H d = sum of J (c g - f), where c scales g to the contrast of f. */
@@ -95,8 +103,10 @@ static lam_reason iterate(const lam_context *ctx, const lam_subset *s, const lam
                           double l[N][N], int patience, lam_fit *fit) {
   int n = 2 * s->terms;
   lam_comparison sums = {.level = s->mean};
-  for (int iteration = 1; iteration <= MOST_ITERATIONS && is_tame(&fit->warp, s->radius); iteration++) {
-    if (!LAM_DISPATCH(ctx, lam_subset_compare)(s, deformed, &fit->warp, &sums)) return LAM_OUT_OF_VIEW;
+  for (int iteration = 1; iteration <= MOST_ITERATIONS && is_tame(&fit->warp, s->radius);
+       iteration++) {
+    if (!LAM_DISPATCH(ctx, lam_subset_compare)(s, deformed, &fit->warp, &sums))
+      return LAM_OUT_OF_VIEW;
     double mean = sums.sum_g / s->pixels;
     double spread = sums.sum_gg - mean * sums.sum_g;
     if (!(spread > 1e-6 * sums.sum_gg)) return LAM_UNLIKE;
@@ -122,7 +132,8 @@ lam_fit lam_fit_subset(const lam_context *ctx, const lam_subset *subset, const l
   double l[N][N];
   if (!factor_hessian(subset, l)) return fit;
   fit.reason = (uint8_t)iterate(ctx, subset, deformed, l, limits.patience, &fit);
-  if (fit.reason != LAM_OUT_OF_VIEW && fit.correlation < limits.least_correlation) fit.reason = LAM_UNLIKE;
+  if (fit.reason != LAM_OUT_OF_VIEW && fit.correlation < limits.least_correlation)
+    fit.reason = LAM_UNLIKE;
   if (fit.reason != LAM_MATCHED) return fit;
   fit.uncertainty = (float)uncertainty(subset, l, fit.correlation);
   if (fit.uncertainty > UNCERTAIN) fit.reason = LAM_UNCERTAIN;

@@ -49,19 +49,23 @@ static lam_fit fit_cut(const matching *m, int32_t node, lam_cutting how, int pat
   }
   how.guess = NULL;
   bool was_in_view = lam_cut_subset(m->ctx, m->tracker, node, how, bench);
-  return (lam_fit){.correlation = NAN, .uncertainty = NAN, .reason = was_in_view ? LAM_OUT_OF_VIEW : LAM_TOO_SMALL};
+  return (lam_fit){.correlation = NAN,
+                   .uncertainty = NAN,
+                   .reason = was_in_view ? LAM_OUT_OF_VIEW : LAM_TOO_SMALL};
 }
 
 /* A rectangle may be the specimen's edge, or only the part of it that matters. So a subset there is
  * cut, unless the whole one, which is less noisy, fits as well and says the same. */
 static lam_fit fit_node(const matching *m, int32_t node, lam_warp guess, int patience, int worker) {
-  lam_cutting how = {.shape = &m->tracker->whole, .terms = m->tracker->options.terms, .guess = &guess};
+  lam_cutting how = {
+      .shape = &m->tracker->whole, .terms = m->tracker->options.terms, .guess = &guess};
   lam_fit whole = fit_cut(m, node, how, patience, worker);
   if (!lam_cut_by_rectangle(m->tracker, node)) return whole;
   how.at_rectangle = true;
   lam_fit cut = fit_cut(m, node, how, patience, worker);
   if (cut.reason != LAM_MATCHED) return cut.reason == LAM_UNLIKE ? cut : whole;
-  bool agree = whole.reason == LAM_MATCHED && 1 - whole.correlation < 2 * (1 - cut.correlation) + 1e-5F;
+  bool agree =
+      whole.reason == LAM_MATCHED && 1 - whole.correlation < 2 * (1 - cut.correlation) + 1e-5F;
   for (int axis = 0; axis < 2; axis++)
     agree = agree && fabsf(whole.warp.term[axis][0] - cut.warp.term[axis][0]) < 4 * cut.uncertainty;
   return agree ? whole : cut;
@@ -73,7 +77,8 @@ static void fit_round(void *job, int64_t begin, int64_t end, int worker) {
     int32_t parent = m->state[*node].parent;
     const lam_site *to = &m->tracker->sites[*node];
     const lam_site *from = &m->tracker->sites[parent];
-    lam_warp guess = lam_warp_recentred(&m->fits[parent].warp, lam_nearest_pixel(to->x) - lam_nearest_pixel(from->x),
+    lam_warp guess = lam_warp_recentred(&m->fits[parent].warp,
+                                        lam_nearest_pixel(to->x) - lam_nearest_pixel(from->x),
                                         lam_nearest_pixel(to->y) - lam_nearest_pixel(from->y));
     m->fits[*node] = fit_node(m, *node, guess, PATIENCE_BESIDE_A_MATCH, worker);
   }
@@ -87,7 +92,7 @@ static void record(matching *m, int32_t node) {
     return;
   }
   int class = 0;
-  while (class < CLASSES - 1 && m->fits[node].correlation < CLASS_FLOOR[class]) class++;
+  while (class < CLASSES - 1 && m->fits[node].correlation < CLASS_FLOOR[class]) class ++;
   m->state[node].next = m->waiting[class];
   m->waiting[class] = m->island[m->island_size++] = node;
 }
@@ -97,13 +102,14 @@ static void offer(matching *m, int32_t parent, int32_t node) {
   if (m->tracker->sites[node].reason != LAM_MATCHED || m->fits[node].reason == LAM_MATCHED) return;
   int32_t *chosen = &m->state[node].parent;
   if (*chosen == NONE) m->round[m->round_size++] = node;
-  if (*chosen == NONE || m->fits[parent].correlation > m->fits[*chosen].correlation) *chosen = parent;
+  if (*chosen == NONE || m->fits[parent].correlation > m->fits[*chosen].correlation)
+    *chosen = parent;
 }
 
 static void plan_round(matching *m) {
   int32_t columns = m->tracker->columns;
   m->round_size = 0;
-  for (int class = 0; class < CLASSES && m->round_size < LEAST_ROUND; m->waiting[class++] = NONE)
+  for (int class = 0; class < CLASSES && m->round_size < LEAST_ROUND; m->waiting[class ++] = NONE)
     for (int32_t node = m->waiting[class]; node != NONE; node = m->state[node].next) {
       if (node % columns > 0) offer(m, node, node - 1);
       if (node >= columns) offer(m, node, node - columns);
@@ -112,14 +118,15 @@ static void plan_round(matching *m) {
     }
 }
 
-/* A small subset can match a wrong place by chance, and so can the neighbours that share most of its
- * pixels. A true match spreads further than that, or meets no failure. */
+/* A small subset can match a wrong place by chance, and so can the neighbours that share most of
+ * its pixels. A true match spreads further than that, or meets no failure. */
 static bool island_is_sound(const matching *m) {
   int32_t columns = m->tracker->columns;
   int32_t start = m->island[0];
   int64_t farthest = 0;
   for (const int32_t *node = m->island; node < m->island + m->island_size; node++)
-    farthest = lam_max(farthest, lam_max(labs(*node % columns - start % columns), labs(*node / columns - start / columns)));
+    farthest = lam_max(farthest, lam_max(labs(*node % columns - start % columns),
+                                         labs(*node / columns - start / columns)));
   const lam_tracker_options *o = &m->tracker->options;
   return m->island_failures == 0 || farthest * o->step >= 2 * o->radius;
 }
@@ -133,7 +140,8 @@ static bool grow(matching *m, int32_t start, lam_fit fit) {
     for (int32_t i = 0; i < m->round_size; i++) record(m, m->round[i]);
   }
   bool sound = island_is_sound(m);
-  for (int32_t i = 0; !sound && i < m->island_size; i++) m->fits[m->island[i]].reason = LAM_NO_START;
+  for (int32_t i = 0; !sound && i < m->island_size; i++)
+    m->fits[m->island[i]].reason = LAM_NO_START;
   for (int axis = 0; sound && axis < 2; axis++) m->expected[axis] = (int32_t)fit.warp.term[axis][0];
   return sound;
 }
@@ -158,7 +166,8 @@ static void give_up_round(matching *m, int32_t node) {
   int64_t row = node / tracker->columns;
   int64_t column = node % tracker->columns;
   for (int64_t r = lam_max(row - reach, 0); r <= lam_min(row + reach, tracker->rows - 1); r++)
-    for (int64_t c = lam_max(column - reach, 0); c <= lam_min(column + reach, tracker->columns - 1); c++)
+    for (int64_t c = lam_max(column - reach, 0); c <= lam_min(column + reach, tracker->columns - 1);
+         c++)
       m->state[r * tracker->columns + c].tried = true;
 }
 
@@ -168,16 +177,19 @@ static lam_status start_at(matching *m, int32_t node) {
   if (m->earlier && m->earlier[node].reason == LAM_MATCHED) {
     lam_fit fit = fit_node(m, node, m->earlier[node].warp, PATIENCE_BESIDE_A_MATCH, 0);
     if (fit.reason == LAM_MATCHED && grow(m, node, fit)) return LAM_OK;
-    for (int axis = 0; axis < 2; axis++) expected[axis] = (int32_t)m->earlier[node].warp.term[axis][0];
+    for (int axis = 0; axis < 2; axis++)
+      expected[axis] = (int32_t)m->earlier[node].warp.term[axis][0];
   }
   if (m->failed_searches >= LEAST_SEARCHES && m->wasted_work > MOST_SEARCH_WORK) return LAM_OK;
   /* The core bears more strain, and the whole subset more noise: they take turns. */
   lam_workbench *bench = &m->tracker->workbenches[0];
-  lam_cutting how = {.shape = m->failed_searches % 2 ? &m->tracker->core : &m->tracker->whole, .terms = LAM_AFFINE};
+  lam_cutting how = {.shape = m->failed_searches % 2 ? &m->tracker->core : &m->tracker->whole,
+                     .terms = LAM_AFFINE};
   if (m->failed_searches % 4 >= 2) expected[0] = expected[1] = 0;
   lam_candidates found = {0};
   if (lam_cut_subset(m->ctx, m->tracker, node, how, bench))
-    LAM_TRY(lam_search(m->ctx, m->tracker, &m->deformed, &bench->shape, (int32_t[]){bench->subset.x, bench->subset.y}, expected, &found));
+    LAM_TRY(lam_search(m->ctx, m->tracker, &m->deformed, &bench->shape,
+                       (int32_t[]){bench->subset.x, bench->subset.y}, expected, &found));
   for (int i = 0; i < found.count; i++)
     if (start_from_shift(m, node, found.best[i])) return LAM_OK;
   give_up_round(m, node);
@@ -208,7 +220,8 @@ static lam_status run(matching *m, const lam_array *image) {
   m->island = m->round + nodes;
   for (int32_t node = 0; node < nodes; node++) {
     uint8_t reason = m->tracker->sites[node].reason;
-    m->fits[node] = (lam_fit){.correlation = NAN, .uncertainty = NAN, .reason = reason ? reason : LAM_NO_START};
+    m->fits[node] =
+        (lam_fit){.correlation = NAN, .uncertainty = NAN, .reason = reason ? reason : LAM_NO_START};
     m->state[node] = (node_state){.parent = NONE};
   }
   return start_everywhere(m);
@@ -216,7 +229,11 @@ static lam_status run(matching *m, const lam_array *image) {
 
 lam_status lam_match(lam_context *ctx, lam_tracker *tracker, const lam_array *image,
                      const lam_fit *earlier, lam_fit *fits) {
-  matching m = {.ctx = ctx, .tracker = tracker, .earlier = earlier, .fits = fits, .waiting = {NONE, NONE, NONE}};
+  matching m = {.ctx = ctx,
+                .tracker = tracker,
+                .earlier = earlier,
+                .fits = fits,
+                .waiting = {NONE, NONE, NONE}};
   lam_status status = run(&m, image);
   lam_picture_release(&m.deformed);
   lam_free(m.state);

@@ -1,5 +1,6 @@
 /* Finds every point of a tracker in a deformed picture. A search starts each connected region, and
- * the matches spread from there, the best correlated first, each one its neighbours' first guess. */
+ * the matches spread from there, the best correlated first, each one its neighbours' first guess.
+ */
 #ifndef LAM_MATCH_H
 #define LAM_MATCH_H
 
@@ -17,7 +18,8 @@ typedef struct {
   double *u, *v;
   float *correlation, *uncertainty;
   uint8_t *reason;
-  uint8_t *links; /* to neighbours from which neither the mask nor a jump in displacement parts it */
+  uint8_t
+      *links; /* to neighbours from which neither the mask nor a jump in displacement parts it */
 } lam_match_arrays;
 
 void lam_match_read(const lam_tracker *tracker, const lam_fit *fits, const lam_match_arrays *out);

@@ -38,7 +38,8 @@ static bool take_probes(search *s, const lam_picture *reference, const lam_footp
   int32_t reach = radius / stride * stride;
   for (int32_t dy = -reach; dy <= reach; dy += stride)
     for (int32_t dx = -reach; dx <= reach; dx += stride)
-      if (shape->weight[(dy + radius) * shape->pitch + dx + radius] > 0) add_probe(s, reference, dx, dy);
+      if (shape->weight[(dy + radius) * shape->pitch + dx + radius] > 0)
+        add_probe(s, reference, dx, dy);
   lam_probes *p = &s->probes;
   double mean = 0;
   double spread = 0;
@@ -59,9 +60,11 @@ static void search_cells(void *job, int64_t begin, int64_t end, int worker) {
     int32_t count = (int32_t)lam_min(LAM_SEARCH_RUN, s->high[0] - u + 1);
     s->cells[cell] = (lam_candidate){0};
     for (int32_t v = top; v < top + CELL_ROWS && v <= s->high[1]; v++) {
-      const float *first = s->deformed->origin + (s->centre[1] + v) * s->deformed->pitch + s->centre[0] + u;
+      const float *first =
+          s->deformed->origin + (s->centre[1] + v) * s->deformed->pitch + s->centre[0] + u;
       lam_candidate best = LAM_DISPATCH(s->ctx, lam_search_run)(&s->probes, first, count);
-      if (best.score > s->cells[cell].score) s->cells[cell] = (lam_candidate){u + best.u, v, best.score};
+      if (best.score > s->cells[cell].score)
+        s->cells[cell] = (lam_candidate){u + best.u, v, best.score};
     }
   }
 }
@@ -74,20 +77,22 @@ static void pick_peaks(lam_candidate *cells, int64_t count, lam_candidates *out)
     if (best.score == 0) return;
     out->best[out->count++] = best;
     for (int64_t i = 0; i < count; i++)
-      if (abs(cells[i].u - best.u) <= PEAK_WIDTH && abs(cells[i].v - best.v) <= PEAK_WIDTH) cells[i].score = 0;
+      if (abs(cells[i].u - best.u) <= PEAK_WIDTH && abs(cells[i].v - best.v) <= PEAK_WIDTH)
+        cells[i].score = 0;
   }
 }
 
 lam_status lam_search(lam_context *ctx, const lam_tracker *tracker, const lam_picture *deformed,
-                      const lam_footprint *shape, const int32_t centre[2], const int32_t expected[2],
-                      lam_candidates *out) {
+                      const lam_footprint *shape, const int32_t centre[2],
+                      const int32_t expected[2], lam_candidates *out) {
   *out = (lam_candidates){0};
   search s = {.ctx = ctx, .deformed = deformed, .centre = centre};
   for (int axis = 0; axis < 2; axis++) {
     s.low[axis] = expected[axis] - (int32_t)tracker->options.search;
     s.high[axis] = expected[axis] + (int32_t)tracker->options.search;
   }
-  if (!take_probes(&s, &tracker->reference, shape) || s.low[0] > s.high[0] || s.low[1] > s.high[1]) return LAM_OK;
+  if (!take_probes(&s, &tracker->reference, shape) || s.low[0] > s.high[0] || s.low[1] > s.high[1])
+    return LAM_OK;
   s.across = lam_ceil_div(s.high[0] - s.low[0] + 1, LAM_SEARCH_RUN);
   int64_t count = s.across * lam_ceil_div(s.high[1] - s.low[1] + 1, CELL_ROWS);
   s.cells = lam_alloc(ctx, count, sizeof *s.cells);

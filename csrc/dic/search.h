@@ -28,11 +28,12 @@ typedef struct {
 /* Searches within options.search pixels of the expected displacement, for the subset that `shape`
  * describes round the centre. */
 lam_status lam_search(lam_context *ctx, const lam_tracker *tracker, const lam_picture *deformed,
-                      const lam_footprint *shape, const int32_t centre[2], const int32_t expected[2],
-                      lam_candidates *out);
+                      const lam_footprint *shape, const int32_t centre[2],
+                      const int32_t expected[2], lam_candidates *out);
 
 /* The best of `count` neighbouring positions of a row; its `u` counts from the first. */
-LAM_KERNEL_DECLARE(lam_candidate, lam_search_run, (const lam_probes *probes, const float *first, int32_t count));
+LAM_KERNEL_DECLARE(lam_candidate, lam_search_run,
+                   (const lam_probes *probes, const float *first, int32_t count));
 
 enum { LAM_SEARCH_RUN = 32 };
 

@@ -27,7 +27,9 @@ typedef struct {
   bool *seen;            /* likewise */
 } fitting;
 
-static bool is_valid(const lam_strain_job *job, int64_t node) { return isfinite(job->u[node] + job->v[node]); }
+static bool is_valid(const lam_strain_job *job, int64_t node) {
+  return isfinite(job->u[node] + job->v[node]);
+}
 
 static void find_open_links(void *argument, int64_t begin, int64_t end, int worker) {
   (void)worker;
@@ -44,7 +46,9 @@ static void find_open_links(void *argument, int64_t begin, int64_t end, int work
 /* gradient[displacement][direction], for each node's distance. False unless the window is whole. */
 static bool fit_whole(const fitting *f, int64_t row, int64_t column, double gradient[2][2]) {
   const lam_strain_job *job = &f->job;
-  if (lam_min(row, column) < f->reach || row + f->reach >= job->rows || column + f->reach >= job->columns) return false;
+  if (lam_min(row, column) < f->reach || row + f->reach >= job->rows ||
+      column + f->reach >= job->columns)
+    return false;
   double sums[2][2] = {{0}};
   for (int64_t i = -f->reach; i <= f->reach; i++) {
     int64_t middle = (row + i) * job->columns + column;
@@ -80,7 +84,9 @@ static int32_t flood(const fitting *f, int64_t centre, int worker) {
     for (int side = 0; side < 4; side++) {
       int row = at->row + STEP[side].row;
       int column = at->column + STEP[side].column;
-      if (!open[side] || abs(row) > f->reach || abs(column) > f->half_width[row + f->reach] || seen[row * f->side + column]) continue;
+      if (!open[side] || abs(row) > f->reach || abs(column) > f->half_width[row + f->reach] ||
+          seen[row * f->side + column])
+        continue;
       seen[row * f->side + column] = true;
       queue[count++] = (offset){(int16_t)row, (int16_t)column};
     }
@@ -93,7 +99,8 @@ static bool fit_cut(const fitting *f, int64_t centre, int worker, double gradien
   if (count < 3 || count < LEAST_SHARE * f->nodes) return false;
   const offset *nodes = f->queues + (int64_t)worker * f->side * f->side;
   double mean[2] = {0, 0};
-  for (const offset *at = nodes; at < nodes + count; at++) mean[0] += at->column, mean[1] += at->row;
+  for (const offset *at = nodes; at < nodes + count; at++)
+    mean[0] += at->column, mean[1] += at->row;
   double xx = 0;
   double xy = 0;
   double yy = 0;
@@ -133,10 +140,14 @@ static void fit_rows(void *argument, int64_t begin, int64_t end, int worker) {
 
 lam_status lam_strain(lam_context *ctx, const lam_strain_job *job) {
   if (!(job->radius >= 1))
-    return lam_fail(ctx, LAM_EINVAL, "a strain window of radius %g has too few points; the least radius is 1 node", job->radius);
+    return lam_fail(ctx, LAM_EINVAL,
+                    "a strain window of radius %g has too few points; the least radius is 1 node",
+                    job->radius);
   if (job->radius > LAM_MAX_STRAIN_RADIUS)
-    return lam_fail(ctx, LAM_EINVAL, "the strain radius is at most %d nodes, got %g", LAM_MAX_STRAIN_RADIUS, job->radius);
-  if (!(job->step > 0)) return lam_fail(ctx, LAM_EINVAL, "step must be positive, got %g", job->step);
+    return lam_fail(ctx, LAM_EINVAL, "the strain radius is at most %d nodes, got %g",
+                    LAM_MAX_STRAIN_RADIUS, job->radius);
+  if (!(job->step > 0))
+    return lam_fail(ctx, LAM_EINVAL, "step must be positive, got %g", job->step);
   fitting f = {.job = *job, .reach = (int32_t)job->radius};
   f.side = 2 * f.reach + 1;
   for (int32_t i = -f.reach; i <= f.reach; i++) {

@@ -21,7 +21,8 @@ static int product_of(int a, int b) {
 }
 
 LAM_INLINE lam_vf32 lane_numbers(void) {
-  static const float numbers[LAM_WIDEST_CHUNK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  static const float numbers[LAM_WIDEST_CHUNK] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                  8, 9, 10, 11, 12, 13, 14, 15};
   return lam_load(numbers);
 }
 
@@ -69,7 +70,8 @@ static void read_chunks(lam_subset *subset, const lam_picture *reference,
       if (!lam_mask_bits(weight > 0)) continue;
       const float *at = centre + dy * reference->pitch + dx;
       lam_vf32 f = weight * (lam_load(at) - *centre);
-      chunks[count] = (chunk){weight, f, {weight * slope(at, 1), weight * slope(at, reference->pitch)}};
+      chunks[count] =
+          (chunk){weight, f, {weight * slope(at, 1), weight * slope(at, reference->pitch)}};
       subset->offset[count][0] = dx;
       subset->offset[count++][1] = dy;
       pixels += weight;
@@ -126,7 +128,8 @@ LAM_INLINE void sum_gradient(lam_subset *subset, int terms, int axis) {
 void LAM_KERNEL(lam_subset_gather)(lam_subset *subset, const lam_picture *reference,
                                    const lam_footprint *shape) {
   read_chunks(subset, reference, shape);
-  if (subset->terms == LAM_AFFINE) sum_gradient(subset, LAM_AFFINE, 0), sum_gradient(subset, LAM_AFFINE, 1);
+  if (subset->terms == LAM_AFFINE)
+    sum_gradient(subset, LAM_AFFINE, 0), sum_gradient(subset, LAM_AFFINE, 1);
   else sum_gradient(subset, LAM_QUADRATIC, 0), sum_gradient(subset, LAM_QUADRATIC, 1);
 }
 
@@ -135,9 +138,9 @@ LAM_INLINE lam_vf32 displacement(const float term[], int terms, lam_vf32 dx, flo
   return (term[3] * dx + (term[1] + term[4] * dy)) * dx + (term[0] + (term[2] + term[5] * dy) * dy);
 }
 
-/* The spline at each live pixel of a chunk at (x, y), moved by (u, v). Neighbours nearly always move
- * by the same whole number of pixels, and then their taps are plain loads and need no gathering.
- * Where they do not, each whole shift that occurs takes a turn. */
+/* The spline at each live pixel of a chunk at (x, y), moved by (u, v). Neighbours nearly always
+ * move by the same whole number of pixels, and then their taps are plain loads and need no
+ * gathering. Where they do not, each whole shift that occurs takes a turn. */
 LAM_INLINE bool interpolate(const lam_spline *spline, int32_t x, int32_t y, lam_vf32 u, lam_vf32 v,
                             unsigned live, lam_vf32 *out) {
   enum { FAR = 1 << 12 }; /* makes the shifts positive, so that truncation rounds down */
@@ -152,7 +155,8 @@ LAM_INLINE bool interpolate(const lam_spline *spline, int32_t x, int32_t y, lam_
     int lane = __builtin_ctz(live);
     int32_t column = x + whole_u[lane];
     int32_t row = y + whole_v[lane];
-    if ((uint32_t)(column + lane) >= (uint32_t)spline->columns || (uint32_t)row >= (uint32_t)spline->rows)
+    if ((uint32_t)(column + lane) >= (uint32_t)spline->columns ||
+        (uint32_t)row >= (uint32_t)spline->rows)
       return false;
     const float *taps = spline->origin + (row - 2) * spline->pitch + column - 2;
     lam_vf32 value = {0};
@@ -192,8 +196,8 @@ LAM_INLINE bool compare(const lam_subset *subset, const lam_spline *deformed, la
     lam_vf32 g;
     if (!interpolate(deformed, centre[0] + offset[0], centre[1] + offset[1],
                      displacement(warp.term[0], terms, dx, dy),
-                     displacement(warp.term[1], terms, dx, dy),
-                     lam_mask_bits(chunks[i].weight > 0), &g))
+                     displacement(warp.term[1], terms, dx, dy), lam_mask_bits(chunks[i].weight > 0),
+                     &g))
       return false;
     g = chunks[i].weight * (g - level);
     sum_g += g;

@@ -17,7 +17,8 @@ static void release_footprint(lam_footprint *shape) {
   lam_free(shape->weight);
 }
 
-static lam_status draw_footprint(lam_context *ctx, int32_t radius, bool square, lam_footprint *shape) {
+static lam_status draw_footprint(lam_context *ctx, int32_t radius, bool square,
+                                 lam_footprint *shape) {
   int32_t side = 2 * radius + 1;
   *shape = (lam_footprint){.radius = radius, .pitch = side + LAM_WIDEST_CHUNK};
   shape->reach = lam_calloc(ctx, side, sizeof *shape->reach);
@@ -48,9 +49,7 @@ lam_status lam_tracker_equip(lam_context *ctx, lam_tracker *tracker) {
     bench->subset.vectors = lam_alloc(ctx, LAM_CHUNK_VECTORS * room, sizeof(float));
     bench->queue = lam_alloc(ctx, room, sizeof *bench->queue);
     bench->cut = lam_alloc(ctx, room, sizeof *bench->cut);
-    if (bench->cut && bench->queue &&
-        bench->subset.offset && bench->subset.vectors)
-      continue;
+    if (bench->cut && bench->queue && bench->subset.offset && bench->subset.vectors) continue;
     release_workbench(bench);
     return LAM_ENOMEM;
   }
@@ -62,7 +61,9 @@ lam_status lam_tracker_check_size(lam_context *ctx, const lam_tracker *tracker, 
   const lam_picture *first = &tracker->reference;
   if (image->rank == 2 && image->shape[0] == first->rows && image->shape[1] == first->columns)
     return LAM_OK;
-  return lam_fail(ctx, LAM_EINVAL, "the pictures differ in size: the reference has %d x %d pixels (rows x columns), and %s has %s",
+  return lam_fail(ctx, LAM_EINVAL,
+                  "the pictures differ in size: the reference has %d x %d pixels (rows x columns), "
+                  "and %s has %s",
                   first->rows, first->columns, what, lam_array_shape_text(image).text);
 }
 
@@ -89,14 +90,20 @@ static lam_status copy_mask(lam_context *ctx, lam_tracker *tracker, const lam_ar
 static lam_status lay_grid(lam_context *ctx, lam_tracker *tracker, const lam_tracker_options *o) {
   int32_t width = tracker->reference.columns;
   int32_t height = tracker->reference.rows;
-  lam_rectangle r = tracker->rectangle = o->rectangle ? *o->rectangle : (lam_rectangle){0, 0, width, height};
-  if (r.width < 1 || r.height < 1) return lam_fail(ctx, LAM_EINVAL, "the region is empty: it has no width or no height");
+  lam_rectangle r = tracker->rectangle =
+      o->rectangle ? *o->rectangle : (lam_rectangle){0, 0, width, height};
+  if (r.width < 1 || r.height < 1)
+    return lam_fail(ctx, LAM_EINVAL, "the region is empty: it has no width or no height");
   if (r.x < 0 || r.y < 0 || r.width > width - r.x || r.height > height - r.y)
-    return lam_fail(ctx, LAM_EINVAL, "the region reaches outside the picture, which is %d pixels wide and %d high", width, height);
+    return lam_fail(ctx, LAM_EINVAL,
+                    "the region reaches outside the picture, which is %d pixels wide and %d high",
+                    width, height);
   int64_t inset = o->rectangle || o->mask ? 0 : o->radius + LAM_PICTURE_EDGE;
   int64_t skipped = lam_round_up(inset, o->step);
   if (lam_min(r.width, r.height) <= inset + skipped)
-    return lam_fail(ctx, LAM_EINVAL, "the region is empty: no subset of radius %" PRId64 " at a step of %" PRId64 " fits a picture of %d x %d pixels",
+    return lam_fail(ctx, LAM_EINVAL,
+                    "the region is empty: no subset of radius %" PRId64 " at a step of %" PRId64
+                    " fits a picture of %d x %d pixels",
                     o->radius, o->step, width, height);
   tracker->first_x = (int32_t)(r.x + skipped);
   tracker->first_y = (int32_t)(r.y + skipped);
@@ -170,16 +177,22 @@ static lam_status mark_blanks(lam_context *ctx, lam_tracker *tracker) {
     if (site->reason == LAM_MATCHED && job.texture[node] <= least) site->reason = LAM_BLANK;
   }
   lam_free(job.texture);
-  if (inside == 0) return lam_fail(ctx, LAM_EINVAL, "the region is empty: no point of the grid has a subset in it");
+  if (inside == 0)
+    return lam_fail(ctx, LAM_EINVAL,
+                    "the region is empty: no point of the grid has a subset in it");
   if (least > 0) return LAM_OK;
-  return lam_fail(ctx, LAM_EINVAL, "the reference picture is blank or saturated in the region: it has no speckle");
+  return lam_fail(ctx, LAM_EINVAL,
+                  "the reference picture is blank or saturated in the region: it has no speckle");
 }
 
 static lam_status check_options(lam_context *ctx, const lam_tracker_options *o) {
   if (o->radius < LAM_LEAST_RADIUS || o->radius > LAM_MAX_RADIUS)
-    return lam_fail(ctx, LAM_EINVAL, "radius must be %d to %d pixels, got %" PRId64, LAM_LEAST_RADIUS, LAM_MAX_RADIUS, o->radius);
-  if (o->step < 1 || o->step > LAM_MAX_PICTURE_SIDE || o->search < 0 || o->search > LAM_MAX_PICTURE_SIDE)
-    return lam_fail(ctx, LAM_EINVAL, "step and search must be positive, and at most %d pixels", LAM_MAX_PICTURE_SIDE);
+    return lam_fail(ctx, LAM_EINVAL, "radius must be %d to %d pixels, got %" PRId64,
+                    LAM_LEAST_RADIUS, LAM_MAX_RADIUS, o->radius);
+  if (o->step < 1 || o->step > LAM_MAX_PICTURE_SIDE || o->search < 0 ||
+      o->search > LAM_MAX_PICTURE_SIDE)
+    return lam_fail(ctx, LAM_EINVAL, "step and search must be positive, and at most %d pixels",
+                    LAM_MAX_PICTURE_SIDE);
   return LAM_OK;
 }
 
@@ -197,7 +210,8 @@ lam_status lam_tracker_create(lam_context *ctx, const lam_array *reference,
   LAM_TRY(lay_grid(ctx, tracker, options));
   int32_t radius = (int32_t)options->radius;
   LAM_TRY(draw_footprint(ctx, radius, options->square, &tracker->whole));
-  LAM_TRY(draw_footprint(ctx, (int32_t)lam_max(radius / 2, lam_min(radius, 6)), options->square, &tracker->core));
+  LAM_TRY(draw_footprint(ctx, (int32_t)lam_max(radius / 2, lam_min(radius, 6)), options->square,
+                         &tracker->core));
   LAM_TRY(lam_tracker_equip(ctx, tracker));
   return mark_blanks(ctx, tracker);
 }
@@ -215,7 +229,8 @@ void lam_tracker_free(lam_tracker *tracker) {
 }
 
 lam_warp lam_site_warp(const lam_site *site, const lam_fit *fit) {
-  return lam_warp_recentred(&fit->warp, site->x - lam_nearest_pixel(site->x), site->y - lam_nearest_pixel(site->y));
+  return lam_warp_recentred(&fit->warp, site->x - lam_nearest_pixel(site->x),
+                            site->y - lam_nearest_pixel(site->y));
 }
 
 /* back becomes back (I + grad u)^-1. */
@@ -226,7 +241,8 @@ static void move_site(const lam_picture *picture, const lam_fit *fit, lam_site *
   double x = site->x + u[0];
   double y = site->y + v[0];
   float determinant = (1 + u[1]) * (1 + v[2]) - u[2] * v[1];
-  if (!(determinant > 0.1 && x >= 0 && x <= picture->columns - 1 && y >= 0 && y <= picture->rows - 1)) {
+  if (!(determinant > 0.1 && x >= 0 && x <= picture->columns - 1 && y >= 0 &&
+        y <= picture->rows - 1)) {
     site->reason = LAM_LOST;
     return;
   }

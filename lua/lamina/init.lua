@@ -19,6 +19,7 @@
 ---@field report lamina.reports
 ---@field output lamina.output
 ---@field heat lamina.heat
+---@field dic lamina.dic
 ---@field modulus lamina.modulus
 ---@field thermo lamina.thermo
 local lamina = { version = "0.1.0" }
@@ -41,6 +42,7 @@ local MODULES = {
   report = true,
   output = true,
   heat = true,
+  dic = true,
   modulus = true,
   thermo = true,
 }

@@ -80,7 +80,12 @@ function Series:match(image)
   local field = self.tracker:read(match) --[[@as table]]
   local matched = field.correlation:select(field.reason:eq(0))
   field.valid, field.attempted = #matched, math.tointeger(field.reason:ne(OUTSIDE):sum())
-  return { match = match, field = field, correlation = #matched > 0 and stats.median(matched) or 0, image = image }
+  return {
+    match = match,
+    field = field,
+    correlation = #matched > 0 and stats.median(matched) or 0,
+    image = image,
+  }
 end
 
 ---@private
@@ -104,8 +109,13 @@ local function add_strain(field, settings)
     links = field.links,
   })
   if field.valid > 0 and not strain.exx:isfinite():any() then
-    local message = "every strain window has too few points: %d matched on a grid of %s, and the strain radius is %g; lower the step or the strain radius"
-    error(message:format(field.valid, table.concat(field.u:shape(), " x "), settings.strain_radius), 0)
+    local message =
+      "every strain window has too few points: %d matched on a grid of %s, and the strain \z
+        radius is %g; lower the step or the strain radius"
+    error(
+      message:format(field.valid, table.concat(field.u:shape(), " x "), settings.strain_radius),
+      0
+    )
   end
   field.exx, field.eyy, field.exy = strain.exx, strain.eyy, strain.exy
 end
@@ -156,7 +166,8 @@ local function complete(reference, o)
   local usual = advice.suggest(advice.assess(reference, { mask = o.mask, roi = o.roi }))
   o.radius = o.radius or usual.radius
   o.step = o.step or math.max(1, math.floor(usual.step * o.radius / usual.radius + 0.5))
-  o.strain_radius = o.strain_radius or math.max(1.5, math.min(math.floor(o.radius / o.step + 0.5), 15))
+  o.strain_radius = o.strain_radius
+    or math.max(1.5, math.min(math.floor(o.radius / o.step + 0.5), 15))
 end
 
 ---@param reference lamina.array [row, col] grey levels of the unloaded specimen
@@ -164,7 +175,9 @@ end
 ---@return lamina.dic_series
 return function(reference, given)
   local o = options.read(given, RULES)
-  if not array.is(reference) then error("a picture is a [row, col] array; see lamina.io.image", 2) end
+  if not array.is(reference) then
+    error("a picture is a [row, col] array; see lamina.io.image", 2)
+  end
   o.mask = o.mask and array.from(o.mask):ne(0)
   complete(reference, o)
   core.strain({ { 0 } }, { { 0 } }, { step = o.step, radius = o.strain_radius }) -- refuses a bad window now

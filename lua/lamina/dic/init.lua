@@ -1,0 +1,42 @@
+-- Digital image correlation: from speckle photographs to displacement and strain.
+local advice = require "lamina.dic.advice"
+local camera = require "lamina.dic.camera"
+local core = require "lamina.core.dic"
+local series = require "lamina.dic.series"
+
+---@class lamina.dic
+local dic = {
+  series = series,
+  strain = core.strain,
+  speckle = camera.speckle,
+  assess = advice.assess,
+  suggest = advice.suggest,
+}
+
+---The settings of the stiffness paper: `dic.correlate(reference, deformed, dic.PAPER)`.
+dic.PAPER = { radius = 20, step = 4, strain_radius = 5 }
+
+---Why a point has no displacement, by the number in a field's `reason`.
+dic.REASONS = {
+  { name = "outside", text = "outside the region" },
+  { name = "blank", text = "no speckle at the point" },
+  { name = "too_small", text = "too little of the subset lies in the region" },
+  { name = "no_start", text = "no neighbour matched, and the search found nothing" },
+  { name = "diverged", text = "the iteration did not settle" },
+  { name = "unlike", text = "the correlation is too low" },
+  { name = "uncertain", text = "the pattern does not fix the displacement" },
+  { name = "out_of_view", text = "the point has left the picture" },
+  { name = "lost", text = "it had failed when the reference was updated" },
+}
+
+---Displacement and strain from one picture to another.
+---@param reference lamina.array [row, col] grey levels
+---@param deformed lamina.array
+---@param options? lamina.dic_options
+---@return lamina.dic_field
+function dic.correlate(reference, deformed, options)
+  local pair <close> = series(reference, options)
+  return (pair:next(deformed))
+end
+
+return dic
