@@ -1,4 +1,6 @@
--- What to know before a test: how good the speckle is, and which settings suit it.
+-- What to know before a test: how good the speckle is, which settings suit it, and what they
+-- can resolve.
+local array = require "lamina.array"
 local options = require "lamina.options"
 local pattern = require "lamina.dic.pattern"
 
@@ -84,6 +86,106 @@ function advice.suggest(assessment)
   local radius = math.max(10, math.floor(2.5 * size + 2.5))
   local step = (radius + 1) // 3
   return { radius = radius, step = step, strain_radius = math.ceil(radius / step) }
+end
+
+---@class lamina.resolution_options
+---@field period number of the wave, in pixels
+---@field radius integer of the subset, in pixels
+---@field step integer pixels between grid nodes
+---@field strain_radius number of the strain window, in grid nodes
+---@field shape? "affine"|"quadratic"
+---@field subset? "circle"|"square"
+
+local RESOLUTION = {
+  period = { "positive", required = true },
+  radius = { "count", required = true },
+  step = { "count", required = true },
+  strain_radius = { "positive", required = true },
+  shape = { { "affine", "quadratic" }, "affine" },
+  subset = { { "circle", "square" }, "circle" },
+}
+
+local LARGEST_RADIUS = 10000
+
+---The rows of a window of lattice points about the origin.
+---@param radius number
+---@param outline "circle"|"square"
+---@return lamina.array y
+---@return lamina.array count of the points in each row
+local function window_rows(radius, outline)
+  local y = array.range(-math.floor(radius), math.floor(radius))
+  if outline == "square" then return y, array.full(#y, #y) end
+  return y, 2 * (radius ^ 2 - y ^ 2):sqrt():floor() + 1
+end
+
+---The value at the centre of the shape function that fits cos(k y) best over the subset. Only its
+---terms 1 and r^2 take part: symmetry makes the others orthogonal to these, and they are 0 there.
+---@param o lamina.resolution_options
+---@param k number
+---@return number
+local function subset_gain(o, k)
+  local y, count = window_rows(o.radius, o.subset)
+  local wave, pixels = (k * y):cos(), count:sum()
+  local mean = (count * wave):sum() / pixels
+  if o.shape == "affine" then return mean end
+  local r2 = count * (y ^ 2 + (count ^ 2 - 1) / 12) -- summed along each row
+  local mean_r2 = r2:sum() / pixels
+  local covariance = (r2 * wave):sum() / pixels - mean_r2 * mean
+  local variance = 2 * (r2 * y ^ 2):sum() / pixels - mean_r2 ^ 2
+  return mean - mean_r2 * covariance / variance
+end
+
+---The slope of the plane that fits sin(k y) best over the strain window, as a share of k.
+---@param o lamina.resolution_options
+---@param k number
+---@return number
+local function window_gain(o, k)
+  local y, count = window_rows(o.strain_radius, "circle")
+  local phase = k * o.step * y
+  return (count * phase * phase:sin()):sum() / (count * phase ^ 2):sum()
+end
+
+---The shares of a wave's amplitude that the settings keep. A negative share is a reversed wave.
+---@param given lamina.resolution_options
+---@return { displacement: number, strain: number }
+function advice.resolution(given)
+  local o = options.read(given, RESOLUTION)
+  if o.period < 2 then error("a wave needs a period of at least 2 pixels, got " .. o.period, 2) end
+  for _, key in ipairs { "radius", "strain_radius" } do
+    if o[key] < 1 or o[key] > LARGEST_RADIUS then
+      error(("option '%s' must be from 1 to %d, got %s"):format(key, LARGEST_RADIUS, o[key]), 2)
+    end
+  end
+  local k = 2 * math.pi / o.period
+  local displacement = subset_gain(o, k)
+  return { displacement = displacement, strain = displacement * window_gain(o, k) }
+end
+
+---@alias lamina.noise { bias: number, std: number }
+
+---@class lamina.noise_floor
+---@field u lamina.noise pixels
+---@field v lamina.noise
+---@field exx lamina.noise
+---@field eyy lamina.noise
+---@field exy lamina.noise
+---@field points integer how many points have a strain
+
+---What the correlation reads from two pictures of a specimen at rest, where the truth is 0.
+---@param first lamina.array
+---@param second lamina.array
+---@param given? table the options of `dic.correlate`
+---@return lamina.noise_floor
+function advice.noise_floor(first, second, given)
+  -- The engine takes its defaults from this module, so it cannot be loaded at the top.
+  local field = require("lamina.dic").correlate(first, second, given)
+  local floor = { points = #field.eyy:isfinite():find() }
+  if floor.points < 2 then error("the two pictures do not correlate: too few points match", 2) end
+  for _, name in ipairs { "u", "v", "exx", "eyy", "exy" } do
+    local values = field[name]:select(field[name]:isfinite())
+    floor[name] = { bias = values:mean(), std = values:std() }
+  end
+  return floor
 end
 
 return advice
