@@ -129,7 +129,7 @@ describe("dic.warp", function()
   it("brings in the mirror image, or a background", function()
     local strip = { {}, { 1, 10 } }
     local mirrored = dic.warp(picture, { u = 10 }):slice(table.unpack(strip))
-    support.assert_near(picture:slice({}, { 2, 11 }):flip(2), mirrored, 0.001)
+    support.assert_near(picture:slice({}, { 1, 10 }):flip(2), mirrored, 0.001)
     support.assert_near(7, dic.warp(picture, { u = 10, background = 7 }):slice(table.unpack(strip)), 0)
   end)
 

@@ -15,10 +15,8 @@ typedef struct {
 
 /* Brings a coordinate into the picture. NaN if nothing is there. */
 static double fold(double position, int64_t length, bool mirrored) {
-  double last = (double)(length - 1);
-  if (position >= 0 && position <= last) return position;
-  if (!mirrored && !(position >= -0.5 && position <= last + 0.5)) return NAN;
-  return fabs(remainder(position, 2 * last));
+  if (position >= -0.5 && position <= (double)length - 0.5) return position;
+  return mirrored ? fabs(remainder(position + 0.5, 2 * (double)length)) - 0.5 : NAN;
 }
 
 static double shift_at(const lam_array *shift, int64_t row, int64_t column) {
@@ -45,6 +43,6 @@ lam_status lam_warp_picture(lam_context *ctx, const lam_array *picture, const la
   job.out = out;
   lam_status status = lam_spline_init(ctx, picture, &job.spline);
   if (status == LAM_OK) lam_parallel_for(ctx, picture->shape[0], ROW_GRAIN, warp_rows, &job);
-  lam_spline_release(&job.spline);
+  lam_picture_release(&job.spline);
   return status;
 }

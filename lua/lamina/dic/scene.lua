@@ -4,7 +4,7 @@ local array = require "lamina.array"
 local core = require "lamina.core.camera"
 
 local MARGIN = 10 -- pixels round a specimen that is photographed whole
-local LARGEST_SIDE = 100000
+local LARGEST_SIDE = 32000
 
 ---@class lamina.scene_options
 ---@field solution lamina.solution
