@@ -1,6 +1,7 @@
+local dic = require "lamina.dic"
 local lamina = require "lamina"
 local support = require "spec.support"
-local array, dic = lamina.array, lamina.dic
+local array = lamina.array
 
 local function speckle(changes)
   changes.width, changes.height = changes.width or 300, changes.height or 300
@@ -125,12 +126,17 @@ describe("dic.resolution", function()
 
   it("predicts what the correlation keeps", function()
     local k, reference = 2 * math.pi / 60, speckle { size = 3, height = 280, width = 400 }
-    local deformed = dic.warp(reference, { v = 0.1 * (k * array.range(0, 279)):sin():reshape { -1, 1 } })
+    local deformed =
+      dic.warp(reference, { v = 0.1 * (k * array.range(0, 279)):sin():reshape { -1, 1 } })
     local function amplitude(values, wave)
       local valid = values:isfinite()
       return (values * wave):select(valid):sum() / (wave ^ 2):select(valid):sum()
     end
-    for _, case in ipairs { { "affine", "square" }, { "affine", "circle" }, { "quadratic", "circle" } } do
+    for _, case in ipairs {
+      { "affine", "square" },
+      { "affine", "circle" },
+      { "quadratic", "circle" },
+    } do
       local field = dic.correlate(reference, deformed, settings(table.unpack(case)))
       local kept, phase = shares(60, table.unpack(case)), k * field.y
       local inner = field.y:ge(45) * field.y:le(235) * field.x:ge(45) * field.x:le(355)
@@ -139,13 +145,20 @@ describe("dic.resolution", function()
     end
   end)
 
-  it("refuses what it cannot judge", function()
-    support.assert_refusals {
-      { "at least 2 pixels", shares, 1 },
-      { "unknown shape 'cubic'", shares, 42, "cubic" },
-      { "'strain_radius' must be from 1", dic.resolution, { period = 9, radius = 5, step = 1, strain_radius = 0.5 } },
-    }
-  end)
+  it(
+    "refuses what it cannot judge",
+    function()
+      support.assert_refusals {
+        { "at least 2 pixels", shares, 1 },
+        { "unknown shape 'cubic'", shares, 42, "cubic" },
+        {
+          "'strain_radius' must be from 1",
+          dic.resolution,
+          { period = 9, radius = 5, step = 1, strain_radius = 0.5 },
+        },
+      }
+    end
+  )
 end)
 
 describe("dic.noise_floor", function()

@@ -1,6 +1,7 @@
+local dic = require "lamina.dic"
 local lamina = require "lamina"
 local support = require "spec.support"
-local array, dic, runtime = lamina.array, lamina.dic, lamina.runtime
+local array, runtime = lamina.array, lamina.runtime
 
 local WIDTH, HEIGHT = 260, 200
 local X = array.zeros { HEIGHT, WIDTH } + array.range(0, WIDTH - 1)
@@ -8,7 +9,9 @@ local Y = array.zeros { HEIGHT, WIDTH } + array.range(0, HEIGHT - 1):reshape { -
 
 -- A pattern that is known between the pixels. Its slope reaches 50 grey levels a pixel, so a
 -- hundredth of a level is 0.0002 px.
-local function waves(x, y) return 128 + 50 * (0.6 * x + 0.2 * y):sin() + 40 * (0.5 * y - 0.3 * x):cos() end
+local function waves(x, y)
+  return 128 + 50 * (0.6 * x + 0.2 * y):sin() + 40 * (0.5 * y - 0.3 * x):cos()
+end
 
 -- Compares the pixels whose source (x, y) is well inside the picture.
 local function assert_shows(picture, x, y, chosen)
@@ -82,22 +85,30 @@ describe("dic.speckle", function()
     assert.near(3 * math.sqrt(2), (noisy - dic.warp(clean, { u = 0, noise = 3 })):std(), 0.07)
   end)
 
-  it("refuses bad options", function()
-    support.assert_refusals {
-      { "option 'height' is required", dic.speckle, { width = 10 } },
-      { "size must be from 1 to 1000", dic.speckle, { width = 9, height = 9, size = 0.1 } },
-      { "coverage must be from 0.01 to 0.99", dic.speckle, { width = 9, height = 9, coverage = 1 } },
-      { "memory", dic.speckle, { width = 1 << 24, height = 1 << 24 } },
-    }
-  end)
+  it(
+    "refuses bad options",
+    function()
+      support.assert_refusals {
+        { "option 'height' is required", dic.speckle, { width = 10 } },
+        { "size must be from 1 to 1000", dic.speckle, { width = 9, height = 9, size = 0.1 } },
+        {
+          "coverage must be from 0.01 to 0.99",
+          dic.speckle,
+          { width = 9, height = 9, coverage = 1 },
+        },
+        { "memory", dic.speckle, { width = 1 << 24, height = 1 << 24 } },
+      }
+    end
+  )
 end)
 
 describe("dic.warp", function()
   local picture = waves(X, Y)
 
-  it("shifts by a hundred pixels", function()
-    assert_shows(dic.warp(picture, { u = 100.3, v = -7.6 }), X - 100.3, Y + 7.6)
-  end)
+  it(
+    "shifts by a hundred pixels",
+    function() assert_shows(dic.warp(picture, { u = 100.3, v = -7.6 }), X - 100.3, Y + 7.6) end
+  )
 
   it("inverts a stretch of 10% with a rotation and a shift", function()
     for _, degrees in ipairs { 5, 90, 170 } do
@@ -130,14 +141,21 @@ describe("dic.warp", function()
     local strip = { {}, { 1, 10 } }
     local mirrored = dic.warp(picture, { u = 10 }):slice(table.unpack(strip))
     support.assert_near(picture:slice({}, { 1, 10 }):flip(2), mirrored, 0.001)
-    support.assert_near(7, dic.warp(picture, { u = 10, background = 7 }):slice(table.unpack(strip)), 0)
+    support.assert_near(
+      7,
+      dic.warp(picture, { u = 10, background = 7 }):slice(table.unpack(strip)),
+      0
+    )
   end)
 
   it("follows a finite-element solution, whose y points up", function()
     local mesh, solution = pulled_plate(array.from { { 100 }, { 200 } } * array.ones(20))
     local function work()
       local origin = { -0.5, 9 }
-      return dic.warp(picture, { solution = solution, mesh = mesh, pixel = 0.05, origin = origin, sample = 2 })
+      return dic.warp(
+        picture,
+        { solution = solution, mesh = mesh, pixel = 0.05, origin = origin, sample = 2 }
+      )
     end
     local x, y = 10 + (X - 10) / (1 - 0.3 * 0.05), 180 + (Y - 180) / 1.05
     local on_plate = x:ge(10.01) * x:le(209.99) * y:ge(20.01) * y:le(179.99)

@@ -109,8 +109,9 @@ static int camera_warp(lua_State *L) {
 }
 
 int luaopen_lamina_core_camera(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"speckle", camera_speckle}, {"texture", camera_texture}, {"invert", camera_invert}, {"project", camera_project}, {"warp", camera_warp}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"speckle", camera_speckle}, {"texture", camera_texture},
+                                       {"invert", camera_invert},   {"project", camera_project},
+                                       {"warp", camera_warp},       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -15,14 +15,14 @@ local FAULTS = {
   {
     measure = "size",
     limits = { 3, 2 },
-    remark = "The speckles are only %.1f px across, and under 3 px they bias the displacements: "
-      .. "move closer or spray larger drops.",
+    remark = "The speckles are only %.1f px across, and under 3 px they bias the \z
+      displacements: move closer or spray larger drops.",
   },
   {
     measure = "size",
     limits = { 10, 25 },
-    remark = "The speckles are %.1f px across, which needs large subsets: "
-      .. "a finer pattern would resolve more detail.",
+    remark = "The speckles are %.1f px across, which needs large subsets: a finer pattern \z
+      would resolve more detail.",
   },
   {
     measure = "contrast",
@@ -46,8 +46,8 @@ local FAULTS = {
     measure = "saturated",
     limits = { 0.02, 0.15 },
     percent = true,
-    remark = "%.0f%% of the pattern is pure white or pure black, which biases the displacements: "
-      .. "change the exposure or remove the glare.",
+    remark = "%.0f%% of the pattern is pure white or pure black, which biases the \z
+      displacements: change the exposure or remove the glare.",
   },
 }
 
