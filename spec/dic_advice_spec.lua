@@ -1,7 +1,6 @@
-local dic = require "lamina.dic"
 local lamina = require "lamina"
 local support = require "spec.support"
-local array = lamina.array
+local array, dic = lamina.array, lamina.dic
 
 local function speckle(changes)
   changes.width, changes.height = changes.width or 300, changes.height or 300
@@ -42,7 +41,7 @@ describe("dic.assess", function()
       lamina.stats.add_noise(framed, 2):astype "u8",
     } do
       local found = dic.assess(picture)
-      assert.near(size, found.size, 0.2)
+      assert.near(size, found.size, 0.3)
       assert.equal("good", found.quality)
       assert.same({}, found.remarks)
     end

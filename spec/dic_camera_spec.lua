@@ -1,7 +1,6 @@
-local dic = require "lamina.dic"
 local lamina = require "lamina"
 local support = require "spec.support"
-local array, runtime = lamina.array, lamina.runtime
+local array, dic, runtime = lamina.array, lamina.dic, lamina.runtime
 
 local WIDTH, HEIGHT = 260, 200
 local X = array.zeros { HEIGHT, WIDTH } + array.range(0, WIDTH - 1)

@@ -161,31 +161,4 @@ function advice.resolution(given)
   return { displacement = displacement, strain = displacement * window_gain(o, k) }
 end
 
----@alias lamina.noise { bias: number, std: number }
-
----@class lamina.noise_floor
----@field u lamina.noise pixels
----@field v lamina.noise
----@field exx lamina.noise
----@field eyy lamina.noise
----@field exy lamina.noise
----@field points integer how many points have a strain
-
----What the correlation reads from two pictures of a specimen at rest, where the truth is 0.
----@param first lamina.array
----@param second lamina.array
----@param given? table the options of `dic.correlate`
----@return lamina.noise_floor
-function advice.noise_floor(first, second, given)
-  -- The engine takes its defaults from this module, so it cannot be loaded at the top.
-  local field = require("lamina.dic").correlate(first, second, given)
-  local floor = { points = #field.eyy:isfinite():find() }
-  if floor.points < 2 then error("the two pictures do not correlate: too few points match", 2) end
-  for _, name in ipairs { "u", "v", "exx", "eyy", "exy" } do
-    local values = field[name]:select(field[name]:isfinite())
-    floor[name] = { bias = values:mean(), std = values:std() }
-  end
-  return floor
-end
-
 return advice

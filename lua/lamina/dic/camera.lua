@@ -90,15 +90,14 @@ function camera.speckle(given)
   return with_noise(through_lens(paint, o.blur), o, BEFORE)
 end
 
----@param value number|lamina.array|table|nil
+---@param value number|lamina.array|table
 ---@param name string
 ---@return lamina.array
 local function component(value, name)
-  if type(value) ~= "userdata" then
-    value = array.from(type(value) == "table" and value or { value or 0 })
-  end
-  if not value:isfinite():all() then fail("%s must be finite at every pixel", name) end
-  return value
+  local values = type(value) == "number" and { value } or value
+  if not array.is(values) then values = array.from(values) end
+  if not values:isfinite():all() then fail("%s must be finite at every pixel", name) end
+  return values
 end
 
 ---The displacement of the point that each pixel shows afterwards.
@@ -111,7 +110,7 @@ local function motion(picture, o)
     for key in pairs(SCENE) do
       if o[key] then fail "give either 'u' and 'v', or a solution with its mesh and scale" end
     end
-    local u, v = component(o.u, "u"), component(o.v, "v")
+    local u, v = component(o.u or 0, "u"), component(o.v or 0, "v")
     if u:size() == 1 and v:size() == 1 then return u, v end -- a shift needs no inverting
     return core.invert(picture, u, v)
   end

@@ -9,8 +9,11 @@ local dic = {
   series = series,
   strain = core.strain,
   speckle = camera.speckle,
+  warp = camera.warp,
+  camera = camera.photograph,
   assess = advice.assess,
   suggest = advice.suggest,
+  resolution = advice.resolution,
 }
 
 ---The settings of the stiffness paper: `dic.correlate(reference, deformed, dic.PAPER)`.
@@ -37,6 +40,33 @@ dic.REASONS = {
 function dic.correlate(reference, deformed, options)
   local pair <close> = series(reference, options)
   return (pair:next(deformed))
+end
+
+---@alias lamina.noise { bias: number, std: number }
+
+---@class lamina.noise_floor
+---@field u lamina.noise pixels
+---@field v lamina.noise
+---@field exx lamina.noise
+---@field eyy lamina.noise
+---@field exy lamina.noise
+---@field points integer how many points have a strain
+
+---What the correlation reads from two pictures of a specimen at rest, where the truth is 0.
+---@param first lamina.array
+---@param second lamina.array
+---@param options? lamina.dic_options
+---@return lamina.noise_floor
+function dic.noise_floor(first, second, options)
+  local field = dic.correlate(first, second, options)
+  ---@type table<string, any>
+  local floor = { points = #field.eyy:isfinite():find() }
+  if floor.points < 2 then error("the two pictures do not correlate: too few points match", 2) end
+  for _, name in ipairs { "u", "v", "exx", "eyy", "exy" } do
+    local values = field[name]:select(field[name]:isfinite())
+    floor[name] = { bias = values:mean(), std = values:std() }
+  end
+  return floor
 end
 
 return dic

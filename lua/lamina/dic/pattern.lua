@@ -62,7 +62,9 @@ local function speckled(tiles, candidates)
   local gradients = tiles.gradient:select(resolved)
   if gradients:sum() <= tiles.gradient:select(candidates):sum() / 5 then return nil end
   local typical = (gradients ^ 3):sum() / (gradients ^ 2):sum()
-  return resolved * tiles.gradient:ge(typical / 4)
+  local strong = resolved * tiles.gradient:ge(typical / 4)
+  -- A tile that straddles the specimen's edge always reads too large.
+  return strong * tiles.size:le(1.4 * stats.quantile(tiles.size:select(strong), 0.25))
 end
 
 ---@param tiles lamina.tiles
@@ -166,7 +168,8 @@ function pattern.measure(photograph, region)
     if found and found.size <= WELL_RESOLVED * spacing then break end
     spacing = 2 * spacing
   end
-  return found or refuse(finest, scale)
+  if not found then refuse(finest, scale) end
+  return found --[[@as lamina.pattern]]
 end
 
 return pattern
