@@ -126,6 +126,23 @@ describe("a slab", function()
     assert.near(2500 * 0.02e-3 * (1 / 0.026 - 1 / CONDUCTIVITY), drop { gap } - drop {}, 0.03)
   end)
 
+  it("films the same however time was cut up before", function()
+    local function film(prepare)
+      local plate <close> = slab { course = heat.step(60) }
+      prepare(plate)
+      return plate:camera({ rate = 3, face = "rear" }):record(90)
+    end
+    local whole = film(function(plate) plate:advance(50.005) end)
+    local fast = film(function(plate)
+      local camera = plate:advance(50):camera { rate = 1000 }
+      for _ = 1, 5 do
+        camera:record(1)
+      end
+    end)
+    assert_near(whole, fast, 0.01)
+    assert_near(whole, film(function(plate) plate:advance(50.005):advance(1e-12) end), 0.01)
+  end)
+
   it("takes the energy of any course", function()
     local courses = {
       [15] = heat.ramps { { 1, 0 }, { 6, 2 }, { 11, 2 }, { 11, 0 } },
@@ -171,7 +188,10 @@ describe("a plate", function()
     local function energy(more)
       return slab(with(SMALL, with(more, { source = lamp }))):advance(60):energy()
     end
-    local function quadrant(x, y) return math.atan(x * y, 40 * math.sqrt(x * x + y * y + 40 ^ 2)) end
+    local function quadrant(x, y)
+      local slant = math.sqrt(x * x + y * y + 40 ^ 2)
+      return math.atan(x * y, 40 * slant)
+    end
     local solid_angle = quadrant(40.5, 20.5)
       - quadrant(19.5, 20.5)
       - quadrant(40.5, -0.5)

@@ -29,16 +29,19 @@ lam_status lam_heat_find_glimpses(lam_context *ctx, lam_heat *heat) {
   return LAM_OK;
 }
 
-void lam_heat_take_snapshot(lam_heat *heat) {
-  float *front = heat->snapshot[LAM_SNAPSHOTS - 1];
+void lam_heat_take_snapshot(lam_heat *heat, double least_gap) {
+  bool crowded =
+      heat->snapshot_count > 1 && heat->snapshot_time[0] - heat->snapshot_time[1] < least_gap;
+  int replaced = crowded ? 0 : LAM_SNAPSHOTS - 1;
+  float *front = heat->snapshot[replaced];
   float *rear = front + pixel_count(heat);
-  for (int i = LAM_SNAPSHOTS - 1; i > 0; i--) {
+  for (int i = replaced; i > 0; i--) {
     heat->snapshot[i] = heat->snapshot[i - 1];
     heat->snapshot_time[i] = heat->snapshot_time[i - 1];
   }
   heat->snapshot[0] = front;
   heat->snapshot_time[0] = heat->time;
-  if (heat->snapshot_count < LAM_SNAPSHOTS) heat->snapshot_count++;
+  if (!crowded && heat->snapshot_count < LAM_SNAPSHOTS) heat->snapshot_count++;
   int32_t columns = heat->plate.columns;
   for (int32_t first = 0; first < pixel_count(heat); first += columns) {
     const float *rise = heat->field[0] + lam_heat_index(heat, first, 0);

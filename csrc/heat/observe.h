@@ -23,8 +23,11 @@ void lam_heat_volume(const lam_heat *heat, float *out);
 /* J stored above ambient. */
 double lam_heat_energy(const lam_heat *heat);
 
-/* For the solver: once, and after each step. */
+/* For the solver, once. */
 lam_status lam_heat_find_glimpses(lam_context *ctx, lam_heat *heat);
-void lam_heat_take_snapshot(lam_heat *heat);
+
+/* For the solver, after each step. A curve through times that lie close together magnifies their
+ * rounding errors, so the last snapshot gives way if it is within `least_gap` of the one before. */
+void lam_heat_take_snapshot(lam_heat *heat, double least_gap);
 
 #endif

@@ -132,6 +132,6 @@ lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double 
   heat->level = level;
   heat->age = age + h;
   heat->time = h < left ? heat->time + h : until;
-  lam_heat_take_snapshot(heat);
+  lam_heat_take_snapshot(heat, fmax(h, GROWTH * age) / 4);
   return LAM_OK;
 }
