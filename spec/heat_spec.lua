@@ -41,6 +41,10 @@ local function square(half)
   return { { -half, -half }, { half, -half }, { half, half }, { -half, half } }
 end
 
+-- A slab whose defects fill its one pixel, so that heat flows through the thickness alone.
+local EVERYWHERE = square(49.999)
+local function layered(changes) return slab(with({ size = { 100, 100 } }, changes)) end
+
 local function polygon(radius, corners)
   local angle = array.range(1, corners) * (2 * math.pi / corners)
   return array.stack({ angle:cos(), angle:sin() }):transpose() * radius
@@ -124,6 +128,32 @@ describe("a slab", function()
     -- Once the whole slab warms evenly, half of the flux crosses its middle.
     local gap = { outline = square(19.9), depth = 0.99, height = 0.02 }
     assert.near(2500 * 0.02e-3 * (1 / 0.026 - 1 / CONDUCTIVITY), drop { gap } - drop {}, 0.03)
+  end)
+
+  it("adds up the resistances that share a layer", function()
+    local function gap(depth) return { outline = EVERYWHERE, depth = depth, height = 0.05 } end
+    for _, defects in ipairs {
+      { voids = { gap(3.55), gap(3.75) } },
+      { voids = { gap(3.52) }, holes = { { outline = EVERYWHERE, depth = 3.17 } } },
+    } do
+      local function lit_face(layers)
+        return rise(layered(with(defects, { layers = layers, resolve = 1e9 })):advance(100), "rear")
+      end
+      assert.near(1, lit_face(20) / lit_face(200), 0.02)
+    end
+  end)
+
+  it("keeps the matter over a void in front of it, wherever the layers fall", function()
+    local foam = { conductivity = 0.005, density = 25, heat_capacity = 100 }
+    for _, depth in ipairs { 0.7, 0.8, 0.9, 1 } do
+      local plate <close> = layered {
+        source = heat.flux(1e4, { face = "front" }),
+        course = heat.pulse(1),
+        resolve = 1e9,
+        inclusions = { { outline = EVERYWHERE, depth = depth, height = 5, material = foam } },
+      }
+      assert.near(1, rise(plate:advance(10)) / (1e4 / (CAPACITY * depth * 1e-3)), 0.02)
+    end
   end)
 
   it("films the same however time was cut up before", function()
@@ -270,6 +300,17 @@ describe("a plate", function()
         (frames:slice { 2, -1 } - frames:slice { 1, -2 }):min() > -0.01 * (frames:max() - AMBIENT)
       )
     end
+  end)
+
+  it("stays stable where deep holes meet in a point", function()
+    local rim, holes = polygon(3, 8):totable(), {}
+    for i = 1, 8 do
+      holes[i] = { outline = { { 0, 0 }, rim[i], rim[i % 8 + 1] }, depth = 2.99 }
+    end
+    local plate <close> =
+      slab { size = { 10, 10 }, pixels = { 21, 17 }, thickness = 3, holes = holes }
+    assert.is_true(plate:advance(0.5):face():min() >= AMBIENT - 1e-3)
+    assert.near(1, plate:energy() / (5000 * 1e-4 * 0.5), 0.01)
   end)
 
   it("films the same on any number of threads, with fresh noise in each frame", function()

@@ -82,14 +82,60 @@ lam_node_pair lam_body_nodes_at(const lam_body *body, int32_t pixel, double z) {
   return pair;
 }
 
-/* A layer's matter belongs half to each of its nodes. `height` may be negative. */
-static void add_matter(lam_node ends[2], const lam_material *material, double height) {
-  for (lam_node *node = ends; node < ends + 2; node++) {
-    node->height += height / 2;
-    node->capacity += height / 2 * material->capacity;
-    for (int axis = 0; axis < 2; axis++)
-      node->sheet[axis] += height / 2 * material->conductivity[axis];
+/* Shares a layer's matter between its two nodes, of which the second gets the fraction `second`.
+ * `height` may be negative. */
+static void add_matter(lam_node ends[2], const lam_material *material, double height,
+                       double second) {
+  for (int i = 0; i < 2; i++) {
+    double part = height * (i ? second : 1 - second);
+    ends[i].height += part;
+    ends[i].capacity += part * material->capacity;
+    for (int axis = 0; axis < 2; axis++) ends[i].sheet[axis] += part * material->conductivity[axis];
   }
+}
+
+/* How a defect divides a layer, in m from front to rear. */
+typedef struct {
+  double before, cut, behind;
+} division;
+
+/* Temperature is linear in resistance, not in depth. So each part of the layer goes to the nodes
+ * by the resistance in front of it, which keeps the matter over a void on its own side. */
+static void fill_layer(lam_node ends[2], const lam_material *host, const lam_material *fill,
+                       division layer, double share) {
+  double before = layer.before / host->conductivity[2];
+  double behind = layer.behind / host->conductivity[2];
+  double total = before + layer.cut / fill->conductivity[2] + behind;
+  add_matter(ends, host, -share * (layer.before + layer.cut + layer.behind), 0.5);
+  add_matter(ends, host, share * layer.before, before / total / 2);
+  add_matter(ends, fill, share * layer.cut, (before + total - behind) / total / 2);
+  add_matter(ends, host, share * layer.behind, 1 - behind / total / 2);
+}
+
+/* A fill lies in series with the rest of its layer, so even a thin one resists as it should. A
+ * hole's floor layer conducts in proportion to what is left, which keeps its nodes as slow as any.
+ */
+static double link_with(const lam_defect *defect, double host, division layer, double link) {
+  if (defect->is_hole) return link * layer.before / (layer.before + layer.cut);
+  return 1 / (fmax(1 / link - layer.cut / host, 0) + layer.cut / defect->fill.conductivity[2]);
+}
+
+/* Defects in one layer of a pixel lie side by side as far as there is room. The rest is stacked on
+ * the earlier ones: it adds its resistance and takes no matter, so none is taken twice. */
+static void carve_layer(lam_node ends[2], const lam_material *host, const lam_defect *defect,
+                        division layer, double share) {
+  double conductivity = host->conductivity[2];
+  double sound = conductivity / (layer.before + layer.cut + layer.behind);
+  double beside = fmin(share, 1 - ends->covered);
+  double stacked = fmin(share - beside, ends->covered);
+  if (stacked > 0) {
+    double earlier = fmax(sound + (ends->link - sound) / ends->covered, 0);
+    ends->link += stacked * (link_with(defect, conductivity, layer, earlier) - earlier);
+  }
+  ends->link += beside * (link_with(defect, conductivity, layer, sound) - sound);
+  ends->covered += beside;
+  if (defect->is_hole) add_matter(ends, host, -beside * layer.cut, 0.5);
+  else fill_layer(ends, host, &defect->fill, layer, beside);
 }
 
 typedef struct {
@@ -99,26 +145,17 @@ typedef struct {
   double share; /* gathered for that pixel */
 } carving;
 
-/* A fill lies in series with the rest of its layer, so even a thin one resists as it should. A
- * hole's floor layer conducts in proportion to what is left, which keeps its nodes as slow as any.
- */
 static void carve_pixel(const carving *c) {
   const lam_plate *plate = c->body->plate;
   const lam_defect *defect = c->defect;
   lam_node *column = lam_body_column(c->body, c->pixel);
   if (defect->is_hole) c->body->mouth[c->body->column_of[c->pixel]] += c->share;
   for (int32_t k = 0; k < plate->layers; k++) {
-    double whole = METRE * (plate->z[k + 1] - plate->z[k]);
-    double cut = METRE * (fmin(plate->z[k + 1], defect->far) - fmax(plate->z[k], defect->near));
-    if (cut <= 0) continue;
-    double host = plate->material.conductivity[2];
-    double link = host / whole * (1 - cut / whole);
-    add_matter(column + k, &plate->material, -c->share * cut);
-    if (!defect->is_hole) {
-      add_matter(column + k, &defect->fill, c->share * cut);
-      link = 1 / ((whole - cut) / host + cut / defect->fill.conductivity[2]);
-    }
-    column[k].link += c->share * (link - host / whole);
+    double near = fmax(plate->z[k], defect->near);
+    double far = fmin(plate->z[k + 1], defect->far);
+    division layer = {METRE * (near - plate->z[k]), METRE * (far - near),
+                      METRE * (plate->z[k + 1] - far)};
+    if (layer.cut > 0) carve_layer(column + k, &plate->material, defect, layer, c->share);
   }
 }
 
@@ -132,7 +169,7 @@ static void gather_share(void *job, const lam_speck *speck) {
   c->share += speck->share;
 }
 
-/* Rounding leaves crumbs inside holes, and defects that touch may take a little too much. */
+/* Rounding leaves crumbs inside holes. */
 static void tidy(const lam_body *body, lam_node *column) {
   for (int32_t k = 0; k < body->nodes; k++) {
     bool gone = column[k].height < 1e-4 * body->columns[k].height || column[k].capacity <= 0;
@@ -167,7 +204,7 @@ lam_status lam_body_init(lam_context *ctx, const lam_plate *plate, lam_body *bod
   if (!body->columns || !body->mouth) return LAM_ENOMEM;
   for (int32_t k = 0; k < plate->layers; k++) {
     double height = METRE * (plate->z[k + 1] - plate->z[k]);
-    add_matter(sound + k, &plate->material, height);
+    add_matter(sound + k, &plate->material, height, 0.5);
     sound[k].link = plate->material.conductivity[2] / height;
   }
   for (int64_t c = 1; c < count; c++) memcpy(sound + c * body->nodes, sound, column_size);

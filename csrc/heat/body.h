@@ -11,6 +11,7 @@ typedef struct {
   double capacity; /* J/(m^2 K) */
   double sheet[2]; /* conductivity along x and y, times height */
   double link;     /* conductance to the next node, W/(m^2 K) */
+  double covered;  /* the share of the layer up to the next node that defects cut */
   double open;     /* area of the faces and of hole floors */
   double wall;     /* area of hole walls that radiate */
   double light;    /* absorbed inside holes at full power, W/m^2 */
