@@ -156,6 +156,17 @@ describe("a slab", function()
     end
   end)
 
+  it("stores next to nothing in a void", function()
+    local function front(defects)
+      local flash = { source = heat.flux(1e4, { face = "front" }), course = heat.pulse(1) }
+      return rise(layered(with(with(flash, { material = "PLA" }), defects)):advance(30))
+    end
+    local shape = { outline = EVERYWHERE, depth = 0.7, height = 2.1 }
+    local air = { conductivity = 0.026, density = 25, heat_capacity = 100 }
+    local real = front { inclusions = { with(shape, { material = air }) } }
+    assert.near(1, front { voids = { shape } } / real, 0.015)
+  end)
+
   it("films the same however time was cut up before", function()
     local function film(prepare)
       local plate <close> = slab { course = heat.step(60) }

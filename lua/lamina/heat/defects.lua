@@ -6,6 +6,7 @@ local options = require "lamina.options"
 local defects = {}
 
 local AIR_CONDUCTIVITY = 0.026 -- W/(m K)
+local AIR_CAPACITY = 0.01 -- of the plate's
 local STEFAN_BOLTZMANN = 5.670374419e-8
 
 ---A circle, or a polygon; in mm from the plate's centre.
@@ -47,8 +48,7 @@ local function read(label, given, more)
 end
 
 ---Still air, and the radiation between the void's two sides. Real air follows temperature a hundred
----times faster than plastic, which would only shorten the steps; so it is given the heat capacity
----that makes it twice as fast, a few percent of the plastic's.
+---times faster than plastic, which would only shorten the steps; so it is given more heat capacity.
 ---@param height number
 ---@param host lamina.material
 ---@param o { ambient: number, radiation: boolean }
@@ -57,8 +57,8 @@ end
 local function air(height, host, o)
   local radiated = 4 * STEFAN_BOLTZMANN * o.ambient ^ 3 / (2 / host.emissivity - 1) * height * 1e-3
   local across = AIR_CONDUCTIVITY + (o.radiation and radiated or 0)
-  local diffusivity = host.conductivity[3] / (host.density * host.heat_capacity)
-  return { AIR_CONDUCTIVITY, AIR_CONDUCTIVITY, across }, across / (2 * diffusivity)
+  local capacity = AIR_CAPACITY * host.density * host.heat_capacity
+  return { AIR_CONDUCTIVITY, AIR_CONDUCTIVITY, across }, capacity
 end
 
 ---@param o table a plate's checked options
