@@ -281,6 +281,18 @@ describe("a plate", function()
     assert.near(11.89 / 11.23, gain, 0.01)
   end)
 
+  it("takes an outline in either sense, with repeated corners and sides on one line", function()
+    local function front(outline)
+      local holes = { { outline = outline, depth = 5 } }
+      return slab(with(SMALL, { holes = holes })):advance(10):face()
+    end
+    local along = array.range(0, 9) * 0.7
+    local slope = array.concat { array.stack({ along, along * 0.3 }):transpose(), { { 0, 5 } } }
+    local plain = front { { 0, 0 }, { 6.3, 1.89 }, { 0, 5 } }
+    assert_near(plain, front(slope), 1e-3)
+    assert_near(plain, front { { 0, 0 }, { 0, 5 }, { 0, 5 }, { 6.3, 1.89 }, { 1e-16, 0 } }, 1e-3)
+  end)
+
   it("shows the floors of its holes from the rear", function()
     local plate <close> =
       slab(with(SMALL, { holes = { { diameter = 10, depth = 3.5 } } })):advance(10)
@@ -346,6 +358,7 @@ describe("a plate", function()
   it("names what cannot be", function()
     local function small(changes) return slab(with(SMALL, changes)) end
     local bow_tie = { { 0, 0 }, { 3, 2 }, { 3, 0 }, { 0, 1 } }
+    local twice = array.concat { square(1), square(1) }
     local hole = { diameter = 2, depth = 1 }
     support.assert_refusals {
       {
@@ -360,6 +373,7 @@ describe("a plate", function()
       },
       { "hole 2 overlaps hole 1", small, { holes = { hole, hole } } },
       { "crosses itself", small, { holes = { { outline = bow_tie, depth = 1 } } } },
+      { "touches or crosses itself", small, { holes = { { outline = twice, depth = 1 } } } },
       { "hole 1: unknown option 'radius'", small, { holes = { { radius = 2, depth = 1 } } } },
       { "must be a list", small, { holes = hole } },
       { "void 1 lies 6 to 8 mm", small, { voids = { { diameter = 2, depth = 6, height = 2 } } } },

@@ -7,9 +7,13 @@ static double dot(lam_point a, lam_point b) { return a.x * b.x + a.y * b.y; }
 static double cross(lam_point a, lam_point b) { return a.x * b.y - a.y * b.x; }
 static double norm(lam_point a) { return sqrt(dot(a, a)); }
 
-/* From corner i to the next. */
+/* Side i runs from corner i to the next. */
+static lam_point side_end(const lam_outline *outline, int32_t i) {
+  return outline->corner[i + 1 < outline->corners ? i + 1 : 0];
+}
+
 static lam_point side(const lam_outline *outline, int32_t i) {
-  return minus(outline->corner[i + 1 < outline->corners ? i + 1 : 0], outline->corner[i]);
+  return minus(side_end(outline, i), outline->corner[i]);
 }
 
 static double signed_area(const lam_outline *outline) {
@@ -47,16 +51,27 @@ double lam_outline_length(const lam_outline *outline) {
   return length;
 }
 
+/* Whether side j reaches the line of side i. */
 static bool straddles(const lam_outline *outline, int32_t i, int32_t j) {
   lam_point start = minus(outline->corner[j], outline->corner[i]);
-  lam_point end = lam_point_along(start, side(outline, j), 1);
-  return cross(side(outline, i), start) * cross(side(outline, i), end) < 0;
+  lam_point end = minus(side_end(outline, j), outline->corner[i]);
+  return cross(side(outline, i), start) * cross(side(outline, i), end) <= 0;
 }
 
-bool lam_outline_crosses_itself(const lam_outline *outline) {
+/* Sides on one line straddle each other, or seem to by rounding, even when they are far apart. */
+static bool sides_meet(const lam_outline *outline, int32_t i, int32_t j) {
+  lam_point along = side(outline, i);
+  double start = dot(minus(outline->corner[j], outline->corner[i]), along);
+  double end = dot(minus(side_end(outline, j), outline->corner[i]), along);
+  if ((start < 0 && end < 0) || (start > dot(along, along) && end > dot(along, along)))
+    return false;
+  return straddles(outline, i, j) && straddles(outline, j, i);
+}
+
+bool lam_outline_meets_itself(const lam_outline *outline) {
   for (int32_t i = 0; i < outline->corners; i++)
     for (int32_t j = i + 2; j < outline->corners - (i == 0); j++)
-      if (straddles(outline, i, j) && straddles(outline, j, i)) return true;
+      if (sides_meet(outline, i, j)) return true;
   return false;
 }
 
@@ -77,7 +92,7 @@ double lam_outline_depth(const lam_outline *outline, lam_point p, lam_rim *neare
   for (int32_t i = 0; i < outline->corners; i++) {
     lam_point along = side(outline, i);
     lam_point offset = minus(p, outline->corner[i]);
-    double end_y = outline->corner[i + 1 < outline->corners ? i + 1 : 0].y;
+    double end_y = side_end(outline, i).y;
     if ((offset.y < 0) != (p.y < end_y) && (cross(along, offset) > 0) == (along.y > 0))
       inside = !inside;
     double share = dot(offset, along) / dot(along, along);

@@ -31,7 +31,7 @@ static inline lam_point lam_point_along(lam_point from, lam_point direction, dou
 lam_box lam_outline_box(const lam_outline *outline);
 double lam_outline_area(const lam_outline *outline);
 double lam_outline_length(const lam_outline *outline);
-bool lam_outline_crosses_itself(const lam_outline *outline);
+bool lam_outline_meets_itself(const lam_outline *outline);
 
 /* How far inside `p` is; negative outside. Also gives the nearest point of the outline. */
 double lam_outline_depth(const lam_outline *outline, lam_point p, lam_rim *nearest);

@@ -16,8 +16,8 @@ static lam_status check_outline(lam_context *ctx, const lam_plate *plate,
   const lam_outline *outline = &defect->outline;
   if (outline->corners > LAM_MAX_CORNERS)
     return lam_fail(ctx, LAM_EINVAL, "%s has over %d corners", defect->label, LAM_MAX_CORNERS);
-  if (lam_outline_crosses_itself(outline))
-    return lam_fail(ctx, LAM_EINVAL, "the outline of %s crosses itself", defect->label);
+  if (lam_outline_meets_itself(outline))
+    return lam_fail(ctx, LAM_EINVAL, "the outline of %s touches or crosses itself", defect->label);
   if (!is_positive(lam_outline_area(outline)) || outline->radius < 0)
     return lam_fail(ctx, LAM_EINVAL, "the outline of %s encloses no area", defect->label);
   lam_box box = lam_outline_box(outline);

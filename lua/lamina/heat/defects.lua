@@ -26,6 +26,17 @@ local STEFAN_BOLTZMANN = 5.670374419e-8
 ---@class lamina.inclusion: lamina.void
 ---@field material string|table
 
+---Outlines often end on their first corner, exactly or but for rounding.
+---@param label string
+---@param corners lamina.array
+---@return lamina.array
+local function without_repeats(label, corners)
+  if not corners:isfinite():all() then error(label .. ": the corners must be finite", 0) end
+  local following = array.concat { corners:slice { 2, -1 }, corners:slice { 1, 1 } }
+  local sides = (following - corners):abs():sum(2)
+  return corners:take(sides:ge(1e-9 * sides:max()):find())
+end
+
 ---@param label string
 ---@param given table
 ---@param more table<string, lamina.option_rule>
@@ -43,7 +54,7 @@ local function read(label, given, more)
   if corners and not (corners:rank() == 2 and corners:size(2) == 2 and #corners >= 3) then
     error(label .. ": an outline is a list of three or more { x, y } corners", 0)
   end
-  o.label, o.outline = label, corners and corners + { o.x, o.y }
+  o.label, o.outline = label, corners and without_repeats(label, corners) + { o.x, o.y }
   return o
 end
 
