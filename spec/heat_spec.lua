@@ -380,6 +380,8 @@ describe("a plate", function()
       { "conductivity", small, { material = { base = "PLA", conductivity = -1 } } },
       { "ambient is in kelvin", small, { ambient = 20 } },
       { "must have 44 rows of 44", small, { source = heat.flux { { 1, 2 } } } },
+      { "must have 44 rows of 44", small, { source = heat.flux {} } },
+      { "nearer than a pixel's", small, { source = heat.lamp { power = 1, distance = 0.1 } } },
       { "flux must be finite", small, { source = heat.flux(0 / 0) } },
       { "pixels must be whole", small, { pixels = { 1e6, 1 } } },
       { "check the source's power", function() slab({ source = heat.flux(1e9) }):advance(1) end },

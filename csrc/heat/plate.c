@@ -34,7 +34,7 @@ static lam_status check_outline(lam_context *ctx, const lam_plate *plate,
 
 static lam_status check_defect(lam_context *ctx, const lam_plate *plate, const lam_defect *defect) {
   double thickness = lam_plate_thickness(plate);
-  if (defect->is_hole && !(defect->near > 0 && defect->near < thickness))
+  if (defect->is_hole && !(defect->near > 0))
     return lam_fail(ctx, LAM_EINVAL,
                     "%s is %g mm deep and goes through the plate, which is %g mm thick",
                     defect->label, thickness - defect->near, thickness);
@@ -70,6 +70,7 @@ static bool overlap(const lam_defect *a, const lam_defect *b) {
 static lam_status check_source(lam_context *ctx, const lam_plate *plate) {
   if (plate->point_count > LAM_MAX_POINT_SOURCES)
     return lam_fail(ctx, LAM_EINVAL, "a source has at most %d points", LAM_MAX_POINT_SOURCES);
+  double nearest = fmax(lam_plate_pixel(plate).x, lam_plate_pixel(plate).y);
   for (int32_t i = 0; i < plate->point_count; i++) {
     lam_point_source p = plate->points[i];
     if (!isfinite(p.x + p.y + p.power) || !is_positive(p.distance) || p.power < 0)
@@ -77,6 +78,11 @@ static lam_status check_source(lam_context *ctx, const lam_plate *plate) {
                       "source point %d needs a finite place, a positive distance and a power that "
                       "is not negative",
                       i + 1);
+    if (p.distance < nearest) /* the light is sampled at the pixels' centres */
+      return lam_fail(ctx, LAM_EINVAL,
+                      "source point %d is %g mm from the plate, nearer than a pixel's %g mm; use "
+                      "more pixels or a flux map",
+                      i + 1, p.distance, nearest);
   }
   for (int32_t i = 0; plate->flux && i < plate->rows * plate->columns; i++)
     if (!(plate->flux[i] >= 0 && plate->flux[i] < INFINITY))

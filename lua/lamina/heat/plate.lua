@@ -188,7 +188,7 @@ local function check(o)
   local flux = o.source.flux
   if
     flux
-    and flux:size() > 1
+    and flux:size() ~= 1
     and (flux:rank() ~= 2 or #flux ~= o.pixels[2] or flux:size(2) ~= o.pixels[1])
   then
     local message = "the flux map must have %d rows of %d pixels, got %s"
