@@ -389,6 +389,18 @@ describe("a plate", function()
     }
   end)
 
+  it("lines a hole with a bounded number of facets, however long its pixels are", function()
+    local plate <close> = slab {
+      size = { 1e9, 5 },
+      pixels = { 1, 3 },
+      layers = 1,
+      holes = { { outline = { { 0, 0 }, { 1e8, 0 }, { 0, 1 } }, depth = 1 } },
+      radiation = true,
+      radiosity = true,
+    }
+    assert.near(1, plate:advance(0.1):energy() / (5000 * 5e3 * 0.1), 0.005)
+  end)
+
   it("leaks nothing when memory runs out", function()
     support.starve(20000, function()
       local more = { holes = { { diameter = 3, depth = 2 } }, radiation = true, radiosity = true }

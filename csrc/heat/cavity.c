@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "heat/light.h"
 
-enum { WALL_STEPS_PER_PIXEL = 4, LEAST_WALL_STEPS = 48 };
+enum { WALL_STEPS_PER_PIXEL = 4, LEAST_WALL_STEPS = 48, MOST_WALL_STEPS = 1 << 17 };
 
 typedef struct {
   const lam_body *body;
@@ -89,7 +89,8 @@ static void add_walls(const opening *job) {
   const lam_plate *plate = job->body->plate;
   lam_point size = lam_plate_pixel(plate);
   double length = lam_outline_length(&job->hole->outline);
-  int steps = (int)fmax(WALL_STEPS_PER_PIXEL * length / fmin(size.x, size.y), LEAST_WALL_STEPS);
+  double wanted = WALL_STEPS_PER_PIXEL * length / fmin(size.x, size.y);
+  int steps = (int)fmin(fmax(wanted, LEAST_WALL_STEPS), MOST_WALL_STEPS);
   for (int32_t k = 0; k < plate->layers; k++) {
     double top = fmax(plate->z[k], job->hole->near);
     double height = plate->z[k + 1] - top;
