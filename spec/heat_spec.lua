@@ -476,5 +476,7 @@ describe("thermo simulate", function()
     setup.camera.rate = 1
     setup.source = heat.lamp { power = plates.calibrate(setup, 310, 30) }
     assert.near(310, plates.record(setup)[30]:max(), 0.01)
+    setup.source = heat.flux(100)
+    support.assert_refusals { { "only a lamp or points", plates.calibrate, setup, 310, 30 } }
   end)
 end)

@@ -76,6 +76,7 @@ end
 ---@param time number s
 ---@return number watts
 function plates.calibrate(setup, peak, time)
+  if not setup.source.points then error("only a lamp or points have a total power", 2) end
   local ambient = setup.ambient or 293.15
   local level, last_level, last_rise = 1, 0, 0
   local trial = {}
