@@ -48,6 +48,8 @@ describe("scores of classes", function()
         { "predicted must hold integers", stats.confusion, { 1 }, { 1.5 } },
         { "one is numbered 3", stats.confusion, { 1 }, { 3 }, { classes = 2 } },
         { "must not be negative, got %-1", stats.binary_scores, { 0, 1 }, { -1, 1 } },
+        { "the other is a mask", stats.binary_scores, { 1, 2 }, { 0, 1 } },
+        { "with a threshold first", stats.binary_scores, { 0, 1 }, { 0.1, 0.9 } },
         { "needs both classes", stats.roc, { 1, 1 }, { 0.2, 0.3 } },
         { "scores holds NaN", stats.roc, { 0, 1 }, { 0.2, 0 / 0 } },
       }

@@ -24,12 +24,18 @@ end
 ---@param ... lamina.array
 ---@return integer
 local function negative_value(...)
-  local lowest, highest = math.huge, 0
+  local mask, classes = false, false
   for _, values in ipairs { ... } do
-    lowest, highest = math.min(lowest, values:min()), math.max(highest, values:max())
+    local lowest, highest = values:min(), values:max()
+    if lowest < 0 then fail("classes and masks must not be negative, got %g", lowest) end
+    if values:ne(values:floor()):any() then
+      fail "classes and masks hold whole numbers; compare scores with a threshold first"
+    end
+    if lowest >= 1 and highest == 2 then classes = true end
+    if lowest == 0 or highest > 2 then mask = true end
   end
-  if lowest < 0 then fail("classes and masks must not be negative, got %g", lowest) end
-  return lowest >= 1 and highest == 2 and 1 or 0
+  if mask and classes then fail "one input holds the classes 1 and 2, and the other is a mask" end
+  return classes and 1 or 0
 end
 
 ---@param values lamina.array
