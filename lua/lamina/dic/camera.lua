@@ -90,12 +90,11 @@ function camera.speckle(given)
   return with_noise(through_lens(paint, o.blur), o, BEFORE)
 end
 
----@param value number|lamina.array|table
+---@param value any a number, an array or nested tables
 ---@param name string
 ---@return lamina.array
 local function component(value, name)
-  local values = type(value) == "number" and { value } or value
-  if not array.is(values) then values = array.from(values) end
+  local values = array.is(value) and value or array.from(math.type(value) and { value } or value)
   if not values:isfinite():all() then fail("%s must be finite at every pixel", name) end
   return values
 end

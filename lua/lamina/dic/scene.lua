@@ -70,7 +70,7 @@ end
 ---@param extent number pixels
 ---@return integer
 local function side_for(extent)
-  if extent > LARGEST_SIDE then
+  if extent > LARGEST_SIDE or extent ~= extent then
     fail("the picture would be %.3g pixels across: 'pixel' is the size of a pixel in mm", extent)
   end
   return math.max(math.ceil(extent), 0) + MARGIN
