@@ -81,7 +81,9 @@ static int tracker_match(lua_State *L) {
   match *m = *slot = lam_alloc(ctx, 1, sizeof *m + (size_t)nodes * sizeof *m->fits);
   if (!m) laml_raise(L, "%s", ctx->message);
   *m = (match){.updates = tracker->updates, .nodes = nodes};
-  laml_check(L, lam_match(ctx, tracker, image, earlier, m->fits));
+  lam_status status = lam_match(ctx, tracker, image, earlier, m->fits);
+  if (status != LAM_OK) m->updates = -1; /* its fits were never written */
+  laml_check(L, status);
   return 1;
 }
 
@@ -111,6 +113,11 @@ static int tracker_update(lua_State *L) {
   lam_tracker *tracker = check_tracker(L);
   const match *m = check_match(L, 2, tracker);
   laml_check(L, lam_tracker_update(laml_context(L), tracker, m->fits, laml_to_array(L, 3)));
+  return 0;
+}
+
+static int tracker_revert(lua_State *L) {
+  if (!lam_tracker_revert(check_tracker(L))) laml_raise(L, "there is no update to undo");
   return 0;
 }
 
@@ -154,11 +161,9 @@ static void match_describe(lua_State *L, const void *object) {
 
 static void tracker_release(void *tracker) { lam_tracker_free(tracker); }
 
-static const luaL_Reg tracker_methods[] = {{"grid", tracker_grid},
-                                           {"match", tracker_match},
-                                           {"read", tracker_read},
-                                           {"update", tracker_update},
-                                           {NULL, NULL}};
+static const luaL_Reg tracker_methods[] = {{"grid", tracker_grid},     {"match", tracker_match},
+                                           {"read", tracker_read},     {"update", tracker_update},
+                                           {"revert", tracker_revert}, {NULL, NULL}};
 static const luaL_Reg match_methods[] = {{NULL, NULL}};
 
 static const laml_type tracker_type = {"lamina.tracker", tracker_release, tracker_describe,

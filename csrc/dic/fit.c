@@ -6,7 +6,7 @@ enum { N = LAM_MAX_UNKNOWNS, MOST_ITERATIONS = 40 };
 
 static const double SETTLED = 2e-3;   /* px at the subset's rim; the step after is ten times less */
 static const double HOPELESS = 0.6;   /* correlation */
-static const double UNCERTAIN = 0.25; /* px */
+static const double UNCERTAIN = 0.15; /* px */
 static const double MOST_GRADIENT = 2; /* anywhere in the subset */
 
 lam_warp lam_warp_recentred(const lam_warp *warp, double dx, double dy) {

@@ -10,10 +10,14 @@
 
 /* Matches wait to spread in a few classes of correlation. A round takes the best class, and worse
  * ones too while it is too small to share among threads. */
-enum { CLASSES = 3, LEAST_ROUND = 48, NONE = -1 };
+enum { CLASSES = 3, LEAST_ROUND = 48, LEAST_ISLAND = 10, NONE = -1 };
 static const float CLASS_FLOOR[CLASSES - 1] = {0.97F, 0.93F};
 
 enum { PATIENCE_BESIDE_A_MATCH = 3, PATIENCE_FROM_A_SEARCH = 8 };
+
+/* A misfit is 1 less the correlation. */
+static const float SUDDEN = 4;
+static const float LEAST_MISFIT = 0.005F;
 
 /* Failed searches stop after this many of them and this much work: a second or two. */
 enum { LEAST_SEARCHES = 24 };
@@ -71,6 +75,23 @@ static lam_fit fit_node(const matching *m, int32_t node, lam_warp guess, int pat
   return agree ? whole : cut;
 }
 
+/* A subset that fits far worse than its neighbour may have met a crack, or something in front of
+ * the specimen. If a part of it fits far better, that part is the point's own material. */
+static lam_fit fit_beside(const matching *m, int32_t node, lam_warp guess, float neighbour,
+                          int worker) {
+  lam_fit best = fit_node(m, node, guess, PATIENCE_BESIDE_A_MATCH, worker);
+  float misfit = 1 - best.correlation;
+  if (!(misfit > SUDDEN * (1 - neighbour) + LEAST_MISFIT)) return best;
+  float to_beat = fminf(misfit / SUDDEN, SUDDEN * (1 - neighbour) + LEAST_MISFIT);
+  for (const lam_footprint *side = m->tracker->sides; side < m->tracker->sides + 4; side++) {
+    lam_cutting how = {side, m->tracker->options.terms, &guess, true};
+    lam_fit part = fit_cut(m, node, how, 1, worker);
+    if (part.reason == LAM_MATCHED && 1 - part.correlation < to_beat)
+      best = part, to_beat = 1 - part.correlation;
+  }
+  return best;
+}
+
 static void fit_round(void *job, int64_t begin, int64_t end, int worker) {
   const matching *m = job;
   for (const int32_t *node = m->round + begin; node < m->round + end; node++) {
@@ -80,7 +101,7 @@ static void fit_round(void *job, int64_t begin, int64_t end, int worker) {
     lam_warp guess = lam_warp_recentred(&m->fits[parent].warp,
                                         lam_nearest_pixel(to->x) - lam_nearest_pixel(from->x),
                                         lam_nearest_pixel(to->y) - lam_nearest_pixel(from->y));
-    m->fits[*node] = fit_node(m, *node, guess, PATIENCE_BESIDE_A_MATCH, worker);
+    m->fits[*node] = fit_beside(m, *node, guess, m->fits[parent].correlation, worker);
   }
 }
 
@@ -99,6 +120,7 @@ static void record(matching *m, int32_t node) {
 
 /* A node that failed gets another try from each new neighbour. */
 static void offer(matching *m, int32_t parent, int32_t node) {
+  m->island_failures += m->tracker->sites[node].reason == LAM_BLANK;
   if (m->tracker->sites[node].reason != LAM_MATCHED || m->fits[node].reason == LAM_MATCHED) return;
   int32_t *chosen = &m->state[node].parent;
   if (*chosen == NONE) m->round[m->round_size++] = node;
@@ -119,16 +141,20 @@ static void plan_round(matching *m) {
 }
 
 /* A small subset can match a wrong place by chance, and so can the neighbours that share most of
- * its pixels. A true match spreads further than that, or meets no failure. */
+ * its pixels. A true match spreads further than that, or fills all that the user left for it. */
 static bool island_is_sound(const matching *m) {
-  int32_t columns = m->tracker->columns;
-  int32_t start = m->island[0];
-  int64_t farthest = 0;
-  for (const int32_t *node = m->island; node < m->island + m->island_size; node++)
-    farthest = lam_max(farthest, lam_max(labs(*node % columns - start % columns),
-                                         labs(*node / columns - start / columns)));
-  const lam_tracker_options *o = &m->tracker->options;
-  return m->island_failures == 0 || farthest * o->step >= 2 * o->radius;
+  int64_t low[] = {INT32_MAX, INT32_MAX};
+  int64_t high[] = {0, 0};
+  for (const int32_t *node = m->island; node < m->island + m->island_size; node++) {
+    const int32_t at[] = {lam_first_x(m->tracker, *node), lam_first_y(m->tracker, *node)};
+    for (int axis = 0; axis < 2; axis++) {
+      low[axis] = lam_min(low[axis], at[axis]);
+      high[axis] = lam_max(high[axis], at[axis]);
+    }
+  }
+  int64_t span = lam_max(high[0] - low[0], high[1] - low[1]);
+  return m->island_failures == 0 ||
+         (span >= 2 * m->tracker->options.radius && m->island_size >= LEAST_ISLAND);
 }
 
 static bool grow(matching *m, int32_t start, lam_fit fit) {
@@ -209,6 +235,16 @@ static lam_status start_everywhere(matching *m) {
   return LAM_OK;
 }
 
+/* Matches do not spread to points that have left the picture; the others' motion tells which. */
+static void name_departed(const matching *m) {
+  for (int32_t node = 0; node < lam_tracker_nodes(m->tracker); node++) {
+    double x = m->tracker->sites[node].x + m->expected[0];
+    double y = m->tracker->sites[node].y + m->expected[1];
+    bool in_view = x >= 0 && y >= 0 && x < m->deformed.columns && y < m->deformed.rows;
+    if (m->fits[node].reason == LAM_NO_START && !in_view) m->fits[node].reason = LAM_OUT_OF_VIEW;
+  }
+}
+
 static lam_status run(matching *m, const lam_array *image) {
   int32_t nodes = lam_tracker_nodes(m->tracker);
   LAM_TRY(lam_tracker_check_size(m->ctx, m->tracker, "the deformed one", image));
@@ -224,7 +260,9 @@ static lam_status run(matching *m, const lam_array *image) {
         (lam_fit){.correlation = NAN, .uncertainty = NAN, .reason = reason ? reason : LAM_NO_START};
     m->state[node] = (node_state){.parent = NONE};
   }
-  return start_everywhere(m);
+  LAM_TRY(start_everywhere(m));
+  name_departed(m);
+  return LAM_OK;
 }
 
 lam_status lam_match(lam_context *ctx, lam_tracker *tracker, const lam_array *image,

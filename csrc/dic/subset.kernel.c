@@ -49,10 +49,11 @@ LAM_INLINE void add_moments(lam_vf32 sums[], int count, lam_vf32 value, lam_vf32
   }
 }
 
-/* A fourth-order difference. The spline's own derivative would carry more of the noise. */
+/* A sixth-order difference. The spline's own derivative carries more noise, and with it bias. */
 LAM_INLINE lam_vf32 slope(const float *at, int64_t step) {
-  return (lam_load(at + step) - lam_load(at - step)) * (8.0F / 12) -
-         (lam_load(at + 2 * step) - lam_load(at - 2 * step)) * (1.0F / 12);
+  return (lam_load(at + step) - lam_load(at - step)) * (45.0F / 60) -
+         (lam_load(at + 2 * step) - lam_load(at - 2 * step)) * (9.0F / 60) +
+         (lam_load(at + 3 * step) - lam_load(at - 3 * step)) * (1.0F / 60);
 }
 
 static void read_chunks(lam_subset *subset, const lam_picture *reference,

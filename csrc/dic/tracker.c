@@ -1,16 +1,10 @@
 #include "dic/tracker.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "dic/cut.h"
-
-/* A point is blank if its texture is below this share of what the best tenth of the points have.
- * That is a seventh of their contrast, so it leaves room for uneven light. */
-static const double LEAST_TEXTURE = 0.02;
+#include "dic/region.h"
 
 static void release_footprint(lam_footprint *shape) {
   lam_free(shape->reach);
@@ -30,6 +24,18 @@ static lam_status draw_footprint(lam_context *ctx, int32_t radius, bool square,
     for (int32_t dx = -reach; dx <= reach; dx++)
       shape->weight[(dy + radius) * shape->pitch + dx + radius] = 1;
   }
+  return LAM_OK;
+}
+
+/* It keeps a rim round the centre, so that a point on a crack matches on neither side. */
+static lam_status draw_side(lam_context *ctx, int32_t radius, bool square, int side,
+                            lam_footprint *shape) {
+  LAM_TRY(draw_footprint(ctx, radius, square, shape));
+  int64_t rim = lam_max(2, radius / 5);
+  for (int32_t dy = -radius; dy <= radius; dy++)
+    for (int32_t dx = -radius; dx <= radius; dx++)
+      if ((side < 2 ? dx : dy) * (side % 2 ? -1 : 1) > rim)
+        shape->weight[(dy + radius) * shape->pitch + dx + radius] = 0;
   return LAM_OK;
 }
 
@@ -67,24 +73,6 @@ lam_status lam_tracker_check_size(lam_context *ctx, const lam_tracker *tracker, 
                   first->rows, first->columns, what, lam_array_shape_text(image).text);
 }
 
-static lam_status copy_mask(lam_context *ctx, lam_tracker *tracker, const lam_array *mask) {
-  LAM_TRY(lam_tracker_check_size(ctx, tracker, "the mask", mask));
-  int64_t rows = mask->shape[0];
-  int64_t columns = mask->shape[1];
-  int64_t across = lam_ceil_div(columns, LAM_MASK_BLOCK);
-  int64_t blocks = lam_ceil_div(rows, LAM_MASK_BLOCK) * across;
-  tracker->mask = lam_alloc(ctx, rows, (size_t)columns);
-  tracker->block_inside = lam_alloc(ctx, blocks, sizeof(bool));
-  if (!tracker->mask || !tracker->block_inside) return LAM_ENOMEM;
-  memcpy(tracker->mask, mask->data, (size_t)(rows * columns));
-  memset(tracker->block_inside, true, (size_t)blocks);
-  for (int64_t y = 0; y < rows; y++)
-    for (int64_t x = 0; x < columns; x++)
-      if (!tracker->mask[y * columns + x])
-        tracker->block_inside[y / LAM_MASK_BLOCK * across + x / LAM_MASK_BLOCK] = false;
-  return LAM_OK;
-}
-
 /* Nodes start at a rectangle's corner, and otherwise lie on multiples of the step. With no region
  * at all they keep clear of the picture's edge, so that every subset is whole. */
 static lam_status lay_grid(lam_context *ctx, lam_tracker *tracker, const lam_tracker_options *o) {
@@ -120,71 +108,6 @@ static lam_status lay_grid(lam_context *ctx, lam_tracker *tracker, const lam_tra
   return LAM_OK;
 }
 
-typedef struct {
-  const lam_context *ctx;
-  lam_tracker *tracker;
-  float *texture; /* [node] */
-} survey;
-
-/* The mean squared gradient, in its weakest direction, over the inner half of the subset. A subset
- * that only reaches speckle with its rim, or that shows one straight edge, has little. */
-static void measure_texture(void *job, int64_t begin, int64_t end, int worker) {
-  const survey *s = job;
-  lam_workbench *bench = &s->tracker->workbenches[worker];
-  for (int32_t node = (int32_t)begin; node < end; node++) {
-    s->texture[node] = 0;
-    if (s->tracker->sites[node].reason != LAM_MATCHED) continue;
-    lam_cutting how = {.shape = &s->tracker->core, .terms = LAM_AFFINE};
-    if (!lam_cut_subset(s->ctx, s->tracker, node, how, bench)) {
-      s->tracker->sites[node].reason = LAM_TOO_SMALL;
-      continue;
-    }
-    double(*jj)[LAM_MAX_UNKNOWNS] = bench->subset.sum_jj;
-    double xx = jj[0][0];
-    double yy = jj[LAM_AFFINE][LAM_AFFINE];
-    double weakest = (xx + yy) / 2 - sqrt(pow((xx - yy) / 2, 2) + pow(jj[LAM_AFFINE][0], 2));
-    s->texture[node] = (float)(weakest / bench->subset.pixels);
-  }
-}
-
-static int rising(const void *a, const void *b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-/* From an even sample of the nodes that have any. */
-static double good_texture(const float *texture, int32_t nodes) {
-  enum { SAMPLE = 1024 };
-  int64_t textured = 0;
-  for (int32_t node = 0; node < nodes; node++) textured += texture[node] > 0;
-  float sample[SAMPLE];
-  int64_t count = 0;
-  for (int64_t node = 0, seen = 0, every = lam_ceil_div(textured, SAMPLE); node < nodes; node++)
-    if (texture[node] > 0 && seen++ % every == 0) sample[count++] = texture[node];
-  qsort(sample, (size_t)count, sizeof *sample, rising);
-  return count ? sample[count * 9 / 10] : 0;
-}
-
-static lam_status mark_blanks(lam_context *ctx, lam_tracker *tracker) {
-  int32_t nodes = lam_tracker_nodes(tracker);
-  survey job = {ctx, tracker, lam_alloc(ctx, nodes, sizeof(float))};
-  if (!job.texture) return LAM_ENOMEM;
-  lam_parallel_for(ctx, nodes, 64, measure_texture, &job);
-  double least = LEAST_TEXTURE * good_texture(job.texture, nodes);
-  int32_t inside = 0;
-  for (int32_t node = 0; node < nodes; node++) {
-    lam_site *site = &tracker->sites[node];
-    inside += site->reason == LAM_MATCHED;
-    if (site->reason == LAM_MATCHED && job.texture[node] <= least) site->reason = LAM_BLANK;
-  }
-  lam_free(job.texture);
-  if (inside == 0)
-    return lam_fail(ctx, LAM_EINVAL,
-                    "the region is empty: no point of the grid has a subset in it");
-  if (least > 0) return LAM_OK;
-  return lam_fail(ctx, LAM_EINVAL,
-                  "the reference picture is blank or saturated in the region: it has no speckle");
-}
-
 static lam_status check_options(lam_context *ctx, const lam_tracker_options *o) {
   if (o->radius < LAM_LEAST_RADIUS || o->radius > LAM_MAX_RADIUS)
     return lam_fail(ctx, LAM_EINVAL, "radius must be %d to %d pixels, got %" PRId64,
@@ -206,14 +129,22 @@ lam_status lam_tracker_create(lam_context *ctx, const lam_array *reference,
   tracker->options.rectangle = NULL;
   tracker->options.mask = NULL;
   LAM_TRY(lam_picture_init(ctx, reference, &tracker->reference));
-  if (options->mask) LAM_TRY(copy_mask(ctx, tracker, options->mask));
+  if (options->mask) LAM_TRY(lam_region_mask(ctx, tracker, options->mask));
   LAM_TRY(lay_grid(ctx, tracker, options));
   int32_t radius = (int32_t)options->radius;
   LAM_TRY(draw_footprint(ctx, radius, options->square, &tracker->whole));
   LAM_TRY(draw_footprint(ctx, (int32_t)lam_max(radius / 2, lam_min(radius, 6)), options->square,
                          &tracker->core));
+  for (int side = 0; side < 4; side++)
+    LAM_TRY(draw_side(ctx, radius, options->square, side, &tracker->sides[side]));
   LAM_TRY(lam_tracker_equip(ctx, tracker));
-  return mark_blanks(ctx, tracker);
+  return lam_region_drop_blanks(ctx, tracker);
+}
+
+static void forget_former(lam_tracker *tracker) {
+  lam_picture_release(&tracker->former_reference);
+  lam_free(tracker->former_sites);
+  tracker->former_sites = NULL;
 }
 
 void lam_tracker_free(lam_tracker *tracker) {
@@ -221,6 +152,8 @@ void lam_tracker_free(lam_tracker *tracker) {
   for (int i = 0; i < tracker->workbench_count; i++) release_workbench(&tracker->workbenches[i]);
   release_footprint(&tracker->whole);
   release_footprint(&tracker->core);
+  for (int side = 0; side < 4; side++) release_footprint(&tracker->sides[side]);
+  forget_former(tracker);
   lam_picture_release(&tracker->reference);
   lam_free(tracker->mask);
   lam_free(tracker->block_inside);
@@ -256,17 +189,37 @@ static void move_site(const lam_picture *picture, const lam_fit *fit, lam_site *
   }
 }
 
+static void swap_with_former(lam_tracker *tracker) {
+  lam_picture reference = tracker->reference;
+  lam_site *sites = tracker->sites;
+  tracker->reference = tracker->former_reference;
+  tracker->sites = tracker->former_sites;
+  tracker->former_reference = reference;
+  tracker->former_sites = sites;
+}
+
 lam_status lam_tracker_update(lam_context *ctx, lam_tracker *tracker, const lam_fit *fits,
                               const lam_array *image) {
   LAM_TRY(lam_tracker_check_size(ctx, tracker, "the new one", image));
-  lam_picture next;
-  lam_status status = lam_picture_init(ctx, image, &next);
-  lam_picture_release(status == LAM_OK ? &tracker->reference : &next);
-  LAM_TRY(status);
-  tracker->reference = next;
+  forget_former(tracker);
+  LAM_TRY(lam_picture_init(ctx, image, &tracker->former_reference));
+  lam_site *sites = tracker->former_sites =
+      lam_alloc(ctx, lam_tracker_nodes(tracker), sizeof *sites);
+  if (!sites) return LAM_ENOMEM;
+  for (int32_t node = 0; node < lam_tracker_nodes(tracker); node++) {
+    sites[node] = tracker->sites[node];
+    if (fits[node].reason == LAM_MATCHED) move_site(&tracker->reference, &fits[node], &sites[node]);
+    else if (sites[node].reason == LAM_MATCHED) sites[node].reason = LAM_LOST;
+  }
+  swap_with_former(tracker);
   tracker->updates++;
-  for (int32_t node = 0; node < lam_tracker_nodes(tracker); node++)
-    if (fits[node].reason == LAM_MATCHED) move_site(&next, &fits[node], &tracker->sites[node]);
-    else if (tracker->sites[node].reason == LAM_MATCHED) tracker->sites[node].reason = LAM_LOST;
   return LAM_OK;
+}
+
+bool lam_tracker_revert(lam_tracker *tracker) {
+  if (!tracker->former_sites) return false;
+  swap_with_former(tracker);
+  forget_former(tracker);
+  tracker->updates--;
+  return true;
 }

@@ -47,7 +47,10 @@ typedef struct {
   /* Node (row, column) began at (first_x + column step, first_y + row step). */
   int32_t rows, columns, first_x, first_y;
   lam_site *sites;
+  lam_picture former_reference; /* these two undo the last update */
+  lam_site *former_sites;
   lam_footprint whole, core; /* a subset, and its inner half */
+  lam_footprint sides[4];    /* the subset without most of its right, left, lower or upper half */
   int workbench_count;
   lam_workbench workbenches[LAM_MAX_THREADS];
 } lam_tracker;
@@ -64,6 +67,9 @@ lam_status lam_tracker_equip(lam_context *ctx, lam_tracker *tracker);
 /* Makes `image`, to which `fits` [node] lead, the reference. A failure changes nothing. */
 lam_status lam_tracker_update(lam_context *ctx, lam_tracker *tracker, const lam_fit *fits,
                               const lam_array *image);
+
+/* Undoes the last update. False if there is none to undo. */
+bool lam_tracker_revert(lam_tracker *tracker);
 
 /* Fails unless `image` has the size of the reference; `what` names it. */
 lam_status lam_tracker_check_size(lam_context *ctx, const lam_tracker *tracker, const char *what,

@@ -102,7 +102,7 @@ local RESOLUTION = {
   step = { "count", required = true },
   strain_radius = { "positive", required = true },
   shape = { { "affine", "quadratic" }, "affine" },
-  subset = { { "circle", "square" }, "circle" },
+  subset = { { "circle", "square" }, "square" },
 }
 
 local LARGEST_RADIUS = 10000

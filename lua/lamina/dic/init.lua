@@ -17,7 +17,7 @@ local dic = {
 }
 
 ---The settings of the stiffness paper: `dic.correlate(reference, deformed, dic.PAPER)`.
-dic.PAPER = { radius = 20, step = 4, strain_radius = 5 }
+dic.PAPER = { radius = 20, step = 4, strain_radius = 5, subset = "circle" }
 
 ---Why a point has no displacement, by the number in a field's `reason`.
 dic.REASONS = {

@@ -15,7 +15,7 @@ local OUTSIDE, OUT_OF_VIEW = 1, 8 -- in dic.REASONS
 ---@field step? integer between points, px
 ---@field strain_radius? number of the strain window, in points
 ---@field shape? "affine"|"quadratic"
----@field subset? "circle"|"square"
+---@field subset? "square"|"circle" the square by default
 ---@field measure? "small"|"green_lagrange"
 ---@field roi? [integer, integer, integer, integer] x, y, width and height, px
 ---@field mask? lamina.array like the pictures, and not 0 on the specimen
@@ -28,7 +28,7 @@ local RULES = {
   step = { "count" },
   strain_radius = { "nonnegative" },
   shape = { { "affine", "quadratic" }, "affine" },
-  subset = { { "circle", "square" }, "circle" },
+  subset = { { "circle", "square" }, "square" },
   measure = { { "small", "green_lagrange" }, "small" },
   roi = { "table" },
   mask = { "array" },
@@ -99,6 +99,29 @@ function Series:has_decayed(frame)
   return frame.correlation < self.best - CORRELATION_DROP or failed > POINTS_LOST * last.field.valid
 end
 
+---Tries the last frame as the reference. It stays only if it helps, which it does not where glare
+---or a crack has spoilt the points.
+---@private
+---@param frame lamina.dic_frame
+---@return lamina.dic_frame?
+function Series:match_renewed(frame)
+  local last = self.last --[[@as lamina.dic_frame]]
+  self.tracker:update(last.match, last.image)
+  self.last = nil
+  local renewed = self:match(frame.image)
+  local gained = (renewed.field.valid - frame.field.valid) / last.field.valid
+  local clearer = renewed.correlation > frame.correlation + CORRELATION_DROP / 3
+  if gained > POINTS_LOST / 2 or clearer and gained > -POINTS_LOST then
+    last.match:close()
+    frame.match:close()
+    self.best = 0
+    return renewed
+  end
+  renewed.match:close()
+  self.tracker:revert()
+  self.last = last
+end
+
 ---@param field table
 ---@param settings table
 local function add_strain(field, settings)
@@ -108,16 +131,25 @@ local function add_strain(field, settings)
     measure = settings.measure,
     links = field.links,
   })
-  if field.valid > 0 and not strain.exx:isfinite():any() then
+  field.exx, field.eyy, field.exy = strain.exx, strain.eyy, strain.exy
+end
+
+---On the first frame that matches, no strain at all means that the settings leave none.
+---@param field table
+local function check_windows(field)
+  if field.valid > 0 and not field.exx:isfinite():any() then
     local message =
       "every strain window has too few points: %d matched on a grid of %s, and the strain \z
         radius is %g; lower the step or the strain radius"
     error(
-      message:format(field.valid, table.concat(field.u:shape(), " x "), settings.strain_radius),
+      message:format(
+        field.valid,
+        table.concat(field.u:shape(), " x "),
+        field.settings.strain_radius
+      ),
       0
     )
   end
-  field.exx, field.eyy, field.exy = strain.exx, strain.eyy, strain.exy
 end
 
 ---Finds the points in the next picture. Displacements are always from the first.
@@ -129,17 +161,13 @@ function Series:next(image)
     error(("the deformed picture is blank or saturated: every pixel is %g"):format(image:min()), 2)
   end
   local frame = self:match(image)
-  local updated = self:has_decayed(frame)
-  if updated then
-    self.tracker:update(self.last.match, self.last.image)
-    self.last.match:close()
-    frame.match:close()
-    self.last, self.best = nil, 0
-    frame = self:match(image)
-  end
+  local renewed = self:has_decayed(frame) and self:match_renewed(frame)
+  frame = renewed or frame
   local field = frame.field
-  field.x, field.y, field.updated, field.settings = self.x, self.y, updated, self.settings
+  field.x, field.y, field.updated, field.settings =
+    self.x, self.y, renewed and true or false, self.settings
   add_strain(field, self.settings)
+  if not (self.last or renewed) then check_windows(field) end
   if field.valid > 0 then
     if self.last then self.last.match:close() end
     frame.image = self.updates and image:copy() or image -- the caller may fill it again

@@ -30,6 +30,9 @@ function Tracker:read(match) end
 ---@param image lamina.array
 function Tracker:update(match, image) end
 
+---Undoes the last update.
+function Tracker:revert() end
+
 function Tracker:close() end
 
 ---@param reference lamina.array
