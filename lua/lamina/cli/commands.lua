@@ -130,7 +130,7 @@ local function call(family, command, typed, parsed)
   end
   local problem = command.prepare and command.prepare(given)
   if problem then return wrong_usage(problem, words) end
-  local out, quiet = given.out or "out/" .. typed:gsub(" ", "-"), given.quiet
+  local out, quiet = given.out or ("out/" .. typed:gsub(" ", "-")), given.quiet
   local ok, text = xpcall(function()
     lamina.runtime.threads(given.threads)
     given.out, given.threads = out, nil

@@ -208,7 +208,8 @@ return function(reference, given)
   end
   o.mask = o.mask and array.from(o.mask):ne(0)
   complete(reference, o)
-  core.strain({ { 0 } }, { { 0 } }, { step = o.step, radius = o.strain_radius }) -- refuses a bad window now
+  -- Refuses a bad window before the long work.
+  core.strain({ { 0 } }, { { 0 } }, { step = o.step, radius = o.strain_radius })
   local tracker = core.tracker(reference, {
     radius = o.radius,
     step = o.step,

@@ -40,7 +40,7 @@ function Tracker:close() end
 ---@return lamina.tracker
 function core.tracker(reference, options) end
 
----@class lamina.strain_options
+---@class lamina.strain_fit_options
 ---@field step number between nodes, in the unit of u and v
 ---@field radius number of the window, in nodes
 ---@field measure? "small"|"green_lagrange"
@@ -49,7 +49,7 @@ function core.tracker(reference, options) end
 ---Strain by a plane fitted to the displacements round each node. The shear is the tensor's.
 ---@param u lamina.array [row, col], NaN where missing
 ---@param v lamina.array
----@param options lamina.strain_options
+---@param options lamina.strain_fit_options
 ---@return { exx: lamina.array, eyy: lamina.array, exy: lamina.array }
 function core.strain(u, v, options) end
 
