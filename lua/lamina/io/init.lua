@@ -1,10 +1,12 @@
 -- Measurement files: tables, strain fields and photographs.
 local picture = require "lamina.io.picture"
+local read = require "lamina.io.read"
 local strain = require "lamina.io.strain"
 local tables = require "lamina.io.table"
 
 ---@class lamina.io
 local readers = {
+  read = read.open,
   table = tables.read,
   strain = strain.read,
   grid = strain.grid,

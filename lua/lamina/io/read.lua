@@ -1,0 +1,117 @@
+-- Opens any measurement file. A new format is one module, and one line in the list below.
+local lfs = require "lfs"
+local options = require "lamina.options"
+
+-- Asked in turn, so the most particular come first.
+-- stylua: ignore
+local READERS = {
+  -- binary thermal formats
+
+  -- containers of arrays
+
+  -- pictures, folders and thermal text
+
+  -- strain tables, which take any other text
+}
+
+local HEAD_BYTES = 4096
+
+---@class lamina.reader
+---@field recognise fun(head: string?, path: string): boolean? by the first bytes; nil is a folder
+---@field OPTIONS? table<string, lamina.option_rule> beyond the shared ones
+---@field open fun(path: string, options: table): lamina.measurement
+
+---@alias lamina.measurement lamina.sequence|lamina.strain_field
+
+local SHARED = {
+  field = { "string", help = "The quantity or variable to take." },
+  unit = {
+    "string",
+    help = "Where the file states none: K, C or F; plain, percent or microstrain.",
+  },
+  rate = { "positive", help = "Frames a second, where the file states none." },
+  time_axis = { { "first", "last" }, help = "Which axis of a stored array counts the frames." },
+  pixel = { "positive", help = "Size of a pixel in mm, for coordinates in pixels." },
+  step = { "positive", help = "Distance between the points of a bare matrix." },
+  length_unit = {
+    "string",
+    help = "Of x and y, where the file states none: mm, um, cm, m, in or px.",
+  },
+  separator = { "string", help = "Between columns: a character, or tab." },
+  decimal = { { ".", "," }, help = "The decimal mark." },
+}
+
+local read = {}
+
+---@return lamina.reader[]
+local function readers()
+  local modules = {}
+  for i, name in ipairs(READERS) do
+    modules[i] = require("lamina.io." .. name)
+  end
+  return modules
+end
+
+---Every option that some reader understands.
+---@return table<string, lamina.option_rule>
+function read.rules()
+  local rules = {}
+  for _, reader in ipairs(readers()) do
+    for name, rule in pairs(reader.OPTIONS or {}) do
+      rules[name] = rule
+    end
+  end
+  for name, rule in pairs(SHARED) do
+    rules[name] = rule
+  end
+  return rules
+end
+
+---@param path string
+---@return string? head nil for a folder
+local function head_of(path)
+  local mode = not path:find "\0" and lfs.attributes(path, "mode")
+  if mode == "directory" then return end
+  if mode and mode ~= "file" then
+    error(("cannot read '%s': it is not a regular file"):format(path), 0)
+  end
+  local file <close>, problem = io.open(path, "rb")
+  if not file then
+    error(("cannot read '%s': %s"):format(path, tostring(problem):match ".*: (.*)"), 0)
+  end
+  return file:read(HEAD_BYTES) or error(path .. " is empty", 0)
+end
+
+---An option that a format has no use for would be silently lost, and the result not what was meant.
+---@param reader lamina.reader
+---@param o table
+---@param path string
+local function check_use(reader, o, path)
+  for name in pairs(o) do
+    if name ~= "describe" and not SHARED[name] and not (reader.OPTIONS or {})[name] then
+      error(("option '%s' does not apply to %s"):format(name, path), 0)
+    end
+  end
+end
+
+---Opens a thermal recording or a strain field, whatever program wrote it. The result's `kind` is
+---"sequence" or "field".
+---@param path string a file, or a folder of frames
+---@param given? table what the file leaves open, such as `unit` or `rate`
+---@return lamina.measurement
+function read.open(path, given)
+  if type(path) ~= "string" then error("expected the name of a file, got " .. type(path), 2) end
+  local rules = read.rules()
+  rules.describe = { "boolean" }
+  local o = options.read(given, rules)
+  local head = head_of(path)
+  for _, reader in ipairs(readers()) do
+    if reader.recognise(head, path) then
+      if head then check_use(reader, o, path) end
+      return reader.open(path, o)
+    end
+  end
+  error(path .. " is in no format that lamina reads", 0)
+end
+
+return setmetatable(read, { __call = function(_, path, given) return read.open(path, given) end })
