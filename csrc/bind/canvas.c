@@ -130,7 +130,7 @@ static int canvas_cells(lua_State *L) {
                      .colour_count = lam_array_count(colours),
                      .low = luaL_checknumber(L, 7),
                      .high = luaL_checknumber(L, 8),
-                     .opacity = luaL_optnumber(L, 9, 1)};
+                     .opacity = fmin(fmax(luaL_optnumber(L, 9, 1), 0), 1)};
   laml_check(L, lam_draw_cells(check_canvas(L), &view, &cells));
   return 0;
 }

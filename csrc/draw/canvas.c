@@ -166,7 +166,7 @@ lam_status lam_picture_new(const lam_canvas *canvas, const lam_box *box, lam_pic
   return out->pixels ? LAM_OK : LAM_ENOMEM;
 }
 
-void lam_canvas_picture(lam_canvas *canvas, const lam_picture *picture, double opacity) {
+void lam_canvas_picture(lam_canvas *canvas, const lam_picture *picture) {
   cairo_t *cairo = canvas->cairo;
   cairo_surface_t *image = cairo_image_surface_create_for_data(
       (unsigned char *)picture->pixels, CAIRO_FORMAT_ARGB32, (int)picture->columns,
@@ -175,7 +175,7 @@ void lam_canvas_picture(lam_canvas *canvas, const lam_picture *picture, double o
   cairo_scale(cairo, 1 / canvas->resolution, 1 / canvas->resolution);
   cairo_set_source_surface(cairo, image, (double)picture->left, (double)picture->top);
   cairo_pattern_set_filter(cairo_get_source(cairo), CAIRO_FILTER_NEAREST);
-  cairo_paint_with_alpha(cairo, opacity);
+  cairo_paint(cairo);
   cairo_restore(cairo);
   cairo_surface_finish(image); /* makes cairo copy the pixels if it needs them later */
   cairo_surface_destroy(image);

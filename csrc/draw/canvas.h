@@ -68,6 +68,14 @@ typedef struct {
 /* A clear picture over the part of `box` that is on the page. The caller frees its pixels. */
 lam_status lam_picture_new(const lam_canvas *canvas, const lam_box *box, lam_picture *out);
 
-void lam_canvas_picture(lam_canvas *canvas, const lam_picture *picture, double opacity);
+static inline uint32_t lam_premultiplied(uint32_t colour, float opacity) {
+  uint32_t alpha = (uint32_t)lrintf(255 * opacity);
+  uint32_t pixel = alpha << 24;
+  for (int shift = 0; shift < 24; shift += 8)
+    pixel |= ((colour >> shift & 255) * alpha + 127) / 255 << shift;
+  return pixel;
+}
+
+void lam_canvas_picture(lam_canvas *canvas, const lam_picture *picture);
 
 #endif

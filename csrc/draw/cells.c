@@ -43,7 +43,8 @@ static uint32_t pixel_colour(const lam_cells *cells, span rows, span columns) {
   if (finite == 0 || 2 * finite < (rows.end - rows.begin) * (columns.end - columns.begin)) return 0;
   double fraction = (sum / (double)finite - cells->low) / (cells->high - cells->low);
   int64_t index = fraction > 0 ? (int64_t)(fmin(fraction, 1) * (double)cells->colour_count) : 0;
-  return 0xff000000 | (uint32_t)cells->colours[lam_min(index, cells->colour_count - 1)];
+  uint32_t colour = (uint32_t)cells->colours[lam_min(index, cells->colour_count - 1)];
+  return lam_premultiplied(colour, (float)cells->opacity);
 }
 
 static void paint_rows(void *job, int64_t begin, int64_t end, int worker) {
@@ -69,7 +70,7 @@ lam_status lam_draw_cells(lam_canvas *canvas, const lam_view *view, const lam_ce
                picture.columns, spans + picture.rows);
     painting job = {cells, &picture, spans, spans + picture.rows};
     lam_parallel_for(canvas->ctx, picture.rows, ROWS_PER_TASK, paint_rows, &job);
-    lam_canvas_picture(canvas, &picture, cells->opacity);
+    lam_canvas_picture(canvas, &picture);
   }
   lam_free(spans);
   lam_free(picture.pixels);

@@ -29,14 +29,6 @@ static void add_depths(const lam_picture *counts, double radius, double opacity,
     }
 }
 
-static uint32_t premultiplied(uint32_t colour, float opacity) {
-  uint32_t alpha = (uint32_t)lrintf(255 * opacity);
-  uint32_t pixel = alpha << 24;
-  for (int shift = 0; shift < 24; shift += 8)
-    pixel |= ((colour >> shift & 255) * alpha + 127) / 255 << shift;
-  return pixel;
-}
-
 lam_status lam_stipple_finish(lam_stipple *stipple, const lam_pen *pen) {
   const lam_picture *picture = &stipple->picture;
   int64_t count = picture->rows * picture->columns;
@@ -45,8 +37,8 @@ lam_status lam_stipple_finish(lam_stipple *stipple, const lam_pen *pen) {
   if (depth) {
     add_depths(picture, pen->width / 2 * stipple->canvas->resolution, pen->opacity, depth);
     for (int64_t i = 0; i < count; i++)
-      picture->pixels[i] = depth[i] > 0 ? premultiplied(pen->colour, 1 - expf(-depth[i])) : 0;
-    lam_canvas_picture(stipple->canvas, picture, 1);
+      picture->pixels[i] = depth[i] > 0 ? lam_premultiplied(pen->colour, 1 - expf(-depth[i])) : 0;
+    lam_canvas_picture(stipple->canvas, picture);
   }
   lam_free(depth);
   lam_free(picture->pixels);
