@@ -7,6 +7,7 @@ local series = require "lamina.dic.series"
 ---@class lamina.dic
 local dic = {
   series = series,
+  run = require "lamina.dic.run",
   strain = core.strain,
   speckle = camera.speckle,
   warp = camera.warp,
