@@ -11,11 +11,17 @@ LANES := f32 f64 single
 
 # Heavy libraries link into modules of their own, lamina.core.NAME, which load on first use.
 # A module whose libraries are absent is left out.
-OPTIONAL := canvas picture
+OPTIONAL := canvas picture hdf5 mat5 npz
 canvas_SOURCES := csrc/draw/% csrc/bind/canvas%
 canvas_LIBRARIES := cairo
 picture_SOURCES := csrc/io/picture% csrc/bind/picture%
 picture_LIBRARIES := libpng 'libtiff-4 >= 4.5' libjpeg stb
+hdf5_SOURCES := csrc/io/hdf5% csrc/bind/hdf5%
+hdf5_LIBRARIES := hdf5
+mat5_SOURCES := csrc/io/mat5% csrc/bind/mat5%
+mat5_LIBRARIES := matio zlib
+npz_SOURCES := csrc/io/npz% csrc/bind/npz%
+npz_LIBRARIES := libzip
 PRESENT := $(foreach name,$(OPTIONAL),$(shell pkg-config --exists $($(name)_LIBRARIES) && echo $(name)))
 
 INCLUDES := $(shell pkg-config --cflags lua5.4 openblas lapacke \

@@ -1,0 +1,2 @@
+-- MATLAB's files.
+return { save = require "lamina.io.mat_save" }
