@@ -8,7 +8,7 @@
 
 /* A step over the source's age. The error of the steps is then about 0.03% of the rise. Until
  * the time to resolve, the steps grow twice as fast. */
-static const double GROWTH = 0.25;
+static const double GROWTH = 0.28;
 
 static const double MOST_STEPS = 1e6;
 static const double HOTTEST = 4000; /* K */

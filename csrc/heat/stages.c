@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 
 /* What the stages that go together touch should fit the second cache, and their lines the first. */
-enum { CACHE_BYTES = 400 << 10, MOST_TOGETHER = 6 };
+enum { CACHE_BYTES = 400 << 10, MOST_TOGETHER = 4 };
 
 typedef struct {
   const lam_heat *heat;
