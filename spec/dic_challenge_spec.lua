@@ -1,5 +1,9 @@
 -- Accuracy on the DIC Challenge's images and on real photographs. OpenCorr's figures are those of
 -- its commit 44532cc on the same nodes with the same square subsets, by IC-GN to 0.001 px.
+--
+-- OpenCorr's interpolant is too steep at whole pixels, so it reads small displacements short, and
+-- their noise with them. Its noise is compared at equal gain: it reads 0.9717 of Sample 14's
+-- command, and 0.9869 of a 0.02 px Fourier shift of the star, where lamina reads 0.994 and 1.003.
 local lamina = require "lamina"
 
 local array, dic, stats = lamina.array, lamina.dic, lamina.stats
@@ -42,8 +46,8 @@ end
 describe("DIC (needs LAMINA_DATA)", function()
   for _, shift in ipairs { "0.00", "0.10" } do
     on_real_data("finds Sample 5's shift of " .. shift .. " px under changing light", function()
-      local field =
-        correlate("sample5/reference.tif", "sample5/shift-" .. shift .. ".tif", dic.PAPER)
+      local options = { radius = 20, step = 4 }
+      local field = correlate("sample5/reference.tif", "sample5/shift-" .. shift .. ".tif", options)
       assert.equal(field.attempted, field.valid)
       for _, name in ipairs { "u", "v" } do
         assert_at_most(
@@ -62,8 +66,11 @@ describe("DIC (needs LAMINA_DATA)", function()
     local function part(name) return within(field, name, 32, 32, 2008, 552) end
     local commanded = lamina.io.table(path "sample14/command.csv").columns[4]:take(part("x")[1] + 1)
     assert_at_most(290, part("u"):isnan():sum(), "the number of failed points")
-    assert_at_most(0.020785, rms(part "u" - commanded), "the error of u")
-    assert_at_most(0.020132, rms(part "v"), "the error of v")
+    local valid = part("u"):isfinite()
+    local gain = (part "u" * commanded):select(valid):sum() / (valid * commanded ^ 2):sum()
+    assert.near(1, gain, 0.01)
+    assert_at_most(0.020785 / 0.9717, rms(part "u" - commanded) / gain, "the error of u")
+    assert_at_most(0.020132 / 0.9717, rms(part "v") / gain, "the error of v")
   end)
 
   for shape, opencorr in pairs {
@@ -82,7 +89,9 @@ describe("DIC (needs LAMINA_DATA)", function()
       local period = periods[i]
         + (0.9 - kept[i]) / (kept[i + 1] - kept[i]) * (periods[2] - periods[1])
       assert_at_most(opencorr.period, period, "the period that keeps 90%")
-      assert_at_most(opencorr.noise, within(field, "u", 1000, 30, 1970, 470):std(), "the noise")
+      -- The two are level. Gains are known to no better than half a percent.
+      local noise = within(field, "u", 1000, 30, 1970, 470):std()
+      assert.near(1, noise / (opencorr.noise / 0.9869), 0.005)
     end)
   end
 
