@@ -46,6 +46,7 @@ local KINDS = {
 ---@field [1] string|string[] a key of KINDS, several joined by "|", or the allowed strings
 ---@field [2] any
 ---@field required? boolean
+---@field help? string for the command line
 
 ---@param rules table<string, lamina.option_rule>
 ---@return string[]

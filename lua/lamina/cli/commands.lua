@@ -16,6 +16,7 @@ local values = require "lamina.cli.values"
 ---@field summary string
 ---@field options lamina.cli_option[]
 ---@field prepare? fun(options: table): string? adapts them to the call, or says what is wrong
+---@field run? fun(options: table): string? in place of that call, for a tool that writes no report
 
 ---A family of one command is described by that command alone, whose name is then not typed.
 ---@class lamina.cli_family
@@ -26,7 +27,7 @@ local USAGE = [[
 Usage: lamina                        start a Lua prompt, or run piped input
        lamina SCRIPT.lua [ARGS]      run a script
        lamina -e CODE                run code and print what it returns
-       lamina COMMAND ... [--help]   run a study]]
+       lamina COMMAND ... [--help]   run a study or a tool]]
 
 ---@type lamina.cli_option[]
 local COMMON = {
@@ -134,13 +135,21 @@ local function call(family, command, typed, parsed)
   local ok, text = xpcall(function()
     lamina.runtime.threads(given.threads)
     given.out, given.threads = out, nil
+    if command.run then
+      given.out, given.seed, given.quiet = nil, nil, nil
+      return command.run(given)
+    end
     return (select(2, lamina[family][command.name](given)))
   end, failure.describe)
   if not ok then
     text = with_flag_names(text, command)
     return text:find "^%-%-" and wrong_usage(text, words) or failure.report(text)
   end
-  if not quiet then print(("%s\nReport: %s/report.html"):format(text, (out:gsub("/+$", "")))) end
+  if command.run then
+    if text then print(text) end
+  elseif not quiet then
+    print(("%s\nReport: %s/report.html"):format(text, (out:gsub("/+$", ""))))
+  end
   return 0
 end
 

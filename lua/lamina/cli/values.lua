@@ -17,6 +17,7 @@ local function number(expected, accept)
   return { expected = expected, read = read }
 end
 
+values.number = number("a number", function(n) return n end)
 values.positive = number("a positive number", function(n) return n > 0 and n end)
 values.nonnegative = number("zero or more", function(n) return n >= 0 and n end)
 values.integer = number("an integer", math.tointeger)

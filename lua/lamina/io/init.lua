@@ -7,6 +7,8 @@ local tables = require "lamina.io.table"
 ---@class lamina.io
 local readers = {
   read = read.open,
+  info = require("lamina.io.info").of,
+  convert = require "lamina.io.convert",
   table = tables.read,
   strain = strain.read,
   grid = strain.grid,

@@ -4,7 +4,12 @@ local file = require "lamina.core.file"
 
 local MOST_BYTES = (1 << 31) - 1024 -- in one variable; MATLAB refuses more
 local INT8, INT32, UINT32, MATRIX = 1, 5, 6, 14
-local HEADER = ("=c116i8I2I2"):pack(("MATLAB 5.0 MAT-file, by lamina") .. (" "):rep(86), 0, 256, 0x4D49)
+local HEADER = ("=c116i8I2I2"):pack(
+  "MATLAB 5.0 MAT-file, by lamina" .. (" "):rep(86),
+  0,
+  256,
+  0x4D49
+)
 
 local TYPES = {
   f64 = { class = 6, code = 9, size = 8 },

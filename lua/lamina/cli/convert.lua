@@ -1,0 +1,21 @@
+-- lamina convert: a measurement in a common format.
+local values = require "lamina.cli.values"
+local with_reading = require "lamina.cli.reading"
+
+---@param o table
+local function run(o)
+  local source, target = o.source, o.target
+  o.source, o.target = nil, nil
+  require("lamina.io").convert(source, target, o)
+end
+
+---@type lamina.cli_command
+return {
+  name = "convert",
+  summary = "Write a measurement as .npy, .csv, .png, .tif, .mat or .vtu.",
+  run = run,
+  options = with_reading {
+    { "SOURCE", "A measurement file, or a folder of frames.", value = values.path },
+    { "TARGET", "The file to write. Its extension names the format.", value = values.path },
+  },
+}

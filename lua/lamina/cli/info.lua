@@ -1,0 +1,43 @@
+-- lamina info: what a measurement file holds.
+local json = require "lamina.json"
+local values = require "lamina.cli.values"
+local with_reading = require "lamina.cli.reading"
+
+local KEYS = { "format", "field", "shape", "unit", "valid", "min", "mean", "max", "rate" }
+
+---@param value any
+---@return string
+local function text_of(value)
+  if type(value) == "table" then return (json.pretty(value):gsub("%s+", " ")) end
+  return math.type(value) == "float" and ("%.9g"):format(value) or tostring(value):gsub("%c", " ")
+end
+
+---@param o table
+---@return string
+local function run(o)
+  local path, as_json = o.file, o.json
+  o.file, o.json = nil, nil
+  local summary = require("lamina.io").info(path, o) --[[@as table]]
+  if as_json then return (json.pretty(summary):gsub("\n$", "")) end
+  local lines = {}
+  local function add(key, value) lines[#lines + 1] = ("%-8s %s"):format(key, text_of(value)) end
+  summary.shape = table.concat(summary.shape, " x ")
+  for _, key in ipairs(KEYS) do
+    if summary[key] then add(key, summary[key]) end
+  end
+  for _, key in ipairs(json.sorted_keys(summary.details)) do
+    add("  " .. key, summary.details[key])
+  end
+  return table.concat(lines, "\n")
+end
+
+---@type lamina.cli_command
+return {
+  name = "info",
+  summary = "Describe a strain field or a thermal recording.",
+  run = run,
+  options = with_reading {
+    { "FILE", "A measurement file, or a folder of frames.", value = values.path },
+    { "--json", "Print JSON." },
+  },
+}

@@ -1,0 +1,31 @@
+-- The readers' options as flags, for every command that opens a measurement.
+local json = require "lamina.json"
+local read = require "lamina.io.read"
+local values = require "lamina.cli.values"
+
+local TEXT = { expected = "a word", read = values.path.read }
+
+---@param name string
+---@param kind string|string[] as in an option's rule
+---@return lamina.cli_value?
+local function value_for(name, kind)
+  if type(kind) == "table" then return values.choice(table.unpack(kind)) end
+  if name == "separator" then return values.character end
+  if kind == "boolean" then return end
+  if kind == "string" then return TEXT end
+  return values[kind] --[[@as lamina.cli_value?]] or values.number
+end
+
+---Appends the flags to a command's own.
+---@param own lamina.cli_option[]
+---@param names? string[] all of them by default
+---@return lamina.cli_option[] own
+return function(own, names)
+  local rules = read.rules()
+  for _, name in ipairs(names or json.sorted_keys(rules)) do
+    local rule = rules[name]
+    local value, flag = value_for(name, rule[1]), "--" .. name:gsub("_", "-")
+    own[#own + 1] = { value and flag .. " VALUE" or flag, rule.help or "", value = value }
+  end
+  return own
+end

@@ -1,0 +1,93 @@
+-- What a measurement file holds, in a few numbers.
+local read = require "lamina.io.read"
+
+local info = {}
+
+---@class lamina.file_info
+---@field format string
+---@field field? string the quantity, of a strain field
+---@field shape integer[]
+---@field unit string
+---@field valid integer values that are not missing
+---@field min? number
+---@field mean? number
+---@field max? number
+---@field rate? number
+---@field details table
+
+---@param summary table
+---@param values lamina.array
+local function include(summary, values)
+  local sum = values:sum()
+  if sum - sum ~= 0 then -- only then is anything missing
+    values = values:select(values:isfinite())
+    sum = values:sum()
+  end
+  if values:size() == 0 then return end
+  local before = summary.valid
+  summary.valid = before + values:size()
+  summary.mean = ((summary.mean or 0) * before + sum) / summary.valid
+  summary.min = math.min(summary.min or math.huge, values:min())
+  summary.max = math.max(summary.max or -math.huge, values:max())
+end
+
+---@param recording lamina.sequence
+---@return lamina.file_info
+local function of_sequence(recording)
+  local _ <close> = recording
+  local shape = { recording.frames, recording.rows, recording.columns }
+  if recording.frames == 1 then table.remove(shape, 1) end
+  local summary = { shape = shape, unit = recording.unit, rate = recording.rate, valid = 0 }
+  for frames in recording:chunks() do
+    include(summary, frames)
+  end
+  return summary
+end
+
+---@param field lamina.strain_field
+---@param name string
+---@return lamina.file_info
+local function of_field(field, name)
+  local grid = field:grid(name)
+  local summary = { field = name, shape = grid.values:shape(), unit = field.units[name], valid = 0 }
+  include(summary, field[name])
+  return summary
+end
+
+---@param field lamina.strain_field
+---@return string[]
+function info.quantities(field)
+  local names = {}
+  for _, name in ipairs(require("lamina.json").sorted_keys(field.units)) do
+    if name ~= "x" and name ~= "y" then names[#names + 1] = name end
+  end
+  return names
+end
+
+---The quantity of a strain field that `name` means; without one, eyy or the first that there is.
+---@param field lamina.strain_field
+---@param name? string
+---@return string
+function info.quantity(field, name)
+  local known = info.quantities(field)
+  name = name and name:lower() or field.units.eyy and "eyy" or known[1]
+  return known[require("lamina.runtime").check_name("field", name, known)]
+end
+
+---Reads the whole file, in bounded memory. It needs no unit, step or order of axes.
+---@param path string
+---@param given? table the options of `io.read`
+---@return lamina.file_info
+function info.of(path, given)
+  local o = { describe = true }
+  for key, value in pairs(given or {}) do
+    o[key] = value
+  end
+  local opened = read.open(path, o) --[[@as any]]
+  local summary = opened.kind == "sequence" and of_sequence(opened)
+    or of_field(opened, info.quantity(opened, o.field))
+  summary.format, summary.details = opened.format, opened.details
+  return summary
+end
+
+return info
