@@ -14,7 +14,7 @@ SPECS ?= spec
 PACKAGES := gcc libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-dev liblapacke-dev \
   libcairo2-dev fonts-dejavu-core libpng-dev libtiff-dev libjpeg-dev libstb-dev \
   libhdf5-dev libmatio-dev libzip-dev \
-  lua-argparse lua-dkjson lua-filesystem lua-busted
+  libcharls-dev lua-argparse lua-dkjson lua-filesystem lua-busted
 
 # `make setup demo` must finish the set-up before it compiles, so it stays serial at this level
 # and builds through a second, parallel make.

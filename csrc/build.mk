@@ -11,11 +11,13 @@ LANES := f32 f64 single
 
 # Heavy libraries link into modules of their own, lamina.core.NAME, which load on first use.
 # A module whose libraries are absent is left out.
-OPTIONAL := canvas picture hdf5 mat5 npz
+OPTIONAL := canvas picture hdf5 mat5 npz jpegls
 canvas_SOURCES := csrc/draw/% csrc/bind/canvas%
 canvas_LIBRARIES := cairo
 picture_SOURCES := csrc/io/picture% csrc/bind/picture%
 picture_LIBRARIES := libpng 'libtiff-4 >= 4.5' libjpeg stb
+jpegls_SOURCES := csrc/io/jpegls% csrc/bind/jpegls%
+jpegls_LIBRARIES := charls
 hdf5_SOURCES := csrc/io/hdf5% csrc/bind/hdf5%
 hdf5_LIBRARIES := hdf5
 mat5_SOURCES := csrc/io/mat5% csrc/bind/mat5%

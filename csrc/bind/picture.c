@@ -28,15 +28,28 @@ static void push_facts(lua_State *L, const lam_picture *picture) {
   lua_setfield(L, -2, "white");
 }
 
+static int push_picture(lua_State *L, const lam_picture *picture) {
+  const lam_array *grey = &picture->grey;
+  lam_array_copy(laml_context(L), grey, laml_new_array(L, grey->dtype, 2, grey->shape));
+  push_facts(L, picture);
+  return 2;
+}
+
 static int picture_read(lua_State *L) {
   const char *path = laml_check_path(L, 1);
   lam_picture **picture = laml_new_object(L, &picture_type);
   lua_toclose(L, -1);
   laml_check(L, lam_picture_read(laml_context(L), path, picture));
-  const lam_array *grey = &(*picture)->grey;
-  lam_array_copy(laml_context(L), grey, laml_new_array(L, grey->dtype, 2, grey->shape));
-  push_facts(L, *picture);
-  return 2;
+  return push_picture(L, *picture);
+}
+
+static int picture_decode_png(lua_State *L) {
+  size_t length = 0;
+  const char *bytes = luaL_checklstring(L, 1, &length);
+  lam_picture **picture = laml_new_object(L, &picture_type);
+  lua_toclose(L, -1);
+  laml_check(L, lam_picture_decode_png(laml_context(L), bytes, length, picture));
+  return push_picture(L, *picture);
 }
 
 static int picture_write(lua_State *L) {
@@ -47,8 +60,10 @@ static int picture_write(lua_State *L) {
 }
 
 int luaopen_lamina_core_picture(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"read", picture_read}, {"write", picture_write}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"read", picture_read},
+                                       {"decode_png", picture_decode_png},
+                                       {"write", picture_write},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

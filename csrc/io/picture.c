@@ -36,16 +36,32 @@ static lam_status name_file(lam_context *ctx, lam_status status, const char *ver
   return lam_fail(ctx, status, "cannot %s '%s': %s", verb, path, cause);
 }
 
-static lam_status decode(lam_context *ctx, FILE *file, int64_t size, lam_picture **out) {
-  if (size == 0) return lam_fail(ctx, LAM_EIO, "the file is empty");
-  const format *found = find_format(file);
-  if (!found) return lam_fail(ctx, LAM_EIO, "it is not a PNG, TIFF, JPEG or BMP file");
+static lam_status decode_as(lam_context *ctx, const format *found, FILE *file, int64_t size,
+                            lam_picture **out) {
   lam_picture *picture = lam_alloc(ctx, 1, sizeof *picture);
   if (!picture) return LAM_ENOMEM;
   *picture = (lam_picture){.format = found->name, .pages = 1};
   lam_status status = found->read(ctx, file, size, picture);
   if (status == LAM_OK) *out = picture;
   else lam_picture_free(picture);
+  return status;
+}
+
+static lam_status decode(lam_context *ctx, FILE *file, int64_t size, lam_picture **out) {
+  if (size == 0) return lam_fail(ctx, LAM_EIO, "the file is empty");
+  const format *found = find_format(file);
+  if (!found) return lam_fail(ctx, LAM_EIO, "it is not a PNG, TIFF, JPEG or BMP file");
+  return decode_as(ctx, found, file, size, out);
+}
+
+lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t length,
+                                  lam_picture **out) {
+  *out = NULL;
+  FILE *file = fmemopen((void *)bytes, length, "rb");
+  if (!file) return lam_fail(ctx, LAM_ENOMEM, "not enough memory");
+  lam_status status =
+      decode_as(ctx, &(format){.name = "PNG", .read = lam_png_read}, file, (int64_t)length, out);
+  fclose(file);
   return status;
 }
 

@@ -16,6 +16,10 @@ typedef struct {
 /* Tells the format by the first bytes. The caller frees *out, which is NULL on failure. */
 lam_status lam_picture_read(lam_context *ctx, const char *path, lam_picture **out);
 
+/* The same for the bytes of a PNG file in memory. The message gives only the cause. */
+lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t length,
+                                  lam_picture **out);
+
 void lam_picture_free(lam_picture *picture); /* accepts NULL */
 
 /* Writes a contiguous [row, col] array of u8 or u16 as PNG or TIFF, by the path's extension. */

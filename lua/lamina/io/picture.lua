@@ -4,8 +4,8 @@ local picture = {}
 local function codecs()
   if not package.searchpath("lamina.core.picture", package.cpath) then
     error(
-      "picture files need the packages libpng-dev, libtiff-dev, libjpeg-dev and libstb-dev: "
-        .. "install them and build lamina again",
+      "picture files need the packages libpng-dev, libtiff-dev, libjpeg-dev and \z
+        libstb-dev: install them and build lamina again",
       0
     )
   end
@@ -17,6 +17,12 @@ end
 ---@return lamina.array image `[row, col]` of u8, u16 or f32
 ---@return lamina.image_facts facts
 function picture.read(path) return codecs().read(path) end
+
+---The same for the bytes of a PNG file.
+---@param bytes string
+---@return lamina.array image
+---@return lamina.image_facts facts
+function picture.decode_png(bytes) return codecs().decode_png(bytes) end
 
 ---Writes a grey PNG or TIFF file, by the extension of `path`.
 ---@param path string

@@ -6,6 +6,7 @@ local options = require "lamina.options"
 -- stylua: ignore
 local READERS = {
   -- binary thermal formats
+  "flir",
 
   -- containers of arrays
 

@@ -15,6 +15,12 @@ local core = {}
 ---@return lamina.image_facts facts
 function core.read(path) end
 
+---The same for the bytes of a PNG file.
+---@param bytes string
+---@return lamina.array image
+---@return lamina.image_facts facts
+function core.decode_png(bytes) end
+
 ---Writes a `[row, col]` array of u8 or u16 as PNG or TIFF, by the extension.
 ---@param path string
 ---@param image lamina.array
