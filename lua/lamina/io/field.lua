@@ -1,0 +1,158 @@
+-- A strain field: points with strains and displacements, in one convention whatever program wrote
+-- them. x points right and y down, as in an image.
+local array = require "lamina.array"
+local options = require "lamina.options"
+local points = require "lamina.io.points"
+
+local QUANTITIES = { "eyy", "exx", "exy", "u", "v" }
+
+---@class lamina.strain_field
+---@field kind "field"
+---@field format string
+---@field length_unit "mm"|"px"
+---@field names string[] the quantities that it has; the first decides which points are valid
+---@field units table<string, string> by quantity: "strain", "mm", "px" or "unknown"
+---@field details table<string, any>
+---@field skipped integer the number of invalid points
+---@field x lamina.array of the valid points, like the next six
+---@field y lamina.array
+---@field eyy lamina.array
+---@field exx? lamina.array
+---@field exy? lamina.array
+---@field u? lamina.array
+---@field v? lamina.array
+---@field package all table<string, lamina.array> the same with the invalid points
+---@field package pixels? { x: lamina.array, y: lamina.array }
+local Field = {}
+Field.__index = Field
+
+---@param values lamina.array
+---@param mask lamina.array
+---@return lamina.array
+local function kept(values, mask) return mask:all() and values or values:select(mask) end
+
+---One quantity on the file's lattice or, if the points are scattered, resampled.
+---@param name? string the first of `names` by default
+---@return lamina.strain_grid
+function Field:grid(name)
+  name = name or self.names[1]
+  if not self.units[name] then
+    error(("the field has no '%s', only %s"):format(name, table.concat(self.names, ", ")), 0)
+  end
+  local places, values = self.pixels or self.all, self.all[name]
+  local grid, reason = points.lattice(places.x, places.y, values)
+  if not grid then -- Some programs put their invalid points at the origin.
+    local valid = self.all[self.names[1]]:isfinite()
+    local x, y = kept(places.x, valid), kept(places.y, valid)
+    grid, reason = points.lattice(x, y, kept(values, valid))
+    if reason and not reason:find "scattered" then error("among the valid points, " .. reason, 0) end
+    grid = grid or points.resample(x, y, kept(values, valid))
+  end
+  grid.length_unit = self.pixels and "px" or self.length_unit
+  return grid
+end
+
+---A field holds no file. This lets any measurement be a to-be-closed variable.
+function Field.close() end
+Field.__close = Field.close
+
+function Field:__tostring()
+  local text = "lamina.strain_field (%s, %d points: %s)"
+  return text:format(self.format, #self.x, table.concat(self.names, ", "))
+end
+
+---Adds the small strains that follow from the displacements and are not there.
+---@param all table<string, lamina.array>
+---@param units table<string, string>
+local function add_strains(all, units)
+  local dv_dx, dv_dy = points.slopes(all.x, all.y, all.v)
+  if not dv_dy:isfinite():any() then return end
+  all.eyy, units.eyy = dv_dy, "strain"
+  if units.u ~= units.v then return end
+  local du_dx, du_dy = points.slopes(all.x, all.y, all.u)
+  for name, values in pairs { exx = du_dx, exy = (du_dy + dv_dx) / 2 } do
+    if not all[name] then
+      all[name], units[name] = values, "strain"
+    end
+  end
+end
+
+local RULES = {
+  format = { "string", required = true },
+  x = { "array", required = true },
+  y = { "array", required = true },
+  quantities = { "table", required = true }, -- by name: a value for each point, NaN where invalid
+  length_unit = { { "mm", "px" }, required = true },
+  units = { "table" }, -- of the quantities that are not plain strain or in length_unit
+  pixels = { "table" }, -- x and y in the image, where only those form a lattice
+  y_up = { "boolean", false },
+  derive = { "boolean", true }, -- whether v gives the strain where there is no eyy
+  details = { "table" },
+}
+
+---The points that have a place, with y pointing down.
+---@param o table
+---@return table<string, lamina.array> all
+---@return table<string, string> units
+local function gather(o)
+  local function numbers(values)
+    return array.is(values) and values:dtype() == "f64" and values or array.from(values, "f64")
+  end
+  local all, units = { x = numbers(o.x), y = numbers(o.y) }, {}
+  for _, name in ipairs(QUANTITIES) do
+    if o.quantities[name] then
+      all[name] = numbers(o.quantities[name])
+      units[name] = (o.units or {})[name] or name:find "^e" and "strain" or o.length_unit
+    end
+  end
+  local places = o.pixels or all
+  local placed = places.x:isfinite():minimum(places.y:isfinite())
+  o.pixels = o.pixels and { x = kept(places.x, placed), y = kept(places.y, placed) }
+  for name, values in pairs(all) do
+    local reversed = o.y_up and (name == "y" or name == "v" or name == "exy")
+    all[name] = kept(reversed and 0 - values or values, placed)
+  end
+  return all, units
+end
+
+local field = {}
+
+---For readers. Returns nil and the reason if no point is valid.
+---@param given table
+---@return lamina.strain_field?
+---@return string? reason
+function field.try(given)
+  local o = options.read(given, RULES)
+  local all, units = gather(o)
+  local details = o.details or {}
+  if o.y_up then
+    details.y_axis = "reversed to point down: y, v and exy have the opposite sign in the file"
+  end
+  if o.derive and not all.eyy and units.v == o.length_unit and all.v:isfinite():any() then
+    add_strains(all, units)
+    details.strain = all.eyy and "computed from the displacements"
+  end
+  local self = { kind = "field", format = o.format, length_unit = o.length_unit, names = {} }
+  self.units, self.details, self.all, self.pixels = units, details, all, o.pixels
+  for _, name in ipairs(QUANTITIES) do
+    self.names[#self.names + 1] = all[name] and name or nil
+  end
+  local valid = (all[self.names[1]] or all.x / 0):isfinite()
+  if o.pixels then valid = valid:minimum((all.x + all.y):isfinite()) end
+  if not valid:any() then return nil, ("no valid point in %d rows"):format(#o.x) end
+  for name, values in pairs(all) do
+    self[name] = kept(values, valid)
+  end
+  self.skipped = #o.x - #self.x
+  return setmetatable(self, Field)
+end
+
+---The same, but raises.
+---@param given table
+---@return lamina.strain_field
+function field.new(given)
+  local made, reason = field.try(given)
+  return made or error("the field has " .. reason, 0)
+end
+
+return field
