@@ -27,9 +27,8 @@ local function pattern(x, y, seed)
   local stream, sum = lamina.random.stream { seed = seed }, 128
   for _ = 1, 60 do
     local wave, angle = stream:uniform(nil, 0.15, 1), stream:uniform(nil, 0, 2 * math.pi)
-    sum = sum
-      + 7
-        * (x * (wave * math.cos(angle)) + y * (wave * math.sin(angle)) + stream:uniform(nil, 0, 7)):sin()
+    local along = x * (wave * math.cos(angle)) + y * (wave * math.sin(angle))
+    sum = sum + 7 * (along + stream:uniform(nil, 0, 7)):sin()
   end
   return sum
 end
@@ -104,8 +103,8 @@ describe("dic.correlate", function()
   end)
 
   it("states the uncertainty that noise gives", function()
-    local function noisy(picture, seed) return lamina.stats.add_noise(picture, 3, { seed = seed }) end
-    local field = dic.correlate(noisy(REFERENCE, 1), noisy(REFERENCE, 2), settings { radius = 8 })
+    local function noisy(seed) return lamina.stats.add_noise(REFERENCE, 3, { seed = seed }) end
+    local field = dic.correlate(noisy(1), noisy(2), settings { radius = 8 })
     assert.near(1, math.max(field.u:std(), field.v:std()) / field.uncertainty:mean(), 0.2)
   end)
 
@@ -119,14 +118,8 @@ describe("dic.correlate", function()
       assert_near(0, (field.u - 6 * below):select(valid), tolerance)
       assert_near(0, (field.v - 4 * below):select(valid), tolerance)
       assert_near(0, finite(field.eyy), tolerance / 5)
-      assert.is_true(
-        field.reason
-          :select(
-            (field.y - 81):abs():gt(8) * (field.x - 95):abs():lt(90) * (field.y - 78):abs():lt(70)
-          )
-          :eq(0)
-          :all()
-      )
+      local inner = (field.x - 95):abs():lt(90) * (field.y - 78):abs():lt(70)
+      assert.is_true(field.reason:select(inner * (field.y - 81):abs():gt(8)):eq(0):all())
     end
 
     it("finds both sides, and gives no number for what spans it", function()
