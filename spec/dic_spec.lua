@@ -199,10 +199,12 @@ describe("dic.correlate", function()
     end
     local white, holey = array.full(X:shape(), 255, "u8"), REFERENCE:copy()
     holey:set(5, 7, 0 / 0)
+    local stripes = lamina.stats.add_noise(80 * (0.6 * X):sin(), 2)
     support.assert_refusals {
       { "differ in size.*160 x 200.*200 x 160", run, REFERENCE, REFERENCE:transpose() },
       { "differ in size.*the mask", run, REFERENCE, REFERENCE, { mask = { { 1 } } } },
       { "reference picture is blank or saturated", run, white, REFERENCE },
+      { "no speckle, or only stripes", run, stripes, stripes },
       { "deformed picture is blank or saturated", run, REFERENCE, white },
       { "region is empty", run, REFERENCE, REFERENCE, { mask = X:lt(0) } },
       { "region is empty", run, REFERENCE, REFERENCE, { roi = { 5, 5, 0, 10 } } },

@@ -50,7 +50,8 @@ typedef struct {
 } survey;
 
 /* The mean squared gradient, in its weakest direction, over the inner half of the subset. A subset
- * that only reaches speckle with its rim, or that shows one straight edge, has little. */
+ * that only reaches speckle with its rim, or that shows one straight edge, has little. Along
+ * stripes there is only noise, which counts as none. */
 static void measure_texture(void *job, int64_t begin, int64_t end, int worker) {
   const survey *s = job;
   lam_workbench *bench = &s->tracker->workbenches[worker];
@@ -66,7 +67,8 @@ static void measure_texture(void *job, int64_t begin, int64_t end, int worker) {
     double xx = jj[0][0];
     double yy = jj[LAM_AFFINE][LAM_AFFINE];
     double weakest = (xx + yy) / 2 - sqrt(pow((xx - yy) / 2, 2) + pow(jj[LAM_AFFINE][0], 2));
-    s->texture[node] = (float)(weakest / bench->subset.pixels);
+    if (weakest > LEAST_TEXTURE * (xx + yy))
+      s->texture[node] = (float)(weakest / bench->subset.pixels);
   }
 }
 
@@ -105,7 +107,8 @@ static lam_status mark_blanks(lam_context *ctx, lam_tracker *tracker) {
                     "the region is empty: no point of the grid has a subset in it");
   if (least > 0) return LAM_OK;
   return lam_fail(ctx, LAM_EINVAL,
-                  "the reference picture is blank or saturated in the region: it has no speckle");
+                  "the reference picture is blank or saturated in the region: it has no speckle, "
+                  "or only stripes");
 }
 
 /* Whether blank points go on for a subset's radius in some direction, or to the end of the grid.
