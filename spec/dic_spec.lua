@@ -193,6 +193,19 @@ describe("dic.correlate", function()
     assert_affine(field, IDENTITY, { 0.5, 0 }, 3e-3)
   end)
 
+  it("chooses settings for a thin or small region too", function()
+    local deformed = affine(IDENTITY, { 0.5, 0 })
+    for _, region in ipairs {
+      { roi = { 20, 70, 150, 10 } },
+      { roi = { 5, 5, 14, 14 } },
+      { mask = (Y - 80):abs():lt(7), radius = 12 },
+    } do
+      local field = dic.correlate(REFERENCE, deformed, region)
+      assert.is_true(field.valid > 0.9 * field.attempted)
+      assert_affine(field, IDENTITY, { 0.5, 0 }, 0.01)
+    end
+  end)
+
   it("names what is wrong", function()
     local function run(reference, deformed, more)
       return dic.correlate(reference, deformed, settings(more))
