@@ -86,7 +86,7 @@ describe("dic.correlate", function()
     local to_x = 100 + f[1] * (field.x - 100) + f[2] * (field.y - 80) + shift[1]
     local to_y = 80 + f[3] * (field.x - 100) + f[4] * (field.y - 80) + shift[2]
     assert_near(0, field.reason:select(to_x:lt(390) * to_y:gt(10) * to_y:lt(290)), 0)
-    assert.is_true(field.reason:select(to_x:gt(440)):eq(reason "out_of_view"):all())
+    assert.is_true(field.reason:select(to_x:gt(402)):eq(reason "out_of_view"):all())
     assert_near((1.1 ^ 2 - 1) / 2, finite(field.exx), 1e-3)
     assert_near((0.96 ^ 2 - 1) / 2, finite(field.eyy), 1e-3)
     assert_near(0, finite(field.exy), 1e-3)
@@ -128,6 +128,19 @@ describe("dic.correlate", function()
       local spanning = (field.y - 81):abs():lt(2.5)
       assert.is_true(field.u:select(spanning):isnan():all())
       assert.is_true(field.reason:select(spanning):gt(0):all())
+    end)
+
+    support.on_each_isa("does not bridge a slight slip at any angle", function()
+      for _, angle in ipairs { 0, 20, 45 } do
+        local c, s = math.cos(math.rad(angle)), math.sin(math.rad(angle))
+        local function beyond(x, y) return (y - 80.5) * c - (x - 100) * s end
+        local slipped = array.where(beyond(X, Y):lt(0), REFERENCE, pattern(X - 2 * c, Y - 2 * s))
+        local field = dic.correlate(REFERENCE, slipped, SETTINGS)
+        local distance = beyond(field.x, field.y)
+        assert_near(0, finite(field.u - 2 * c * distance:ge(0)), 0.1)
+        assert_near(0, finite(field.exy), 0.005)
+        assert.is_true(field.reason:select(distance:abs():gt(9)):eq(0):all())
+      end
     end)
 
     it("cuts subsets at a slit in the mask", function()
@@ -173,6 +186,25 @@ describe("dic.correlate", function()
       assert.equal(0, field.valid)
       assert.is_true(field.exx:isnan():all())
     end
+  end)
+
+  it("does not stray to a like place when a subset holds few speckles", function()
+    local coarse = dic.speckle { width = 260, height = 200, size = 20 }
+    local field = dic.correlate(
+      lamina.stats.add_noise(coarse, 2, { seed = 1 }),
+      dic.warp(coarse, { u = 3.3, v = -1.6, noise = 2 }),
+      settings { radius = 4, step = 4, search = 40 }
+    )
+    assert.is_true(field.valid > 500)
+    assert_affine(field, IDENTITY, { 3.3, -1.6 }, 4)
+  end)
+
+  it("takes a smooth wave for no crack", function()
+    local wave = 1.5 * (Y * (2 * math.pi / 60)):sin()
+    local field = dic.correlate(pattern(X, Y + wave), REFERENCE, SETTINGS)
+    assert.equal(field.attempted, field.valid)
+    local kept = dic.resolution(settings { period = 60 }).displacement
+    assert_near(0, field.v - kept * 1.5 * (field.y * (2 * math.pi / 60)):sin(), 0.15)
   end)
 
   it("gives the same bytes on any number of threads", function()
@@ -281,6 +313,17 @@ describe("dic.series", function()
     assert.is_false(field.updated)
     assert.equal(field.attempted, field.valid)
     assert_affine(field, IDENTITY, { 2.5, 0 }, 3e-3)
+  end)
+
+  it("does not hide a slowly growing crack by an update", function()
+    local series <close> = dic.series(REFERENCE, settings { search = 20 })
+    local field
+    for k = 1, 8 do
+      field = series:next(array.where(Y:lt(79), REFERENCE, pattern(X - 0.4 * k, Y)))
+      assert.is_false(field.updated)
+      if k == 4 then assert_near(reason "cracked", field.reason:select(field.y:eq(78)), 0) end
+    end
+    assert_near(0, finite(field.u - 3.2 * field.y:ge(79)), 0.05)
   end)
 
   it("finds points again that one frame hid", function()

@@ -142,6 +142,20 @@ bool lam_cut_subset(const lam_context *ctx, const lam_tracker *tracker, int32_t 
   return true;
 }
 
+lam_fit lam_cut_and_fit(const lam_context *ctx, lam_tracker *tracker, const lam_spline *deformed,
+                        int32_t node, lam_cutting how, int patience, int worker) {
+  lam_workbench *bench = &tracker->workbenches[worker];
+  if (lam_cut_subset(ctx, tracker, node, how, bench)) {
+    lam_fit_limits limits = {tracker->options.least_correlation, patience};
+    return lam_fit_subset(ctx, &bench->subset, deformed, *how.guess, limits);
+  }
+  how.guess = NULL;
+  bool was_in_view = lam_cut_subset(ctx, tracker, node, how, bench);
+  return (lam_fit){.correlation = NAN,
+                   .uncertainty = NAN,
+                   .reason = was_in_view ? LAM_OUT_OF_VIEW : LAM_TOO_SMALL};
+}
+
 bool lam_cut_by_rectangle(const lam_tracker *tracker, int32_t node) {
   lam_rectangle r = tracker->rectangle;
   if (r.width == tracker->reference.columns && r.height == tracker->reference.rows) return false;

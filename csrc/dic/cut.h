@@ -19,6 +19,10 @@ typedef struct {
 bool lam_cut_subset(const lam_context *ctx, const lam_tracker *tracker, int32_t node,
                     lam_cutting how, lam_workbench *bench);
 
+/* Cuts the node's subset on the worker's bench, and matches it from how.guess. */
+lam_fit lam_cut_and_fit(const lam_context *ctx, lam_tracker *tracker, const lam_spline *deformed,
+                        int32_t node, lam_cutting how, int patience, int worker);
+
 /* Whether the node's whole subset may reach past the rectangle, inside the picture. */
 bool lam_cut_by_rectangle(const lam_tracker *tracker, int32_t node);
 

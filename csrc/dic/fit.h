@@ -16,6 +16,7 @@ typedef enum {
   LAM_UNCERTAIN,   /* the pattern does not fix the displacement */
   LAM_OUT_OF_VIEW, /* the point has left the picture */
   LAM_LOST,        /* it had failed when the reference was updated */
+  LAM_CRACKED,     /* the subset spans a jump in displacement */
 } lam_reason;
 
 typedef struct {

@@ -5,19 +5,21 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "dic/crack.h"
 #include "dic/cut.h"
 #include "dic/search.h"
 
 /* Matches wait to spread in a few classes of correlation. A round takes the best class, and worse
  * ones too while it is too small to share among threads. */
-enum { CLASSES = 3, LEAST_ROUND = 48, LEAST_ISLAND = 10, NONE = -1 };
+enum { CLASSES = 3, LEAST_ROUND = 48, NONE = -1 };
 static const float CLASS_FLOOR[CLASSES - 1] = {0.97F, 0.93F};
+
+enum { LEAST_ISLAND = 10, LEAST_SPAN = 32 }; /* nodes, and pixels */
 
 enum { PATIENCE_BESIDE_A_MATCH = 3, PATIENCE_FROM_A_SEARCH = 8 };
 
-/* A misfit is 1 less the correlation. */
-static const float SUDDEN = 4;
-static const float LEAST_MISFIT = 0.005F;
+/* From a neighbour's warp, at the rim, as a share of the radius or of a longer step. */
+static const double MOST_STRAY = 0.3;
 
 /* Failed searches stop after this many of them and this much work: a second or two. */
 enum { LEAST_SEARCHES = 24 };
@@ -40,22 +42,13 @@ typedef struct {
   int32_t *round, round_size;
   int32_t *island, island_size; /* what the present start has led to */
   int32_t island_failures;
-  int32_t expected[2]; /* the displacement of the last good start */
+  int32_t last_start; /* that led to a sound island, or NONE */
   int32_t failed_searches;
   double wasted_work;
 } matching;
 
 static lam_fit fit_cut(const matching *m, int32_t node, lam_cutting how, int patience, int worker) {
-  lam_workbench *bench = &m->tracker->workbenches[worker];
-  if (lam_cut_subset(m->ctx, m->tracker, node, how, bench)) {
-    lam_fit_limits limits = {m->tracker->options.least_correlation, patience};
-    return lam_fit_subset(m->ctx, &bench->subset, &m->deformed, *how.guess, limits);
-  }
-  how.guess = NULL;
-  bool was_in_view = lam_cut_subset(m->ctx, m->tracker, node, how, bench);
-  return (lam_fit){.correlation = NAN,
-                   .uncertainty = NAN,
-                   .reason = was_in_view ? LAM_OUT_OF_VIEW : LAM_TOO_SMALL};
+  return lam_cut_and_fit(m->ctx, m->tracker, &m->deformed, node, how, patience, worker);
 }
 
 /* A rectangle may be the specimen's edge, or only the part of it that matters. So a subset there is
@@ -75,33 +68,27 @@ static lam_fit fit_node(const matching *m, int32_t node, lam_warp guess, int pat
   return agree ? whole : cut;
 }
 
-/* A subset that fits far worse than its neighbour may have met a crack, or something in front of
- * the specimen. If a part of it fits far better, that part is the point's own material. */
-static lam_fit fit_beside(const matching *m, int32_t node, lam_warp guess, float neighbour,
-                          int worker) {
-  lam_fit best = fit_node(m, node, guess, PATIENCE_BESIDE_A_MATCH, worker);
-  float misfit = 1 - best.correlation;
-  if (!(misfit > SUDDEN * (1 - neighbour) + LEAST_MISFIT)) return best;
-  float to_beat = fminf(misfit / SUDDEN, SUDDEN * (1 - neighbour) + LEAST_MISFIT);
-  for (const lam_footprint *side = m->tracker->sides; side < m->tracker->sides + 4; side++) {
-    lam_cutting how = {side, m->tracker->options.terms, &guess, true};
-    lam_fit part = fit_cut(m, node, how, 1, worker);
-    if (part.reason == LAM_MATCHED && 1 - part.correlation < to_beat)
-      best = part, to_beat = 1 - part.correlation;
+/* A subset with few speckles can slide or stretch until it looks like some other place. */
+static bool has_strayed(const lam_tracker_options *o, const lam_warp *guess,
+                        const lam_warp *found) {
+  for (int axis = 0; axis < 2; axis++) {
+    const float *a = guess->term[axis];
+    const float *b = found->term[axis];
+    double at_rim =
+        fabsf(b[0] - a[0]) + (double)o->radius * (fabsf(b[1] - a[1]) + fabsf(b[2] - a[2]));
+    if (at_rim > MOST_STRAY * (double)lam_max(o->radius, o->step)) return true;
   }
-  return best;
+  return false;
 }
 
 static void fit_round(void *job, int64_t begin, int64_t end, int worker) {
   const matching *m = job;
   for (const int32_t *node = m->round + begin; node < m->round + end; node++) {
-    int32_t parent = m->state[*node].parent;
-    const lam_site *to = &m->tracker->sites[*node];
-    const lam_site *from = &m->tracker->sites[parent];
-    lam_warp guess = lam_warp_recentred(&m->fits[parent].warp,
-                                        lam_nearest_pixel(to->x) - lam_nearest_pixel(from->x),
-                                        lam_nearest_pixel(to->y) - lam_nearest_pixel(from->y));
-    m->fits[*node] = fit_beside(m, *node, guess, m->fits[parent].correlation, worker);
+    lam_warp guess = lam_warp_carried(m->tracker, m->fits, m->state[*node].parent, *node);
+    lam_fit *fit = &m->fits[*node];
+    *fit = fit_node(m, *node, guess, PATIENCE_BESIDE_A_MATCH, worker);
+    if (fit->reason == LAM_MATCHED && has_strayed(&m->tracker->options, &guess, &fit->warp))
+      fit->reason = LAM_DIVERGED;
   }
 }
 
@@ -153,8 +140,8 @@ static bool island_is_sound(const matching *m) {
     }
   }
   int64_t span = lam_max(high[0] - low[0], high[1] - low[1]);
-  return m->island_failures == 0 ||
-         (span >= 2 * m->tracker->options.radius && m->island_size >= LEAST_ISLAND);
+  return m->island_failures == 0 || (span >= lam_max(2 * m->tracker->options.radius, LEAST_SPAN) &&
+                                     m->island_size >= LEAST_ISLAND);
 }
 
 static bool grow(matching *m, int32_t start, lam_fit fit) {
@@ -168,7 +155,7 @@ static bool grow(matching *m, int32_t start, lam_fit fit) {
   bool sound = island_is_sound(m);
   for (int32_t i = 0; !sound && i < m->island_size; i++)
     m->fits[m->island[i]].reason = LAM_NO_START;
-  for (int axis = 0; sound && axis < 2; axis++) m->expected[axis] = (int32_t)fit.warp.term[axis][0];
+  if (sound) m->last_start = start;
   return sound;
 }
 
@@ -199,7 +186,9 @@ static void give_up_round(matching *m, int32_t node) {
 
 static lam_status start_at(matching *m, int32_t node) {
   if (m->state[node].tried || m->tracker->sites[node].reason != LAM_MATCHED) return LAM_OK;
-  int32_t expected[] = {m->expected[0], m->expected[1]};
+  int32_t expected[] = {0, 0};
+  for (int axis = 0; m->last_start != NONE && axis < 2; axis++)
+    expected[axis] = (int32_t)m->fits[m->last_start].warp.term[axis][0];
   if (m->earlier && m->earlier[node].reason == LAM_MATCHED) {
     lam_fit fit = fit_node(m, node, m->earlier[node].warp, PATIENCE_BESIDE_A_MATCH, 0);
     if (fit.reason == LAM_MATCHED && grow(m, node, fit)) return LAM_OK;
@@ -237,9 +226,14 @@ static lam_status start_everywhere(matching *m) {
 
 /* Matches do not spread to points that have left the picture; the others' motion tells which. */
 static void name_departed(const matching *m) {
+  if (m->last_start == NONE) return;
+  const lam_site *start = &m->tracker->sites[m->last_start];
+  const float *u = m->fits[m->last_start].warp.term[0];
+  const float *v = m->fits[m->last_start].warp.term[1];
   for (int32_t node = 0; node < lam_tracker_nodes(m->tracker); node++) {
-    double x = m->tracker->sites[node].x + m->expected[0];
-    double y = m->tracker->sites[node].y + m->expected[1];
+    const lam_site *site = &m->tracker->sites[node];
+    double x = site->x + u[0] + u[1] * (site->x - start->x) + u[2] * (site->y - start->y);
+    double y = site->y + v[0] + v[1] * (site->x - start->x) + v[2] * (site->y - start->y);
     bool in_view = x >= 0 && y >= 0 && x < m->deformed.columns && y < m->deformed.rows;
     if (m->fits[node].reason == LAM_NO_START && !in_view) m->fits[node].reason = LAM_OUT_OF_VIEW;
   }
@@ -261,6 +255,7 @@ static lam_status run(matching *m, const lam_array *image) {
     m->state[node] = (node_state){.parent = NONE};
   }
   LAM_TRY(start_everywhere(m));
+  LAM_TRY(lam_crack_review(m->ctx, m->tracker, &m->deformed, m->fits));
   name_departed(m);
   return LAM_OK;
 }
@@ -271,6 +266,7 @@ lam_status lam_match(lam_context *ctx, lam_tracker *tracker, const lam_array *im
                 .tracker = tracker,
                 .earlier = earlier,
                 .fits = fits,
+                .last_start = NONE,
                 .waiting = {NONE, NONE, NONE}};
   lam_status status = run(&m, image);
   lam_picture_release(&m.deformed);

@@ -3,9 +3,6 @@
 
 #include "dic/match.h"
 
-/* A step between neighbours, beyond what their own gradients explain, that counts as a crack. */
-static const double JUMP = 1; /* px */
-
 static bool mask_joins(const lam_tracker *tracker, int32_t node, int64_t stride) {
   if (!tracker->mask) return true;
   const uint8_t *pixel = tracker->mask +
@@ -28,7 +25,8 @@ static bool warps_join(const lam_tracker *tracker, const lam_fit *fits, int32_t 
       2.0;
   lam_warp a = lam_warp_recentred(&fits[first].warp, dx, dy);
   lam_warp b = lam_warp_recentred(&fits[second].warp, -dx, -dy);
-  return fabsf(a.term[0][0] - b.term[0][0]) < JUMP && fabsf(a.term[1][0] - b.term[1][0]) < JUMP;
+  return fabsf(a.term[0][0] - b.term[0][0]) < LAM_JUMP &&
+         fabsf(a.term[1][0] - b.term[1][0]) < LAM_JUMP;
 }
 
 void lam_match_read(const lam_tracker *tracker, const lam_fit *fits, const lam_match_arrays *out) {

@@ -31,10 +31,11 @@ static lam_status draw_footprint(lam_context *ctx, int32_t radius, bool square,
 static lam_status draw_side(lam_context *ctx, int32_t radius, bool square, int side,
                             lam_footprint *shape) {
   LAM_TRY(draw_footprint(ctx, radius, square, shape));
-  int64_t rim = lam_max(2, radius / 5);
+  const int *towards = LAM_SIDE_DIRECTION[side];
+  double rim = (double)lam_max(2, radius / 5) * hypot(towards[0], towards[1]);
   for (int32_t dy = -radius; dy <= radius; dy++)
     for (int32_t dx = -radius; dx <= radius; dx++)
-      if ((side < 2 ? dx : dy) * (side % 2 ? -1 : 1) > rim)
+      if (dx * towards[0] + dy * towards[1] < -rim)
         shape->weight[(dy + radius) * shape->pitch + dx + radius] = 0;
   return LAM_OK;
 }
@@ -135,7 +136,7 @@ lam_status lam_tracker_create(lam_context *ctx, const lam_array *reference,
   LAM_TRY(draw_footprint(ctx, radius, options->square, &tracker->whole));
   LAM_TRY(draw_footprint(ctx, (int32_t)lam_max(radius / 2, lam_min(radius, 6)), options->square,
                          &tracker->core));
-  for (int side = 0; side < 4; side++)
+  for (int side = 0; side < LAM_SIDES; side++)
     LAM_TRY(draw_side(ctx, radius, options->square, side, &tracker->sides[side]));
   LAM_TRY(lam_tracker_equip(ctx, tracker));
   return lam_region_drop_blanks(ctx, tracker);
@@ -152,7 +153,7 @@ void lam_tracker_free(lam_tracker *tracker) {
   for (int i = 0; i < tracker->workbench_count; i++) release_workbench(&tracker->workbenches[i]);
   release_footprint(&tracker->whole);
   release_footprint(&tracker->core);
-  for (int side = 0; side < 4; side++) release_footprint(&tracker->sides[side]);
+  for (int side = 0; side < LAM_SIDES; side++) release_footprint(&tracker->sides[side]);
   forget_former(tracker);
   lam_picture_release(&tracker->reference);
   lam_free(tracker->mask);
@@ -164,6 +165,14 @@ void lam_tracker_free(lam_tracker *tracker) {
 lam_warp lam_site_warp(const lam_site *site, const lam_fit *fit) {
   return lam_warp_recentred(&fit->warp, site->x - lam_nearest_pixel(site->x),
                             site->y - lam_nearest_pixel(site->y));
+}
+
+lam_warp lam_warp_carried(const lam_tracker *tracker, const lam_fit *fits, int32_t from,
+                          int32_t to) {
+  const lam_site *sites = tracker->sites;
+  return lam_warp_recentred(&fits[from].warp,
+                            lam_nearest_pixel(sites[to].x) - lam_nearest_pixel(sites[from].x),
+                            lam_nearest_pixel(sites[to].y) - lam_nearest_pixel(sites[from].y));
 }
 
 /* back becomes back (I + grad u)^-1. */

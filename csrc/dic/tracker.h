@@ -34,7 +34,14 @@ typedef struct {
   int32_t *queue; /* [pixel of a footprint] */
 } lam_workbench;
 
-enum { LAM_MASK_BLOCK = 8 };
+enum { LAM_MASK_BLOCK = 8, LAM_SIDES = 8 };
+
+/* The x and y of each, in opposite pairs. */
+static const int LAM_SIDE_DIRECTION[LAM_SIDES][2] = {{-1, 0},  {1, 0}, {0, -1}, {0, 1},
+                                                     {-1, -1}, {1, 1}, {-1, 1}, {1, -1}};
+
+/* A step in displacement, beyond what the gradients explain, that counts as a crack. */
+static const double LAM_JUMP = 1; /* px */
 
 typedef struct {
   lam_tracker_options options; /* without the region */
@@ -49,8 +56,8 @@ typedef struct {
   lam_site *sites;
   lam_picture former_reference; /* these two undo the last update */
   lam_site *former_sites;
-  lam_footprint whole, core; /* a subset, and its inner half */
-  lam_footprint sides[4];    /* the subset without most of its right, left, lower or upper half */
+  lam_footprint whole, core;      /* a subset, and its inner half */
+  lam_footprint sides[LAM_SIDES]; /* a little more than the half of it in each direction */
   int workbench_count;
   lam_workbench workbenches[LAM_MAX_THREADS];
 } lam_tracker;
@@ -90,5 +97,9 @@ static inline int32_t lam_nearest_pixel(double position) { return (int32_t)(posi
 
 /* The fit's warp about the point itself. */
 lam_warp lam_site_warp(const lam_site *site, const lam_fit *fit);
+
+/* The warp of node `from`, about the centre of the subset of node `to`. */
+lam_warp lam_warp_carried(const lam_tracker *tracker, const lam_fit *fits, int32_t from,
+                          int32_t to);
 
 #endif

@@ -31,6 +31,7 @@ dic.REASONS = {
   { name = "uncertain", text = "the pattern does not fix the displacement" },
   { name = "out_of_view", text = "the point has left the picture" },
   { name = "lost", text = "it had failed when the reference was updated" },
+  { name = "cracked", text = "the subset spans a crack" },
 }
 
 ---Displacement and strain from one picture to another.

@@ -96,7 +96,8 @@ function Series:has_decayed(frame)
   local last = self.last
   if not (self.updates and last) then return false end
   local now = frame.field.reason
-  local failed = (last.field.reason:eq(0) * now:ne(0) * now:ne(OUT_OF_VIEW)):sum()
+  -- A new reference would hide a crack that grows slowly, and let subsets span it again.
+  local failed = (last.field.reason:eq(0) * now:ne(0) * now:ne(OUT_OF_VIEW) * now:ne(CRACKED)):sum()
   return frame.correlation < self.best - CORRELATION_DROP or failed > POINTS_LOST * last.field.valid
 end
 
