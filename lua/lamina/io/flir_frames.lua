@@ -73,7 +73,8 @@ end
 ---@param details table
 ---@return fun(first: integer, last: integer): lamina.array
 return function(source, frames, scale_of, details)
-  local counted, camera, scale = {}, nil, nil
+  local counted = {}
+  local camera, scale ---@type table, lamina.flir_scale
   details.pixels_without_temperature, details.pixels_outside_range = 0, 0
 
   local function convert(number, counts, big_endian, out)
