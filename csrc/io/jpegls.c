@@ -9,8 +9,8 @@ typedef struct {
   const lam_array *out;
 } batch;
 
-/* Refuses a cut stream before CharLS decodes it. Cameras pad after the end marker, whose two bytes
- * never occur in coded data. */
+/* CharLS can stall on a stream that stops without a marker. Cameras pad after the end marker, whose
+ * two bytes never occur in coded data. */
 static size_t length_to_end_marker(const lam_jpegls_stream *stream) {
   const uint8_t *bytes = stream->bytes;
   for (size_t end = stream->length; end >= 2; end--)
