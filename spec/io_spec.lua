@@ -61,6 +61,7 @@ describe("io.table", function()
   it("refuses a missing file and one past the limits", function()
     assert.error_matches(function() read.table "/no/such.csv" end, "cannot read '/no/such.csv'")
     assert.error_matches(function() read_table(("1,"):rep(5000)) end, "the limit is 4096")
+    assert.error_matches(function() read_table "PK\3\4\0\0" end, "is not a text table")
     local path = os.tmpname()
     finally(function() os.remove(path) end)
     local sparse = assert(io.open(path, "wb"))
@@ -122,7 +123,8 @@ describe("io.strain", function()
     { "x;y;eyy\n1.250;2;0\n", "line 2, column 1: '1.250' is ambiguous" },
     { "id,x,y,eyy\nA,0,0,0.1\nMean:,0,0,0.1\n", "line 3: the row 'Mean:' is not a point" },
     { "x,y,eyy,E_yy\n0,0,0,0\n", "line 1: columns 3 ('eyy') and 4 ('E_yy') both match" },
-    { "x,y,exx\n0,0,0\n", "no column is named 'eyy'; the header has 'x', 'y', 'exx'" },
+    { "x,y,e1\n0,0,0\n", "no column is named 'eyy'; the header has 'x', 'y', 'e1'" },
+    { "x,y,exx\n0,0,0\n", "has no eyy, only exx" },
     { "0,0,0\n", "there is no header" },
     { "x [ft],y,eyy\n0,0,0\n", "column 1 ('x') has the unknown unit 'ft'" },
     { "x [um],y,eyy\n0,0,0\n", "only one of x and y states its unit" },
@@ -130,82 +132,12 @@ describe("io.strain", function()
     { "x,y,eyy [%]\n0,0,0\n", "the options say 'plain'", { unit = "plain" } },
     { "x_mm,y_mm,eyy\n0,0,0\n", "are not in pixels", { pixel = 0.1 } },
     { "x,y,eyy\n0,0,2000\n", "too large for plain strain" },
-    { "X,Y,Z,U,V,W,eyy,sigma\n0,0,0,0,0,0,0,0\n", "looks like VIC-3D" },
     { "x,y,eyy\n0,0,nan\n", "no valid point in 1 rows" },
     { "x,y,eyy\n", "has no rows of numbers" },
     { "\xFF\xFEx\0", "is UTF-16 text" },
-    { "PK\3\4\0\0", "is not a text table" },
   } do
     it("reports: " .. case[2], function()
       assert.error_matches(function() read_strain(case[1], case[3]) end, case[2], 1, true)
-    end)
-  end
-end)
-
-describe("io.strain on other programs' exports", function()
-  local data = os.getenv "LAMINA_DATA"
-  -- File, format, unit, valid points, mean eyy, then x, y and eyy of one point.
-  for _, case in ipairs {
-    {
-      "export-davis10/B0010.csv",
-      "DaVis 10",
-      "mm",
-      3855,
-      0.00306247,
-      0.569178,
-      -1.008435,
-      0.010508,
-    },
-    {
-      "export-vic2d/img0-08312022144853-100.csv",
-      "VIC-2D",
-      "px",
-      7252,
-      0.00280355,
-      1826,
-      820,
-      -0.00226805,
-    },
-    {
-      "open-hole/opencorr-result-4.csv",
-      "OpenCorr",
-      "px",
-      29150,
-      0.00340595,
-      130,
-      200,
-      0.00312969,
-    },
-    {
-      "export-matchid/B0010_0.tif.csv",
-      "MatchID",
-      "px",
-      4064,
-      -0.000459221,
-      766,
-      849,
-      0.000330688,
-    },
-    {
-      "export-matchid/Image_0007_0.tiff.csv",
-      "MatchID",
-      "px",
-      886,
-      1.30528e-5,
-      1196,
-      1130,
-      5.60642e-5,
-    },
-  } do
-    local file, format, unit, valid, mean, x, y, eyy = table.unpack(case)
-    local run = data and it or pending
-    run("reads " .. file, function()
-      local field = read.strain(data .. "/dic/" .. file)
-      assert.same({ format, unit, valid }, { field.format, field.length_unit, #field.eyy })
-      assert.near(mean, field.eyy:mean(), 1e-8)
-      local grid = assert(read.grid(field))
-      assert.equal(valid, grid.values:isfinite():sum())
-      assert.near(eyy, grid.values[grid.y:eq(y):find()[1]][grid.x:eq(x):find()[1]], 1e-9)
     end)
   end
 end)

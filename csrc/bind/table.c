@@ -38,36 +38,53 @@ static void push_row(lua_State *L, const lam_table_cursor *row) {
   lua_setfield(L, -2, "kinds");
   lua_pushinteger(L, row->line);
   lua_setfield(L, -2, "line");
+  lua_pushinteger(L, row->count);
+  lua_setfield(L, -2, "count");
   lua_pushboolean(L, row->comment);
   lua_setfield(L, -2, "comment");
+}
+
+static bool has_number(const lam_table_cursor *row) {
+  for (int64_t i = 0; i < lam_min(row->filled, LAM_TABLE_MAX_COLUMNS); i++)
+    if (kind_letter(row->cells[i]) == 'n') return true;
+  return false;
 }
 
 static int table_head(lua_State *L) {
   const lam_table *table = laml_check_object(L, 1, &table_type);
   char separator = check_separator(L, luaL_checkstring(L, 2));
   lua_Integer count = luaL_checkinteger(L, 3);
+  bool numbers_only = lua_toboolean(L, 4);
   lam_table_cursor *cursor = lua_newuserdatauv(L, sizeof *cursor, 0);
   lam_table_start(table, separator, cursor);
   lua_newtable(L);
-  for (lua_Integer i = 1; i <= count && lam_table_next(cursor); i++) {
+  /* A few wide rows tell as much as many narrow ones. */
+  enum { ENOUGH_ROWS = 6, ENOUGH_BYTES = 1 << 15 };
+  for (int64_t i = 0, rows = 0, bytes = 0; i < count; i++) {
+    const char *begin = cursor->rest.begin;
+    if ((rows >= ENOUGH_ROWS && bytes > ENOUGH_BYTES) || !lam_table_next(cursor)) break;
     if (cursor->filled > LAM_TABLE_MAX_COLUMNS)
       laml_raise(L, "'%s' line %" PRId64 ": %" PRId64 " columns, and the limit is %d", table->path,
                  cursor->line, cursor->filled, LAM_TABLE_MAX_COLUMNS);
+    if (numbers_only && !has_number(cursor)) continue;
+    bytes += cursor->rest.begin - begin;
     push_row(L, cursor);
-    lua_rawseti(L, -2, i);
+    lua_rawseti(L, -2, ++rows);
   }
   return 1;
 }
 
 static int table_read(lua_State *L) {
   const lam_table *table = laml_check_object(L, 1, &table_type);
-  laml_check_keys(L, 2, LAML_NAMES("separator", "decimal", "first_line", "width", "columns"));
+  laml_check_keys(L, 2,
+                  LAML_NAMES("separator", "decimal", "first_line", "width", "columns", "matrix"));
   const lam_array *columns = laml_to_contiguous(L, laml_push_required(L, 2, "columns"), LAM_I32);
   lam_table_request request = {.separator =
                                    check_separator(L, laml_opt_string(L, 2, "separator", ",")),
                                .decimal = *laml_opt_string(L, 2, "decimal", ""),
                                .first_line = laml_check_integer(L, 2, "first_line"),
                                .width = laml_check_integer(L, 2, "width"),
+                               .matrix = laml_opt_boolean(L, 2, "matrix", false),
                                .count = lam_array_count(columns),
                                .columns = columns->data};
   int64_t capacity = lam_table_capacity(table, request.width);

@@ -11,6 +11,14 @@ static bool begins_with(lam_span text, const char *bytes) {
          memcmp(text.begin, bytes, strlen(bytes)) == 0;
 }
 
+/* How often `byte` stands in the text without `unless` after it. */
+static int64_t count_bytes(lam_span text, char byte, char unless) {
+  int64_t count = 0;
+  for (const char *at = text.begin; (at = memchr(at, byte, (size_t)(text.end - at))); at++)
+    count += at[1] != unless;
+  return count;
+}
+
 static lam_status survey(lam_context *ctx, lam_table *table) {
   lam_span *text = &table->text;
   if (begins_with(*text, "\xFF\xFE") || begins_with(*text, "\xFE\xFF"))
@@ -21,10 +29,7 @@ static lam_status survey(lam_context *ctx, lam_table *table) {
                     "does; save it as CSV in UTF-8",
                     table->path);
   if (begins_with(*text, "\xEF\xBB\xBF")) text->begin += 3;
-  int64_t lines = 2;
-  for (const char *at = text->begin; at < text->end; at++)
-    lines += (at[0] == '\n') | ((at[0] == '\r') & (at[1] != '\n'));
-  table->lines = lines;
+  table->lines = 2 + count_bytes(*text, '\n', 0) + count_bytes(*text, '\r', '\n');
   return LAM_OK;
 }
 
@@ -109,10 +114,17 @@ static lam_status check_whole(reading *job, place cell, int64_t row) {
   return LAM_OK;
 }
 
+static bool has_digit(lam_span text) {
+  for (const char *at = text.begin; at < text.end; at++)
+    if (*at >= '0' && *at <= '9') return true;
+  return false;
+}
+
 static lam_status read_cell(reading *job, int64_t column, int64_t row, double *value) {
   place cell = {job->cursor.line, column, job->cursor.cells[column - 1]};
   lam_cell_kind kind = lam_table_parse(cell.text, value);
-  if (kind == LAM_CELL_TEXT) return fail_at(job, cell, "is not a number");
+  if (kind == LAM_CELL_TEXT && (!job->request->matrix || has_digit(cell.text)))
+    return fail_at(job, cell, "is not a number");
   if (job->first[kind].line == 0) job->first[kind] = cell;
   return column == job->request->width && isfinite(*value) ? check_whole(job, cell, row) : LAM_OK;
 }
@@ -141,13 +153,15 @@ static lam_status read_rows(reading *job, double *out, lam_table_result *result)
   const lam_table_request *request = job->request;
   int64_t capacity = lam_table_capacity(job->table, request->width);
   lam_table_start(job->table, request->separator, &job->cursor);
-  while (lam_table_next(&job->cursor)) {
+  job->cursor.keep_empty = request->matrix;
+  for (int64_t row = 0; lam_table_next(&job->cursor);) {
     if (job->cursor.comment || job->cursor.line < request->first_line) continue;
     LAM_TRY(check_width(job));
-    int64_t row = result->rows;
     for (int64_t i = 0; i < request->count; i++)
       LAM_TRY(read_cell(job, request->columns[i], row, &out[i * capacity + row]));
-    *result = (lam_table_result){row + 1, job->cursor.line, job->cursor.cells[0]};
+    row++;
+    if (job->cursor.filled > 0)
+      *result = (lam_table_result){row, job->cursor.line, job->cursor.cells[0]};
   }
   return check_decimal_marks(job);
 }

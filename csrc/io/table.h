@@ -24,6 +24,7 @@ void lam_table_free(lam_table *table); /* accepts NULL */
 typedef struct {
   lam_span rest;                         /* what is still to be read */
   char separator;                        /* a space stands for any run of spaces and tabs */
+  bool keep_empty;                       /* stop at rows of nothing but separators, too */
   int64_t next_line;                     /* the line, from 1, on which `rest` begins */
   int64_t line;                          /* the line on which the row begins */
   bool comment;                          /* the row begins with '#', which is in no cell */
@@ -56,6 +57,7 @@ typedef struct {
   char decimal;       /* '.' or ',', or 0 to accept whichever the file keeps to */
   int64_t first_line; /* rows above it are passed over */
   int64_t width;      /* how many cells each row has */
+  bool matrix;        /* text without digits is missing, and so is an inner row of empty cells */
   int64_t count;
   const int32_t *columns; /* `count` column numbers, from 1 */
 } lam_table_request;

@@ -87,13 +87,14 @@ static void split_row(lam_table_cursor *cursor) {
 void lam_table_start(const lam_table *table, char separator, lam_table_cursor *cursor) {
   cursor->rest = table->text;
   cursor->separator = separator;
+  cursor->keep_empty = false;
   cursor->next_line = 1;
 }
 
 bool lam_table_next(lam_table_cursor *cursor) {
   while (cursor->rest.begin < cursor->rest.end) {
     split_row(cursor);
-    if (cursor->filled > 0) return true;
+    if (cursor->filled > 0 || (cursor->keep_empty && cursor->count > 1)) return true;
   }
   return false;
 }

@@ -10,11 +10,11 @@ local QUANTITIES = { "eyy", "exx", "exy", "u", "v" }
 ---@field kind "field"
 ---@field format string
 ---@field length_unit "mm"|"px"
----@field names string[] the quantities that it has; the first decides which points are valid
----@field units table<string, string> by quantity: "strain", "mm", "px" or "unknown"
+---@field names string[] the quantities that it has, eyy first
+---@field units table<string, string> by quantity: "plain", "mm", "px" or "unknown"
 ---@field details table<string, any>
 ---@field skipped integer the number of invalid points
----@field x lamina.array of the valid points, like the next six
+---@field x lamina.array of the points at which some quantity is valid, like the next six
 ---@field y lamina.array
 ---@field eyy lamina.array
 ---@field exx? lamina.array
@@ -22,6 +22,7 @@ local QUANTITIES = { "eyy", "exx", "exy", "u", "v" }
 ---@field u? lamina.array
 ---@field v? lamina.array
 ---@field package all table<string, lamina.array> the same with the invalid points
+---@field package valid lamina.array which of those are valid
 ---@field package pixels? { x: lamina.array, y: lamina.array }
 local Field = {}
 Field.__index = Field
@@ -30,6 +31,16 @@ Field.__index = Field
 ---@param mask lamina.array
 ---@return lamina.array
 local function kept(values, mask) return mask:all() and values or values:select(mask) end
+
+---Leaves in `x`, `y` and the quantities only the points at which `name` is valid.
+---@param name string
+function Field:keep_valid(name)
+  local valid = self[name]:isfinite()
+  for key in pairs(self.all) do
+    self[key] = kept(self[key], valid)
+  end
+  self.skipped = self.skipped + #valid - #self.x
+end
 
 ---One quantity on the file's lattice or, if the points are scattered, resampled.
 ---@param name? string the first of `names` by default
@@ -41,12 +52,14 @@ function Field:grid(name)
   end
   local places, values = self.pixels or self.all, self.all[name]
   local grid, reason = points.lattice(places.x, places.y, values)
-  if not grid then -- Some programs put their invalid points at the origin.
-    local valid = self.all[self.names[1]]:isfinite()
-    local x, y = kept(places.x, valid), kept(places.y, valid)
-    grid, reason = points.lattice(x, y, kept(values, valid))
-    if reason and not reason:find "scattered" then error("among the valid points, " .. reason, 0) end
-    grid = grid or points.resample(x, y, kept(values, valid))
+  if not grid then -- Invalid points may lie anywhere.
+    local x, y = kept(places.x, self.valid), kept(places.y, self.valid)
+    values = kept(values, self.valid)
+    grid, reason = points.lattice(x, y, values)
+    if reason and not reason:find "scattered" then
+      error("among the valid points, " .. reason, 0)
+    end
+    grid = grid or points.resample(x, y, values)
   end
   grid.length_unit = self.pixels and "px" or self.length_unit
   return grid
@@ -67,12 +80,12 @@ end
 local function add_strains(all, units)
   local dv_dx, dv_dy = points.slopes(all.x, all.y, all.v)
   if not dv_dy:isfinite():any() then return end
-  all.eyy, units.eyy = dv_dy, "strain"
+  all.eyy, units.eyy = dv_dy, "plain"
   if units.u ~= units.v then return end
   local du_dx, du_dy = points.slopes(all.x, all.y, all.u)
   for name, values in pairs { exx = du_dx, exy = (du_dy + dv_dx) / 2 } do
     if not all[name] then
-      all[name], units[name] = values, "strain"
+      all[name], units[name] = values, "plain"
     end
   end
 end
@@ -102,7 +115,7 @@ local function gather(o)
   for _, name in ipairs(QUANTITIES) do
     if o.quantities[name] then
       all[name] = numbers(o.quantities[name])
-      units[name] = (o.units or {})[name] or name:find "^e" and "strain" or o.length_unit
+      units[name] = (o.units or {})[name] or name:find "^e" and "plain" or o.length_unit
     end
   end
   local places = o.pixels or all
@@ -134,16 +147,18 @@ function field.try(given)
   end
   local self = { kind = "field", format = o.format, length_unit = o.length_unit, names = {} }
   self.units, self.details, self.all, self.pixels = units, details, all, o.pixels
+  local valid = array.zeros({ #all.x }, "u8")
   for _, name in ipairs(QUANTITIES) do
-    self.names[#self.names + 1] = all[name] and name or nil
+    if all[name] then
+      self.names[#self.names + 1], valid = name, valid:maximum(all[name]:isfinite())
+    end
   end
-  local valid = (all[self.names[1]] or all.x / 0):isfinite()
   if o.pixels then valid = valid:minimum((all.x + all.y):isfinite()) end
   if not valid:any() then return nil, ("no valid point in %d rows"):format(#o.x) end
   for name, values in pairs(all) do
     self[name] = kept(values, valid)
   end
-  self.skipped = #o.x - #self.x
+  self.valid, self.skipped = valid, #o.x - #self.x
   return setmetatable(self, Field)
 end
 

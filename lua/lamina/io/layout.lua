@@ -4,6 +4,7 @@ local names = require "lamina.io.names"
 local layout = {}
 
 local HEAD_ROWS = 200
+local MOST_MASKED_ROWS = 8192
 
 ---@param row lamina.table_row
 ---@param kind string
@@ -27,12 +28,12 @@ local function score(rows)
   return sum
 end
 
----@param file lamina.table_file
+---@param head fun(separator: string): lamina.table_row[]
 ---@return string
-local function find_separator(file)
+local function find_separator(head)
   local best, scores = ";", {}
   for _, separator in ipairs { ";", "\t", ",", "|", " " } do
-    scores[separator] = score(file:head(separator, HEAD_ROWS))
+    scores[separator] = score(head(separator))
     if scores[separator] > scores[best] then best = separator end
   end
   -- Blanks split wherever tabs do, and also inside a label such as "Point 5".
@@ -140,9 +141,11 @@ end
 ---@field header_line? integer
 ---@field first_line integer where the data begin
 ---@field width integer
+---@field typical lamina.table_row a row of the data
 ---@field headings string[] as written; empty without a header
 ---@field names string[] the headings without their units
 ---@field units table<integer, string> by column, for those that state one
+---@field matrix? boolean
 ---@field is_text table<integer, boolean> by column
 
 ---Takes a cell of the row of units. Returns whether it agrees with the heading.
@@ -186,23 +189,51 @@ local function read_header(found, header, below, path)
   end
 end
 
+---A matrix may begin with a great many masked rows, so the second look goes past them.
 ---@param file lamina.table_file
 ---@param path string
----@param separator? string
----@return lamina.table_layout
-function layout.find(file, path, separator)
-  separator = separator or find_separator(file)
-  local rows = file:head(separator, HEAD_ROWS)
-  local typical = typical_row(rows)
-  if not typical then
-    local where = #rows == HEAD_ROWS and (" among its first %d"):format(HEAD_ROWS) or ""
-    error(("'%s' has no rows of numbers%s"):format(path, where), 0)
+---@param given? string
+---@return string separator
+---@return lamina.table_row[] rows
+---@return lamina.table_row typical
+local function first_rows(file, path, given)
+  for _, most in ipairs { HEAD_ROWS, MOST_MASKED_ROWS } do
+    local function head(separator) return file:head(separator, most, most > HEAD_ROWS) end
+    local separator = given or find_separator(head)
+    local rows = head(separator)
+    local typical = typical_row(rows)
+    if typical then return separator, rows, typical end
   end
+  error(("'%s' has no rows of numbers near its top"):format(path), 0)
+end
+
+---Lays out a matrix, which has no header and may spell "not a number" in any language.
+---@param found lamina.table_layout
+---@param file lamina.table_file
+function layout.as_matrix(found, file)
+  local first, width, count_of_cells = nil, #found.typical, found.typical.count
+  for _, row in ipairs(file:head(found.separator, HEAD_ROWS)) do
+    -- A title has too few cells, or a spreadsheet has padded it with empty ones.
+    local whole = #row >= count_of_cells - 1 and not row.kinds:find "-" and #row > 1
+    first = first or not row.comment and (whole or not row.kinds:find "t") and row.line or nil
+    if first and not row.comment then width = math.max(width, #row) end
+  end
+  found.matrix, found.header_line, found.first_line = true, nil, first or found.typical.line
+  found.width = width >= count_of_cells and count_of_cells or count_of_cells - 1
+end
+
+---@param file lamina.table_file
+---@param path string
+---@param given? string the separator
+---@return lamina.table_layout
+function layout.find(file, path, given)
+  local separator, rows, typical = first_rows(file, path, given == "tab" and "\t" or given)
   local first = 1
   while not is_data(rows[first], typical) or is_units(rows[first]) and rows[first] ~= typical do
     first = first + 1
   end
   local found = { separator = separator, headings = {}, names = {}, units = {} }
+  found.typical = typical
   found.is_text = text_columns(rows, first)
   local header = find_header(rows, first, #typical, separator)
   if header then

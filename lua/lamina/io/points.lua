@@ -39,7 +39,8 @@ local function with_empty_lines(lines, values)
       rows[#rows + 1] = k == 0 and i + 1 or #lines + 1
     end
   end
-  return array.from(all), array.concat({ values, array.full({ 1, values:size(2) }, NAN) }):take(rows)
+  return array.from(all),
+    array.concat({ values, array.full({ 1, values:size(2) }, NAN) }):take(rows)
 end
 
 ---Places points on their lattice, or returns nil and the reason why they have none.

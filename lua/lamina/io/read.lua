@@ -13,6 +13,7 @@ local READERS = {
   -- pictures, folders and thermal text
 
   -- strain tables, which take any other text
+  "strain",
 }
 
 local HEAD_BYTES = 4096

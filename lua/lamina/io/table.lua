@@ -21,6 +21,7 @@ end
 ---@field file lamina.table_file
 ---@field layout lamina.table_layout
 ---@field decimal? string
+---@field keys table<string, string> `names.key` of any name, worked out once
 local Reader = {}
 Reader.__index = Reader
 
@@ -38,12 +39,12 @@ end
 ---@param wanted string[]
 ---@return integer[]
 function Reader:matches(wanted)
-  local keys, found = {}, {}
+  local keys, found, key_of = {}, {}, self.keys
   for _, name in ipairs(wanted) do
-    keys[names.key(name)] = true
+    keys[key_of[name]] = true
   end
   for column, heading in ipairs(self.layout.headings) do
-    if keys[names.key(self.layout.names[column])] or keys[names.key(heading)] then
+    if keys[key_of[self.layout.names[column]]] or keys[key_of[heading]] then
       found[#found + 1] = column
     end
   end
@@ -52,9 +53,14 @@ end
 
 ---The one column that matches. Raises if there is none, or more than one.
 ---@param wanted string[]
+---@param cased? boolean whether letter case decides between two that match
 ---@return integer
-function Reader:find(wanted)
+function Reader:find(wanted, cased)
   local found, headings = self:matches(wanted), self.layout.headings
+  if cased and #found == 2 then
+    local a, b = self.layout.names[found[1]] == wanted[1], self.layout.names[found[2]] == wanted[1]
+    if a ~= b then return found[a and 1 or 2] end
+  end
   if #headings == 0 then
     self:fail("there is no header above the numbers to name the column '%s'", wanted[1])
   elseif #found == 0 then
@@ -79,8 +85,33 @@ function Reader:read(columns)
     separator = self.layout.separator,
     first_line = self.layout.first_line,
     width = self.layout.width,
+    matrix = self.layout.matrix,
   }
   return unprefixed(pcall(self.file.read, self.file, request))
+end
+
+---The same, for rows that must all be data.
+---@param columns integer[]
+---@return lamina.array values
+function Reader:read_points(columns)
+  local values, label, line = self:read(columns)
+  if names.is_summary(label) then
+    error(
+      ("'%s' line %d: the row '%s' is not a point; remove it"):format(self.path, line, label),
+      0
+    )
+  end
+  return values
+end
+
+---The lines above the numbers, with single spaces between their words.
+---@return string
+function Reader:preamble()
+  local lines = {}
+  for _, row in ipairs(self.file:head(" ", self.layout.first_line - 1)) do
+    if row.line < self.layout.first_line then lines[#lines + 1] = table.concat(row, " ") end
+  end
+  return table.concat(lines, "\n")
 end
 
 ---The rules for the options that every reader of tables takes, added to `rules`.
@@ -91,13 +122,23 @@ function tables.with_text_options(rules)
   return rules
 end
 
+---@param keys table<string, string>
+---@param name string
+---@return string
+local function remember_key(keys, name)
+  keys[name] = names.key(name)
+  return keys[name]
+end
+
 ---@param path string
 ---@param o { separator: string?, decimal: string? }
 ---@return lamina.table_reader
 function tables.open(path, o)
   local file = unprefixed(pcall(core.open, path))
   local found = layout.find(file, path, o.separator)
-  return setmetatable({ path = path, file = file, layout = found, decimal = o.decimal }, Reader)
+  local keys = setmetatable({}, { __index = remember_key })
+  local reader = { path = path, file = file, layout = found, decimal = o.decimal, keys = keys }
+  return setmetatable(reader, Reader)
 end
 
 ---@param reader lamina.table_reader

@@ -6,6 +6,7 @@ local core = {}
 ---@class lamina.table_row
 ---@field [integer] string
 ---@field kinds string a letter for each cell: "n" for a number, "t" for text, "-" for missing
+---@field count integer its cells, with the empty ones at the end
 ---@field line integer
 ---@field comment boolean whether the row begins with "#"
 
@@ -15,16 +16,18 @@ local core = {}
 ---@field first_line integer
 ---@field width integer how many cells each row has
 ---@field columns integer[]
+---@field matrix? boolean text without digits is missing, and so is an inner row of empty cells
 
 ---A delimited text file, held in memory.
 ---@class lamina.table_file
 local File = {}
 
----The first rows that are not empty, split at `separator`.
+---The first rows that are not empty, split at `separator`; fewer if they are long.
 ---@param separator string
 ---@param count integer
+---@param numbers_only? boolean leave out those without a number
 ---@return lamina.table_row[]
-function File:head(separator, count) end
+function File:head(separator, count, numbers_only) end
 
 ---The numbers in the given columns, as f64 `[column, row]`.
 ---@param request lamina.table_request
