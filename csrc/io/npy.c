@@ -1,8 +1,10 @@
 #include "io/npy.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "io/file.h"
@@ -20,8 +22,15 @@ static const struct {
              {"u1", LAM_U8},  {"b1", LAM_U8},  {"i1", LAM_I32}, {"i2", LAM_I32},
              {"u4", LAM_F64}, {"i8", LAM_F64}, {"u8", LAM_F64}, {"f2", LAM_F32}};
 
-#define REFUSE(format, ...)                                                                        \
-  lam_fail(ctx, LAM_EIO, "cannot read '%s': " format, npy->path, ##__VA_ARGS__)
+#define FAIL(status, format, ...)                                                                  \
+  lam_fail(ctx, status, "cannot read '%s': " format, npy->path, ##__VA_ARGS__)
+#define REFUSE(...) FAIL(LAM_EIO, __VA_ARGS__)
+
+static lam_status fetch(lam_context *ctx, const lam_npy *npy, int64_t offset, void *bytes,
+                        size_t count) {
+  const char *problem = npy->source.fetch(npy->source.stream, offset, bytes, count);
+  return problem ? REFUSE("%s", problem) : LAM_OK;
+}
 
 static const char *skip_blanks(const char *text) { return text + strspn(text, " \t\r\n"); }
 
@@ -36,7 +45,7 @@ static const char *find_value(const char *header, const char *key) {
 }
 
 static lam_status parse_type(lam_context *ctx, lam_npy *npy, const char *text) {
-  if (*text == '[') return REFUSE("it holds records, not plain numbers");
+  if (*text == '[') return FAIL(LAM_EINVAL, "it holds records, not plain numbers");
   if (!is_quote(*text++)) return REFUSE("its header gives no item type");
   const char *name = text + (*text && strchr("<>|=", *text));
   for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++) {
@@ -47,8 +56,8 @@ static lam_status parse_type(lam_context *ctx, lam_npy *npy, const char *text) {
     npy->array.dtype = TYPES[i].dtype;
     return LAM_OK;
   }
-  return REFUSE("its items are of type '%.*s', not real numbers of up to 64 bits",
-                (int)lam_min((int64_t)strcspn(text, "'\""), 16), text);
+  return FAIL(LAM_EINVAL, "its items are of type '%.*s', not real numbers of up to 64 bits",
+              (int)lam_min((int64_t)strcspn(text, "'\""), 16), text);
 }
 
 static lam_status parse_shape(lam_context *ctx, lam_npy *npy, const char *text) {
@@ -71,11 +80,12 @@ static lam_status parse_shape(lam_context *ctx, lam_npy *npy, const char *text) 
 }
 
 static lam_status parse_order(lam_context *ctx, lam_npy *npy, const char *text) {
-  bool fortran = strncmp(text, "True", 4) == 0;
-  if (!fortran && strncmp(text, "False", 5) != 0) return REFUSE("its header gives no axis order");
+  npy->fortran = strncmp(text, "True", 4) == 0;
+  if (!npy->fortran && strncmp(text, "False", 5) != 0)
+    return REFUSE("its header gives no axis order");
   int64_t stride = 1;
   for (int i = 0; i < npy->array.rank; i++) {
-    int axis = fortran ? i : npy->array.rank - 1 - i;
+    int axis = npy->fortran ? i : npy->array.rank - 1 - i;
     npy->array.stride[axis] = stride;
     stride *= npy->array.shape[axis];
   }
@@ -88,45 +98,69 @@ static uint64_t little_endian(const unsigned char bytes[], int count) {
   return value;
 }
 
-static lam_status read_header(lam_context *ctx, lam_npy *npy, int64_t file_size) {
-  unsigned char start[MAGIC_BYTES + 2];
-  if (!fread(start, sizeof start, 1, npy->file) || memcmp(start, MAGIC, MAGIC_BYTES) != 0)
+static lam_status read_header(lam_context *ctx, lam_npy *npy) {
+  unsigned char start[MAGIC_BYTES + 6] = {0};
+  int64_t size = npy->source.size;
+  LAM_TRY(fetch(ctx, npy, 0, start, (size_t)lam_min(size, sizeof start)));
+  if (size < MAGIC_BYTES + 2 || memcmp(start, MAGIC, MAGIC_BYTES) != 0)
     return REFUSE("it is not a .npy file");
   int version = start[MAGIC_BYTES];
   if (version < 1 || version > 3) return REFUSE(".npy version %d is not supported", version);
-  unsigned char field[4] = {0};
-  if (!fread(field, version == 1 ? 2 : 4, 1, npy->file)) return REFUSE("its header is cut short");
-  size_t length = little_endian(field, sizeof field);
+  int field = version == 1 ? 2 : 4;
+  size_t length = little_endian(start + MAGIC_BYTES + 2, field);
   if (length > LONGEST_HEADER) return REFUSE("its header is longer than %d bytes", LONGEST_HEADER);
+  npy->start = MAGIC_BYTES + 2 + field + (int64_t)length;
+  if (npy->start > size) return REFUSE("its header is cut short");
   char header[LONGEST_HEADER + 1];
-  if (fread(header, 1, length, npy->file) != length) return REFUSE("its header is cut short");
+  LAM_TRY(fetch(ctx, npy, npy->start - (int64_t)length, header, length));
   header[length] = '\0';
   LAM_TRY(parse_type(ctx, npy, find_value(header, "descr")));
   LAM_TRY(parse_shape(ctx, npy, find_value(header, "shape")));
   LAM_TRY(parse_order(ctx, npy, find_value(header, "fortran_order")));
   int64_t needed = lam_array_count(&npy->array) * npy->size;
-  int64_t present = file_size - ftello(npy->file);
-  if (needed == present) return LAM_OK;
+  if (needed == size - npy->start) return LAM_OK;
   return REFUSE("shape %s needs %" PRId64 " bytes of data, but it holds %" PRId64,
-                lam_array_shape_text(&npy->array).text, needed, present);
+                lam_array_shape_text(&npy->array).text, needed, size - npy->start);
 }
 
-lam_status lam_npy_open(lam_context *ctx, const char *path, lam_npy **out) {
+lam_status lam_npy_adopt(lam_context *ctx, lam_npy_source source, const char *name, lam_npy **out) {
   *out = NULL;
-  size_t path_bytes = strlen(path) + 1;
-  lam_npy *npy = lam_calloc(ctx, 1, sizeof *npy + path_bytes);
-  if (!npy) return LAM_ENOMEM;
-  memcpy(npy->path, path, path_bytes);
-  int64_t size = 0;
-  lam_status status = lam_file_open(ctx, path, &npy->file, &size);
-  if (status == LAM_OK) status = read_header(ctx, npy, size);
+  size_t name_bytes = strlen(name) + 1;
+  lam_npy *npy = lam_calloc(ctx, 1, sizeof *npy + name_bytes);
+  if (!npy) {
+    source.close(source.stream);
+    return LAM_ENOMEM;
+  }
+  memcpy(npy->path, name, name_bytes);
+  npy->source = source;
+  lam_status status = read_header(ctx, npy);
   if (status == LAM_OK) *out = npy;
   else lam_npy_close(npy);
   return status;
 }
 
+static const char *fetch_from_disk(void *file, int64_t offset, void *bytes, size_t count) {
+  for (size_t done = 0; done < count;) {
+    ssize_t got = pread(fileno(file), (char *)bytes + done, count - done, offset + (int64_t)done);
+    if (got <= 0) return got == 0 ? "it ends early" : strerror(errno);
+    done += (size_t)got;
+  }
+  return NULL;
+}
+
+static void close_on_disk(void *file) { fclose(file); }
+
+lam_status lam_npy_open(lam_context *ctx, const char *path, lam_npy **out) {
+  *out = NULL;
+  FILE *file = NULL;
+  int64_t size = 0;
+  LAM_TRY(lam_file_open(ctx, path, &file, &size));
+  return lam_npy_adopt(ctx, (lam_npy_source){file, size, fetch_from_disk, close_on_disk}, path,
+                       out);
+}
+
 void lam_npy_close(lam_npy *npy) {
-  if (npy && npy->file) fclose(npy->file);
+  if (npy) npy->source.close(npy->source.stream);
   lam_free(npy);
 }
 
@@ -156,12 +190,13 @@ static bool decode(char kind, int size, uint64_t bits, double *value) {
   return fabs(*value) < 0x1p64 && (uint64_t)fabs(*value) == magnitude;
 }
 
-static lam_status read_converting(lam_context *ctx, const lam_npy *npy, void *data, int64_t count) {
+static lam_status read_converting(lam_context *ctx, const lam_npy *npy, int64_t offset,
+                                  int64_t count, void *data) {
   unsigned char chunk[CHUNK_BYTES];
   bool big_endian = npy->swapped == (OWN_ORDER == '<');
   for (int64_t done = 0; done < count;) {
     size_t items = (size_t)lam_min(count - done, CHUNK_BYTES / npy->size);
-    if (fread(chunk, (size_t)npy->size, items, npy->file) != items) return REFUSE("it ends early");
+    LAM_TRY(fetch(ctx, npy, offset + done * npy->size, chunk, items * (size_t)npy->size));
     for (size_t i = 0; i < items; i++, done++) {
       uint64_t bits = little_endian(chunk + i * (size_t)npy->size, npy->size);
       if (big_endian) bits = __builtin_bswap64(bits) >> (64 - 8 * npy->size);
@@ -174,13 +209,13 @@ static lam_status read_converting(lam_context *ctx, const lam_npy *npy, void *da
   return LAM_OK;
 }
 
-lam_status lam_npy_read(lam_context *ctx, lam_npy *npy, void *data) {
-  int64_t count = lam_array_count(&npy->array);
+lam_status lam_npy_read(lam_context *ctx, const lam_npy *npy, int64_t first, int64_t count,
+                        void *data) {
+  int64_t offset = npy->start + first * npy->size;
   const char *own = TYPES[npy->array.dtype].name;
   bool same = (npy->kind == own[0] || npy->kind == 'b') && npy->size == own[1] - '0';
-  if (npy->swapped || !same) return read_converting(ctx, npy, data, count);
-  if (fread(data, (size_t)npy->size, (size_t)count, npy->file) == (size_t)count) return LAM_OK;
-  return REFUSE("it ends early");
+  if (npy->swapped || !same) return read_converting(ctx, npy, offset, count, data);
+  return fetch(ctx, npy, offset, data, (size_t)(count * npy->size));
 }
 
 void lam_npy_write_header(FILE *file, const lam_array *array) {

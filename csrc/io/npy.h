@@ -6,12 +6,23 @@
 
 #include "base/array.h"
 
+/* Where a file's bytes come from: the disk, or an archive. */
+typedef struct {
+  void *stream;
+  int64_t size;
+  /* Returns NULL, or why the bytes could not be had. */
+  const char *(*fetch)(void *stream, int64_t offset, void *bytes, size_t count);
+  void (*close)(void *stream);
+} lam_npy_source;
+
 /* An open file whose header agrees with its size. */
 typedef struct {
   lam_array array; /* type, shape and strides; they cover lam_array_count() items without gaps */
-  FILE *file;
-  char kind; /* of the stored items, as NumPy names it: 'b', 'i', 'u' or 'f' */
-  int size;  /* of a stored item, in bytes */
+  lam_npy_source source;
+  int64_t start; /* of the items, in bytes */
+  bool fortran;  /* the first axis varies fastest */
+  char kind;     /* of the stored items, as NumPy names it: 'b', 'i', 'u' or 'f' */
+  int size;      /* of a stored item, in bytes */
   bool swapped;
   char path[];
 } lam_npy;
@@ -19,8 +30,13 @@ typedef struct {
 /* The caller closes *out, which is NULL on failure. A file of one number gives a vector. */
 lam_status lam_npy_open(lam_context *ctx, const char *path, lam_npy **out);
 
-/* Reads the items into `data`, converting them without loss or failing. */
-lam_status lam_npy_read(lam_context *ctx, lam_npy *npy, void *data);
+/* The same for any source, which it takes over even on failure. `name` is for messages. The status
+ * is LAM_EINVAL for a sound file that holds something other than real numbers. */
+lam_status lam_npy_adopt(lam_context *ctx, lam_npy_source source, const char *name, lam_npy **out);
+
+/* Reads `count` items from item `first` on, converting them without loss or failing. */
+lam_status lam_npy_read(lam_context *ctx, const lam_npy *npy, int64_t first, int64_t count,
+                        void *data);
 
 void lam_npy_close(lam_npy *npy); /* accepts NULL */
 

@@ -7,6 +7,7 @@ local tables = require "lamina.io.table"
 ---@class lamina.io
 local readers = {
   read = read.open,
+  variables = require("lamina.io.containers").variables,
   info = require("lamina.io.info").of,
   convert = require "lamina.io.convert",
   table = tables.read,

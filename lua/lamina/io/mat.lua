@@ -1,2 +1,50 @@
--- MATLAB's files.
-return { save = require "lamina.io.mat_save" }
+-- MATLAB's files: version 5, which -v6 and -v7 also write, and version 7.3, which is HDF5.
+local container = require "lamina.io.container"
+local hdf5 = require "lamina.io.hdf5"
+
+local mat = { save = require "lamina.io.mat_save" }
+
+---@param head string
+---@return boolean
+function mat.recognise(head) return head:find "^MATLAB %d%.%d MAT%-file" ~= nil end
+
+---Version 5 gives a variable only whole, so the last one is kept for the ranges that follow.
+---@param library lamina.container_library
+---@param path string
+---@return lamina.fetch
+local function whole_variables(library, path)
+  local name, values
+  return function(variable, axis, first, last)
+    if name ~= variable.name then
+      name, values = variable.name, library.read(path, variable, 1, 1, variable.shape[1])
+    end
+    local ranges = {}
+    for i = 1, axis do
+      ranges[i] = i == axis and { first, last } or {}
+    end
+    return values:slice(table.unpack(ranges)):copy()
+  end
+end
+
+---@param path string
+---@param head string the file's first bytes
+---@return lamina.container
+function mat.container(path, head)
+  local own = head:find "^MATLAB 5.0 MAT%-file, by lamina" ~= nil
+  local self = { path = path, frames = own and "first" or "last", customary = own }
+  local library
+  if hdf5.recognise(head) or head:sub(125, 128) == "\0\2IM" then
+    library = hdf5.library()
+    self.format, self.fetch = "MAT 7.3", function(...) return library.read(path, ...) end
+  else
+    library = container.library("lamina.core.mat5", "MAT-files", "libmatio-dev")
+    self.format, self.fetch = "MAT 5", whole_variables(library, path)
+  end
+  local stored = library.list(path)
+  for _, variable in ipairs(stored) do
+    variable.by_columns = true
+  end
+  return container.new(self, stored)
+end
+
+return mat

@@ -9,6 +9,7 @@ local READERS = {
   "flir",
 
   -- containers of arrays
+  "containers",
 
   -- pictures, folders and thermal text
 

@@ -1,0 +1,211 @@
+/* HDF5 files, and with them MAT-files of version 7.3. Nothing outside the file is opened: neither
+ * links nor external storage nor plug-ins. */
+#include <hdf5.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "io/container.h"
+
+typedef struct {
+  lam_context *ctx;
+  lam_catalogue *catalogue;
+  const char *name;
+  lam_status status;
+} walk;
+
+static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *cause) {
+  if (depth == 0) *(const char **)cause = error->desc;
+  return 0;
+}
+
+static lam_status damaged(lam_context *ctx, const char *name) {
+  const char *cause = "no cause given";
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, (void *)&cause);
+  if (!*name) return lam_fail(ctx, LAM_EIO, "it is damaged (%s)", cause);
+  return lam_fail(ctx, LAM_EIO, "it is damaged at '%s' (%s)", name, cause);
+}
+
+static lam_status open_file(lam_context *ctx, const char *path, hid_t *file) {
+  H5PLset_loading_state(0);
+  hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_file_locking(access, true, true); /* some network disks have no locks */
+  *file = H5Fopen(path, H5F_ACC_RDONLY, access);
+  return *file < 0 ? damaged(ctx, "") : LAM_OK;
+}
+
+/* Leaves `text` alone unless the attribute is one string. */
+static void read_attribute(hid_t object, const char *key, char *text, size_t room) {
+  if (H5Aexists(object, key) <= 0) return;
+  hid_t attribute = H5Aopen(object, key, H5P_DEFAULT);
+  hid_t type = H5Tcopy(H5Aget_type(attribute));
+  if (H5Tget_class(type) == H5T_STRING &&
+      H5Sget_simple_extent_npoints(H5Aget_space(attribute)) == 1) {
+    char *whole = NULL;
+    if (H5Tis_variable_str(type) > 0) {
+      if (H5Aread(attribute, type, (void *)&whole) >= 0 && whole) snprintf(text, room, "%s", whole);
+    } else if (H5Tset_size(type, room) >= 0 && H5Tset_strpad(type, H5T_STR_NULLTERM) >= 0) {
+      H5Aread(attribute, type, text);
+    }
+  }
+  H5Aclose(attribute);
+}
+
+/* False for anything but real numbers. NumPy's booleans are stored as an enumeration. */
+static bool choose_dtype(hid_t type, lam_dtype *dtype) {
+  H5T_class_t class = H5Tget_class(type);
+  size_t size = H5Tget_size(type);
+  if (class == H5T_FLOAT) *dtype = size <= 4 ? LAM_F32 : LAM_F64;
+  else if (class != H5T_INTEGER && class != H5T_ENUM) return false;
+  else if (H5Tget_sign(type) != H5T_SGN_NONE) *dtype = size <= 4 ? LAM_I32 : LAM_F64;
+  else *dtype = size == 1 ? LAM_U8 : size == 2 ? LAM_U16 : LAM_F64;
+  return true;
+}
+
+/* MATLAB keeps the items of cell and struct arrays elsewhere in the file, and refers to them. */
+static lam_status read_references(lam_context *ctx, hid_t dataset, const char *name,
+                                  hobj_ref_t **references, int64_t *count) {
+  *count = H5Sget_simple_extent_npoints(H5Dget_space(dataset));
+  if (*count < 0) return damaged(ctx, name);
+  if (*count > LAM_MAX_VARIABLES)
+    return lam_fail(ctx, LAM_EIO, "'%s' is past the limit of %d items", name, LAM_MAX_VARIABLES);
+  *references = lam_alloc(ctx, *count, sizeof **references);
+  if (!*references) return LAM_ENOMEM;
+  if (H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, *references) >= 0)
+    return LAM_OK;
+  return damaged(ctx, name);
+}
+
+static bool is_elsewhere(hid_t dataset) {
+  hid_t creation = H5Dget_create_plist(dataset);
+  return H5Pget_external_count(creation) > 0 || H5Pget_layout(creation) == H5D_VIRTUAL;
+}
+
+static lam_status list_object(walk at, hid_t object);
+
+static lam_status list_references(walk at, hid_t dataset) {
+  hobj_ref_t *references = NULL;
+  int64_t count = 0;
+  LAM_TRY(read_references(at.ctx, dataset, at.name, &references, &count));
+  for (int64_t i = 0; i < count; i++) {
+    if (!references[i]) continue;
+    char name[LAM_NAME_BYTES];
+    LAM_TRY(lam_variable_item(at.ctx, at.name, (size_t)i, name));
+    hid_t item = H5Rdereference2(dataset, H5P_DEFAULT, H5R_OBJECT, &references[i]);
+    LAM_TRY(list_object((walk){at.ctx, at.catalogue, name, LAM_OK}, item));
+  }
+  return LAM_OK;
+}
+
+static lam_status list_dataset(walk at, hid_t dataset) {
+  hid_t type = H5Dget_type(dataset), space = H5Dget_space(dataset);
+  if (type < 0 || space < 0) return damaged(at.ctx, at.name);
+  char class[32] = "";
+  read_attribute(dataset, "MATLAB_class", class, sizeof class);
+  if (H5Tequal(type, H5T_STD_REF_OBJ) > 0)
+    return is_elsewhere(dataset) ? LAM_OK : list_references(at, dataset);
+  lam_variable variable = {.text = strcmp(class, "char") == 0, .array = {.shape = {1}}};
+  int rank = H5Sget_simple_extent_ndims(space);
+  if (rank > LAM_MAX_RANK || !choose_dtype(type, &variable.array.dtype)) return LAM_OK;
+  if (H5Aexists(dataset, "MATLAB_object_decode") > 0) return LAM_OK;
+  hsize_t shape[LAM_MAX_RANK];
+  if (H5Sget_simple_extent_dims(space, shape, NULL) < 0) return damaged(at.ctx, at.name);
+  variable.array.rank = rank > 0 ? rank : 1;
+  for (int axis = 0; axis < rank; axis++) variable.array.shape[axis] = (int64_t)shape[axis];
+  if (H5Aexists(dataset, "MATLAB_empty") > 0 || H5Sget_simple_extent_type(space) == H5S_NULL)
+    variable.array.shape[0] = 0;
+  snprintf(variable.name, sizeof variable.name, "%s", at.name);
+  static const char *const keys[] = {"Units", "units", "Unit", "unit"};
+  for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+    read_attribute(dataset, keys[i], variable.unit, sizeof variable.unit);
+  return lam_catalogue_add(at.ctx, at.catalogue, &variable);
+}
+
+static herr_t list_link(hid_t group, const char *key, const H5L_info_t *link, void *parent) {
+  walk *at = parent;
+  bool internal = strcmp(key, "#refs#") == 0 || strcmp(key, "#subsystem#") == 0;
+  if (link->type != H5L_TYPE_HARD || internal) return 0;
+  char name[LAM_NAME_BYTES];
+  at->status = lam_variable_name(at->ctx, at->name, key, name);
+  if (at->status == LAM_OK)
+    at->status =
+        list_object((walk){at->ctx, at->catalogue, name, LAM_OK}, H5Oopen(group, key, H5P_DEFAULT));
+  return at->status != LAM_OK;
+}
+
+static lam_status list_object(walk at, hid_t object) {
+  if (object < 0) return damaged(at.ctx, at.name);
+  H5I_type_t kind = H5Iget_type(object);
+  if (kind == H5I_DATASET) at.status = list_dataset(at, object);
+  else if (kind == H5I_GROUP && H5Aexists(object, "MATLAB_sparse") <= 0 &&
+           H5Literate(object, H5_INDEX_NAME, H5_ITER_INC, NULL, list_link, &at) < 0)
+    return damaged(at.ctx, at.name);
+  H5Oclose(object);
+  return at.status;
+}
+
+static lam_status list_file(lam_context *ctx, const char *path, lam_catalogue *catalogue) {
+  hid_t file = 0;
+  LAM_TRY(open_file(ctx, path, &file));
+  return list_object((walk){ctx, catalogue, "", LAM_OK}, H5Oopen(file, "/", H5P_DEFAULT));
+}
+
+/* One step of a name: a member of a group, or a position in a list of references. */
+static lam_status descend(lam_context *ctx, const char *name, const char *key, hid_t *object) {
+  H5L_info_t link;
+  if (H5Iget_type(*object) == H5I_DATASET && !is_elsewhere(*object)) {
+    hobj_ref_t *references = NULL;
+    int64_t count = 0, position = strtoll(key, NULL, 10);
+    LAM_TRY(read_references(ctx, *object, name, &references, &count));
+    if (position < 1 || position > count) return damaged(ctx, name);
+    *object = H5Rdereference2(*object, H5P_DEFAULT, H5R_OBJECT, &references[position - 1]);
+  } else if (H5Lget_info(*object, key, &link, H5P_DEFAULT) >= 0 && link.type == H5L_TYPE_HARD) {
+    *object = H5Oopen(*object, key, H5P_DEFAULT);
+  } else {
+    *object = H5I_INVALID_HID;
+  }
+  return *object < 0 ? damaged(ctx, name) : LAM_OK;
+}
+
+static lam_status check_storage(lam_context *ctx, hid_t dataset, const char *name) {
+  if (is_elsewhere(dataset))
+    return lam_fail(ctx, LAM_EIO, "'%s' is stored in other files, which lamina does not open",
+                    name);
+  hid_t creation = H5Dget_create_plist(dataset);
+  for (int i = 0; i < H5Pget_nfilters(creation); i++) {
+    char label[32] = "";
+    H5Z_filter_t filter =
+        H5Pget_filter2(creation, (unsigned)i, NULL, NULL, NULL, sizeof label, label, NULL);
+    if (H5Zfilter_avail(filter) <= 0)
+      return lam_fail(ctx, LAM_EIO,
+                      "'%s' is compressed with the plug-in '%s' (%d); save it with gzip", name,
+                      label, filter);
+  }
+  /* Without storage the library gives zeros, which would pass for measurements. */
+  if (H5Dget_storage_size(dataset) > 0) return LAM_OK;
+  return lam_fail(ctx, LAM_EIO, "the values of '%s' were never written", name);
+}
+
+static lam_status read_slab(lam_context *ctx, const char *path, const lam_slab *slab) {
+  hid_t object = 0;
+  LAM_TRY(open_file(ctx, path, &object));
+  char steps[LAM_NAME_BYTES], *rest = steps;
+  snprintf(steps, sizeof steps, "%s", slab->name);
+  while (rest) LAM_TRY(descend(ctx, slab->name, strsep(&rest, "/"), &object));
+  LAM_TRY(check_storage(ctx, object, slab->name));
+  const lam_array *array = &slab->array;
+  hsize_t start[H5S_MAX_RANK] = {0}, shape[H5S_MAX_RANK] = {0};
+  start[slab->axis] = (hsize_t)slab->first;
+  for (int axis = 0; axis < array->rank; axis++) shape[axis] = (hsize_t)array->shape[axis];
+  hid_t stored = H5Dget_space(object), wanted = H5Screate_simple(array->rank, shape, NULL);
+  if (H5Sget_simple_extent_ndims(stored) > 0 &&
+      H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, shape, NULL) < 0)
+    return damaged(ctx, slab->name);
+  const hid_t types[] = {H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT32, H5T_NATIVE_UINT16,
+                         H5T_NATIVE_UINT8};
+  if (H5Dread(object, types[array->dtype], wanted, stored, H5P_DEFAULT, array->data) >= 0)
+    return LAM_OK;
+  return damaged(ctx, slab->name);
+}
+
+const lam_container_format lam_hdf5_format = {list_file, read_slab};

@@ -1,0 +1,103 @@
+#include "io/mat5_check.h"
+
+#include <matio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <zlib.h>
+
+#include "io/container.h"
+#include "io/file.h"
+
+enum { HEADER_BYTES = 128, TAG_BYTES = 8 };
+
+/* A run of tagged elements. */
+typedef struct {
+  const uint8_t *at, *end;
+  bool big_endian;
+} span;
+
+static uint32_t word(span s, size_t index) {
+  uint32_t value = 0;
+  memcpy(&value, s.at + 4 * index, sizeof value);
+  return s.big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) ? value
+                                                                  : __builtin_bswap32(value);
+}
+
+static int64_t length(span s) { return s.end - s.at; }
+
+/* Takes the next element off `rest`. False if it does not fit. */
+static bool next_element(span *rest, uint32_t *type, span *content) {
+  if (length(*rest) < TAG_BYTES) return false;
+  uint32_t first = word(*rest, 0);
+  bool small = first >> 16; /* up to four bytes share the tag */
+  int64_t tag = small ? 4 : TAG_BYTES, bytes = small ? first >> 16 : word(*rest, 1);
+  if (tag + bytes > (small ? TAG_BYTES : length(*rest))) return false;
+  *type = first & 0xFFFF;
+  *content = (span){rest->at + tag, rest->at + tag + bytes, rest->big_endian};
+  rest->at += lam_min(lam_round_up(tag + bytes, *type == MAT_T_COMPRESSED ? 1 : 8), length(*rest));
+  return true;
+}
+
+static bool inflates(span packed) {
+  uint8_t discarded[1 << 16];
+  z_stream stream = {.next_in = (Bytef *)packed.at, .avail_in = (uInt)length(packed)};
+  int state = inflateInit(&stream);
+  while (state == Z_OK) {
+    stream.next_out = discarded;
+    stream.avail_out = sizeof discarded;
+    state = inflate(&stream, Z_NO_FLUSH);
+  }
+  inflateEnd(&stream);
+  return state == Z_STREAM_END;
+}
+
+/* An array is its flags, shape and name, then its numbers or the arrays inside it. */
+static bool is_consistent(span rest, int depth) {
+  if (length(rest) == 0) return true;
+  uint32_t type = 0;
+  span flags, shape, part;
+  if (!next_element(&rest, &type, &flags) || length(flags) < 4) return false;
+  if (!next_element(&rest, &type, &shape) || !next_element(&rest, &type, &part)) return false;
+  uint32_t class = word(flags, 0) & 0xFF;
+  if (class >= MAT_C_DOUBLE && class <= MAT_C_UINT64) {
+    double count = 1;
+    for (size_t axis = 0; axis < (size_t)length(shape) / 4; axis++) count *= word(shape, axis);
+    if (!next_element(&rest, &type, &part)) return count == 0;
+    return count * (double)Mat_SizeOf((enum matio_types)type) == (double)length(part);
+  }
+  while (length(rest) > 0) {
+    if (!next_element(&rest, &type, &part)) return false;
+    if (type == MAT_T_MATRIX && depth < LAM_MAX_NESTING && !is_consistent(part, depth + 1))
+      return false;
+  }
+  return true;
+}
+
+static lam_status check_elements(lam_context *ctx, const uint8_t *bytes, int64_t size,
+                                 int64_t *variables) {
+  span rest = {bytes + HEADER_BYTES, bytes + size, bytes[HEADER_BYTES - 2] == 'M'};
+  for (*variables = 0; length(rest) > 0; ++*variables) {
+    int64_t place = rest.at - bytes;
+    uint32_t type = 0;
+    span content;
+    if (!next_element(&rest, &type, &content))
+      return lam_fail(ctx, LAM_EIO, "it is cut short in the variable at byte %" PRId64, place);
+    if (type == MAT_T_COMPRESSED ? !inflates(content)
+                                 : type != MAT_T_MATRIX || !is_consistent(content, 0))
+      return lam_fail(ctx, LAM_EIO, "it is damaged in the variable at byte %" PRId64, place);
+  }
+  return LAM_OK;
+}
+
+lam_status lam_mat5_check(lam_context *ctx, const char *path, int64_t *variables) {
+  FILE *file = NULL;
+  int64_t size = 0;
+  LAM_TRY(lam_file_open(ctx, path, &file, &size));
+  void *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+  fclose(file);
+  if (bytes == MAP_FAILED) return lam_fail(ctx, LAM_EIO, "it cannot be mapped into memory");
+  lam_status status = size < HEADER_BYTES ? lam_fail(ctx, LAM_EIO, "its header is cut short")
+                                          : check_elements(ctx, bytes, size, variables);
+  munmap(bytes, (size_t)size);
+  return status;
+}

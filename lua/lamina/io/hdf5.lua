@@ -1,0 +1,32 @@
+-- HDF5 files.
+local container = require "lamina.io.container"
+
+local SIGNATURE = "\x89HDF\r\n\26\n"
+
+local hdf5 = {}
+
+---A block of the user's own may come before the signature.
+---@param head string
+---@return boolean
+function hdf5.recognise(head)
+  for _, start in ipairs { 0, 512, 1024, 2048 } do
+    if head:sub(start + 1, start + #SIGNATURE) == SIGNATURE then return true end
+  end
+  return false
+end
+
+---@return lamina.container_library
+function hdf5.library()
+  return container.library("lamina.core.hdf5", "HDF5 and MAT 7.3 files", "libhdf5-dev")
+end
+
+---@param path string
+---@return lamina.container
+function hdf5.container(path)
+  local library = hdf5.library()
+  local self = { path = path, format = "HDF5", frames = "first", customary = false }
+  function self.fetch(...) return library.read(path, ...) end
+  return container.new(self, library.list(path))
+end
+
+return hdf5

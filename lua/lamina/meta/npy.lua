@@ -1,0 +1,28 @@
+---@meta lamina.core.npy
+
+---An open .npy file. Its axes are in the stored order: the last varies fastest.
+---@class lamina.npy
+local Npy = {}
+
+---The shape and type, and whether NumPy shows the axes reversed.
+---@return lamina.variable
+function Npy:variable() end
+
+---Reads the positions `first` to `last` along an axis.
+---@param axis integer
+---@param first integer
+---@param last integer
+---@return lamina.array
+function Npy:read(axis, first, last) end
+
+---Closes the file.
+function Npy:close() end
+
+local npy = {}
+
+---Opens a file and checks its header against its size.
+---@param path string
+---@return lamina.npy
+function npy.open(path) end
+
+return npy
