@@ -78,11 +78,12 @@ end
 ---@param all table<string, lamina.array>
 ---@param units table<string, string>
 local function add_strains(all, units)
-  local dv_dx, dv_dy = points.slopes(all.x, all.y, all.v)
+  local slopes = points.slopes(all.x, all.y)
+  local dv_dx, dv_dy = slopes(all.v)
   if not dv_dy:isfinite():any() then return end
   all.eyy, units.eyy = dv_dy, "plain"
   if units.u ~= units.v then return end
-  local du_dx, du_dy = points.slopes(all.x, all.y, all.u)
+  local du_dx, du_dy = slopes(all.u)
   for name, values in pairs { exx = du_dx, exy = (du_dy + dv_dx) / 2 } do
     if not all[name] then
       all[name], units[name] = values, "plain"
@@ -113,8 +114,9 @@ local function gather(o)
   end
   local all, units = { x = numbers(o.x), y = numbers(o.y) }, {}
   for _, name in ipairs(QUANTITIES) do
-    if o.quantities[name] then
-      all[name] = numbers(o.quantities[name])
+    local values = o.quantities[name] and numbers(o.quantities[name])
+    if values and values:isfinite():any() then
+      all[name] = values
       units[name] = (o.units or {})[name] or name:find "^e" and "plain" or o.length_unit
     end
   end
@@ -141,7 +143,7 @@ function field.try(given)
   if o.y_up then
     details.y_axis = "reversed to point down: y, v and exy have the opposite sign in the file"
   end
-  if o.derive and not all.eyy and units.v == o.length_unit and all.v:isfinite():any() then
+  if o.derive and not all.eyy and units.v == o.length_unit then
     add_strains(all, units)
     details.strain = all.eyy and "computed from the displacements"
   end

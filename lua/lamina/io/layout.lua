@@ -215,7 +215,8 @@ function layout.as_matrix(found, file)
   for _, row in ipairs(file:head(found.separator, HEAD_ROWS)) do
     -- A title has too few cells, or a spreadsheet has padded it with empty ones.
     local whole = #row >= count_of_cells - 1 and not row.kinds:find "-" and #row > 1
-    first = first or not row.comment and (whole or not row.kinds:find "t") and row.line or nil
+    local data = whole or count(row, "t") == 0 or count(row, "n") > count(row, "t")
+    first = first or not row.comment and data and row.line or nil
     if first and not row.comment then width = math.max(width, #row) end
   end
   found.matrix, found.header_line, found.first_line = true, nil, first or found.typical.line

@@ -7,7 +7,7 @@ local FOLDED = {
   ["\u{B5}"] = "u", ["\xB5"] = "u", ["\u{3BC}"] = "u", ["\u{39C}"] = "u", -- micro; \xB5 is Latin-1
   ["\u{3B5}"] = "e", ["\u{395}"] = "e", ["\u{3F5}"] = "e", -- epsilon
   ["\u{A0}"] = "", ["\xA0"] = "", [" "] = "", ["\t"] = "", ["\r"] = "", ["\n"] = "",
-  ["_"] = "", ["-"] = "", ["."] = "",
+  ["_"] = "", ["-"] = "", ["."] = "", ['"'] = "",
 }
 for letter = 0, 25 do
   FOLDED[string.char(65 + letter)] = string.char(97 + letter)

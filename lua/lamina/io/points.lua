@@ -103,27 +103,31 @@ local function differences(nodes, lines)
   return slopes + 0 * nodes -- an invalid point has no slope, though its neighbours be valid
 end
 
----The slopes of `values` at each point: central differences on a lattice, else those of a plane
----through the nearest points.
+---A function that gives the slopes along x and y of values at these points: central differences on
+---a lattice, else those of a plane through the nearest points.
 ---@param x lamina.array
 ---@param y lamina.array
----@param values lamina.array NaN where invalid
----@return lamina.array along_x
----@return lamina.array along_y
-function points.slopes(x, y, values)
-  local grid = points.lattice(x, y, values)
-  local numbers = grid and points.lattice(x, y, array.range(1, #x))
-  if not (grid and numbers) then
-    local valid <close> = scatter.new(x, y, values)
-    local planes = valid:sample(x, y) + 0 * values
-    return planes[2], planes[3]
+---@return fun(values: lamina.array): lamina.array, lamina.array
+function points.slopes(x, y)
+  local grid = points.lattice(x, y, array.range(1, #x))
+  if not grid then
+    return function(values)
+      local valid <close> = scatter.new(x, y, values)
+      local planes = valid:sample(x, y) + 0 * values
+      return planes[2], planes[3]
+    end
   end
-  -- A lattice of one row, keyed by the points' numbers, brings the nodes back into their order.
-  local held = numbers.values:isfinite()
-  local _, _, order = core.lattice(numbers.values:select(held), 0 * x, held:flatten():find())
-  order = order[1]:astype "i32"
-  return differences(grid.values:transpose(), grid.x):transpose():flatten():take(order),
-    differences(grid.values, grid.y):flatten():take(order)
+  local numbers = grid.values:flatten()
+  local held = numbers:isfinite()
+  local point_of = array.where(held, numbers, #x + 1):astype "i32"
+  -- A lattice of one row, whose x are the points' numbers, brings the nodes back into their order.
+  local _, _, nodes = core.lattice(numbers:select(held), array.zeros { #x }, held:find())
+  local node_of = nodes[1]:astype "i32"
+  return function(values)
+    local placed = array.concat({ values, { NAN } }):take(point_of):reshape(grid.values:shape())
+    return differences(placed:transpose(), grid.x):transpose():flatten():take(node_of),
+      differences(placed, grid.y):flatten():take(node_of)
+  end
 end
 
 return points

@@ -6,6 +6,7 @@ local units = require "lamina.io.strain_units"
 
 local PLAIN = FORMATS[#FORMATS].columns --[[@as table<string, string[]>]]
 local QUANTITIES = { "eyy", "exx", "exy", "u", "v" }
+local ROLES = { "x", "y", "column", "row", table.unpack(QUANTITIES) }
 
 ---One file on its way to a field.
 ---@class lamina.strain_reading
@@ -50,7 +51,7 @@ end
 local function find_columns(job)
   local reader, format, columns = job.reader, job.format, job.columns
   local function spellings(role) return (format.columns or {})[role] or PLAIN[role] or {} end
-  for _, role in ipairs { "x", "y", "column", "row", table.unpack(QUANTITIES) } do
+  for _, role in ipairs(ROLES) do
     if #reader:matches(spellings(role)) > 0 then
       columns[role] = reader:find(spellings(role), format.cased)
     end
@@ -75,8 +76,10 @@ end
 ---@param job lamina.strain_reading
 local function read_columns(job)
   local wanted, place, marks = {}, {}, {}
-  for role, column in pairs(job.columns) do
-    wanted[#wanted + 1], place[role] = column, #wanted + 1
+  for _, role in ipairs(ROLES) do
+    if job.columns[role] then
+      wanted[#wanted + 1], place[role] = job.columns[role], #wanted + 1
+    end
   end
   for _, mark in ipairs(job.format.marks or {}) do
     if #job.reader:matches { mark.column } > 0 then

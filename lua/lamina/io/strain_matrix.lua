@@ -55,7 +55,8 @@ local function read_values(reader)
   local columns = array.range(1, reader.layout.width)
   local values = reader:read_points(columns:totable()):transpose()
   local top = #columns > 3 and values[1]:slice { 2, -1 } - columns:slice { 2, -1 }
-  if top and (top:eq(0):all() or top:eq(-1):all()) then
+  local first = top and top[1]
+  if top and top:eq(first):all() and first >= -2 and first <= 0 and first % 1 == 0 then
     reader:fail "the first row numbers the columns; save the matrix without labels"
   end
   return values

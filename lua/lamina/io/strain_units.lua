@@ -47,11 +47,19 @@ function units.too_large(values) return 2 * values:abs():gt(1):sum() > values:is
 ---@param found table<string, lamina.array> x, y and the quantities
 ---@return number? size
 function units.by_gradient(found)
-  local squares, products = 0, 0
+  if not (found.x + found.y):isfinite():all() then
+    local placed, kept = (found.x + found.y):isfinite(), {}
+    for role, values in pairs(found) do
+      kept[role] = values:select(placed)
+    end
+    found = kept
+  end
+  if #found.x == 0 then return nil end
+  local squares, products, slopes = 0, 0, points.slopes(found.x, found.y)
   for axis, pair in ipairs { { "exx", "u" }, { "eyy", "v" } } do
     local strain, displacement = found[pair[1]], found[pair[2]]
     if strain and displacement then
-      local product = strain * select(axis, points.slopes(found.x, found.y, displacement))
+      local product = strain * select(axis, slopes(displacement))
       local valid = product:isfinite()
       squares = squares + (strain * strain):select(valid):sum()
       products = products + product:select(valid):sum()

@@ -115,7 +115,7 @@ local function strain_map(field, pitch)
     values = grid.values * 100,
     x = edges(grid.x),
     y = edges(grid.y),
-    origin = "lower",
+    origin = "upper",
     range = range[1] < range[2] and range or nil,
     label = "Strain",
     unit = "%",
