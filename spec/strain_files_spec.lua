@@ -40,8 +40,8 @@ local function export(header, separator, cells)
   return table.concat(lines, "\r\n") .. "\r\n"
 end
 
-local GOM = "# Units: length:mm angle:deg time:s\n# Stage: Stufe 3\nstage;index;relative_time;date\n"
-  .. "3;3;1.5;2020-01-01T10:00:00\n# Name : Fl\u{E4}che 1\n"
+local GOM = "# Units: length:mm angle:deg time:s\n# Stage: Stufe 3\n"
+  .. "stage;index;relative_time;date\n3;3;1.5;2020-01-01T10:00:00\n# Name : Fl\u{E4}che 1\n"
   .. "id;x;y;z;displacement_x;displacement_y;displacement_z;epsilon_x;epsilon_y;epsilon_xy"
 local function gom(scale)
   return export(GOM, ";", function(x, y, u, v, failed)
@@ -87,8 +87,9 @@ describe("a strain export", function()
       end) },
     { "GOM", "mm", gom(1) },
     { "GOM", "mm", gom(100) },
-    { "CrackPy nodemap", "mm", export("# force: 3\n####\n#  ID; x_undef [mm]; y_undef [mm]; u [mm];"
-      .. " v [mm]; epsx [%]; epsy [%]; epsxy [1]", ";  ", function(x, y, u, v, failed)
+    { "CrackPy nodemap", "mm", export("# force: 3\n####\n#  ID; x_undef [mm]; y_undef [mm];"
+      .. " u [mm]; v [mm]; epsx [%]; epsy [%]; epsxy [1]", ";  ",
+      function(x, y, u, v, failed)
         if not failed then return 1, x, -y, u, -v, 100 * EXX, 100 * EYY, -EXY end
       end) },
     { "DICe", "px", export("***\n*** Subset size: 27\n***\nCOORDINATE_X COORDINATE_Y DISPLACEMENT_X "
@@ -231,7 +232,8 @@ describe("other programs' own exports", function()
     run("reads " .. file, function()
       local field = lamina.io.strain(data .. "/dic/" .. file)
       local grid = field:grid()
-      assert.same({ format, valid, { rows, columns } }, { field.format, #field.x, grid.values:shape() })
+      assert.same({ format, valid }, { field.format, #field.x })
+      assert.same({ rows, columns }, grid.values:shape())
       assert.near(mean, field.eyy:mean(), 1e-8)
       assert.near(eyy, grid.values[grid.y:eq(y):find()[1]][grid.x:eq(x):find()[1]], 1e-8)
     end)

@@ -51,15 +51,15 @@ function Field:grid(name)
     error(("the field has no '%s', only %s"):format(name, table.concat(self.names, ", ")), 0)
   end
   local places, values = self.pixels or self.all, self.all[name]
-  local grid, reason = points.lattice(places.x, places.y, values)
+  local grid = points.lattice(places.x, places.y, values)
   if not grid then -- Invalid points may lie anywhere.
     local x, y = kept(places.x, self.valid), kept(places.y, self.valid)
     values = kept(values, self.valid)
-    grid, reason = points.lattice(x, y, values)
+    local lattice, reason = points.lattice(x, y, values)
     if reason and not reason:find "scattered" then
       error("among the valid points, " .. reason, 0)
     end
-    grid = grid or points.resample(x, y, values)
+    grid = lattice or points.resample(x, y, values)
   end
   grid.length_unit = self.pixels and "px" or self.length_unit
   return grid
@@ -161,7 +161,7 @@ function field.try(given)
     self[name] = kept(values, valid)
   end
   self.valid, self.skipped = valid, #o.x - #self.x
-  return setmetatable(self, Field)
+  return (setmetatable(self, Field))
 end
 
 ---The same, but raises.

@@ -6,6 +6,7 @@ local units = require "lamina.io.strain_units"
 
 local PLAIN = FORMATS[#FORMATS].columns --[[@as table<string, string[]>]]
 local QUANTITIES = { "eyy", "exx", "exy", "u", "v" }
+local PLACED = { "x", "y", table.unpack(QUANTITIES) }
 local ROLES = { "x", "y", "column", "row", table.unpack(QUANTITIES) }
 
 ---One file on its way to a field.
@@ -16,7 +17,7 @@ local ROLES = { "x", "y", "column", "row", table.unpack(QUANTITIES) }
 ---@field columns table<string, integer> by role: x, y, column, row and the quantities
 ---@field found table<string, lamina.array> by role
 ---@field units table<string, string> by role
----@field details table<string, string>
+---@field details table<string, string?>
 ---@field nodes? number how many rows a banner promises
 ---@field in_image? boolean whether column and row take the place of x and y
 
@@ -96,7 +97,7 @@ local function read_columns(job)
   end
   for mark, index in pairs(marks) do
     local valid = mark.minimum and values[index]:ge(mark.minimum) or values[index]:ne(mark.invalid)
-    for _, name in ipairs(mark.misplaced and { "x", "y", table.unpack(QUANTITIES) } or QUANTITIES) do
+    for _, name in ipairs(mark.misplaced and PLACED or QUANTITIES) do
       job.found[name] = job.found[name] and array.where(valid, job.found[name], 0 / 0)
     end
   end
@@ -177,7 +178,11 @@ local function convert_strains(job)
     -- ARAMIS keeps its shear strain plain while the normal strains are in percent.
     local either = job.format.percent_or_plain and name ~= "exy"
     local asked = (either or not job.format.percent_or_plain) and o.unit or nil
-    local size = found[name] and units.size(job.reader, job.columns[name], names.STRAINS, asked)
+    local column, stated = job.columns[name], job.reader.layout.units
+    if either and column and names.key(stated[column] or "") == "" then
+      stated[column] = nil -- a dash in a row of units may be a mere placeholder
+    end
+    local size = found[name] and units.size(job.reader, column, names.STRAINS, asked)
     if found[name] and not size and either then
       by_gradient = by_gradient or units.by_gradient(found)
       size = by_gradient

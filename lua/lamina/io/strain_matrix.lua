@@ -14,6 +14,7 @@ local matrix = {}
 ---@return boolean
 function matrix.is_bare(reader)
   local headings = reader.layout.headings
+  if #reader:matches { "x", "y" } > 0 then return false end
   if #headings > 2 and 2 * #headings < #reader.layout.typical then return true end
   if #headings == 2 and #reader.layout.typical > 3 then return true end
   for _, heading in ipairs(headings) do
@@ -76,10 +77,10 @@ function matrix.read(reader, o)
   local nodes = read_values(reader)
   reader.layout.names, reader.layout.units = { quantity }, { stated }
   local step_size = names.LENGTHS[o.length_unit or (o.pixel or not o.step) and "px" or "mm"]
-  local x, y = points.of_lines(array.range(0, nodes:size(2) - 1), array.range(0, #nodes - 1))
-  local values, unit, length_unit = nodes:flatten(), "plain", nil
-  x, length_unit = units.length(x * (o.step or 1), step_size, o.pixel)
-  y = units.length(y * (o.step or 1), step_size, o.pixel)
+  local counts = array.range(0, math.max(#nodes, nodes:size(2)) - 1)
+  local lines, length_unit = units.length(counts * (o.step or 1), step_size, o.pixel)
+  local x, y = points.of_lines(lines:slice { 1, nodes:size(2) }, lines:slice { 1, #nodes })
+  local values, unit = nodes:flatten(), "plain"
   if quantity == "u" or quantity == "v" then
     local size = units.size(reader, 1, names.LENGTHS)
     values, unit = units.length(values, size or step_size, o.pixel)
