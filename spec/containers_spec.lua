@@ -99,7 +99,7 @@ describe("a recording in a container", function()
       { "'frame' is for the data_dic_save of Ncorr", read, plain, { frame = 1 } },
       { "holds no array 'linked'", values, "linked" },
       { "'outside' is stored in other files", values, "outside" },
-      { "'unwritten' were never written", values, "unwritten" },
+      { "'unwritten' are lost, or were never written", values, "unwritten" },
       { "compressed with the plug%-in 'lzf'", values, "lzf" },
     }
   end)

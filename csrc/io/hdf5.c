@@ -181,9 +181,31 @@ static lam_status check_storage(lam_context *ctx, hid_t dataset, const char *nam
                       "'%s' is compressed with the plug-in '%s' (%d); save it with gzip", name,
                       label, filter);
   }
-  /* Without storage the library gives zeros, which would pass for measurements. */
-  if (H5Dget_storage_size(dataset) > 0) return LAM_OK;
-  return lam_fail(ctx, LAM_EIO, "the values of '%s' were never written", name);
+  return LAM_OK;
+}
+
+/* Where values were never written, or their chunk is lost from a damaged index, the library gives
+ * zeros, which would pass for measurements. A fill value of the writer's choice is meant. */
+static bool is_written(hid_t dataset, const hsize_t start[], const hsize_t shape[]) {
+  hid_t creation = H5Dget_create_plist(dataset);
+  H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
+  H5Pfill_value_defined(creation, &fill);
+  if (fill == H5D_FILL_VALUE_USER_DEFINED) return true;
+  if (H5Pget_layout(creation) != H5D_CHUNKED) return H5Dget_storage_size(dataset) > 0;
+  hsize_t chunk[H5S_MAX_RANK], first[H5S_MAX_RANK], corner[H5S_MAX_RANK];
+  int rank = H5Pget_chunk(creation, H5S_MAX_RANK, chunk);
+  for (int axis = 0; axis < rank; axis++)
+    corner[axis] = first[axis] = start[axis] - start[axis] % chunk[axis];
+  for (int axis = rank - 1; axis >= 0;) {
+    hsize_t bytes = 0;
+    if (H5Dget_chunk_storage_size(dataset, corner, &bytes) < 0 || bytes == 0) return false;
+    for (axis = rank - 1; axis >= 0; axis--) {
+      corner[axis] += chunk[axis];
+      if (corner[axis] < start[axis] + shape[axis]) break;
+      corner[axis] = first[axis];
+    }
+  }
+  return true;
 }
 
 static lam_status read_slab(lam_context *ctx, const char *path, const lam_slab *slab) {
@@ -201,6 +223,8 @@ static lam_status read_slab(lam_context *ctx, const char *path, const lam_slab *
   if (H5Sget_simple_extent_ndims(stored) > 0 &&
       H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, shape, NULL) < 0)
     return damaged(ctx, slab->name);
+  if (!is_written(object, start, shape))
+    return lam_fail(ctx, LAM_EIO, "values of '%s' are lost, or were never written", slab->name);
   const hid_t types[] = {H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT32, H5T_NATIVE_UINT16,
                          H5T_NATIVE_UINT8};
   if (H5Dread(object, types[array->dtype], wanted, stored, H5P_DEFAULT, array->data) >= 0)

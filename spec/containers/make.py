@@ -87,5 +87,5 @@ with h5py.File("plain.h5", "w") as file:
     file["camera/time"].attrs["units"] = np.bytes_("ms")
     file["linked"] = h5py.ExternalLink("thermondt.h5", "/Data/Tdata")
     file.create_dataset("outside", (2, 2), "u1", external=[("make.py", 0, 4)])
-    file.create_dataset("unwritten", (2, 2), "f4")
+    file.create_dataset("unwritten", (4, 4), "f4", chunks=(2, 2))[:2] = 1
     file.create_dataset("lzf", data=np.zeros((8, 8)), compression="lzf")

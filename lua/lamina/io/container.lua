@@ -1,5 +1,5 @@
--- A file of named arrays. Every format shows its variables through this one interface, with the axes
--- in the order that the writing program shows them.
+-- A file of named arrays. Every format shows its variables through this one interface, with the
+-- axes in the order that the writing program shows them.
 
 ---@class lamina.variable
 ---@field name string with "/" between groups, fields and positions
@@ -10,7 +10,7 @@
 ---@field by_columns? boolean whether the first axis varies fastest in the file
 
 ---Reads a range along one axis of a variable. Its shape, the axis and the result are as stored.
----@alias lamina.fetch fun(stored: lamina.variable, axis: integer, first: integer, last: integer): lamina.array
+---@alias lamina.fetch fun(v: lamina.variable, axis: integer, from: integer, to: integer): any
 
 ---@class lamina.container
 ---@field path string
@@ -104,7 +104,7 @@ end
 ---@param debian string the package that it needs
 ---@return any
 function container.library(name, files, debian)
-  if package.searchpath(name, package.cpath) then return require(name) end
+  if package.searchpath(name, package.cpath) then return (require(name)) end
   error(("%s need the package %s: install it and build lamina again"):format(files, debian), 0)
 end
 

@@ -108,7 +108,7 @@ function choice.variable(file, field)
   )
 end
 
----The first variable of one of the names that passes the test, in the recording's group or above it.
+---The first of the named variables that passes the test, in the recording's group or above it.
 ---@param file lamina.container
 ---@param variable lamina.variable
 ---@param names string[]

@@ -13,11 +13,8 @@ local matrices = {}
 ---@return "mm"|"px" unit
 function matrices.scale(unit, pixel)
   local size = names.LENGTHS[names.key(unit)]
-  if size ~= "px" then
-    return size, --[[@as number?]]
-      "mm"
-  end
-  return pixel or 1, pixel and "mm" or "px"
+  if size == "px" then return pixel or 1, pixel and "mm" or "px" end
+  return tonumber(size), "mm"
 end
 
 ---@param x lamina.array of the columns

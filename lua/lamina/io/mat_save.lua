@@ -22,7 +22,10 @@ local TYPES = {
 ---@param code integer
 ---@param bytes string
 ---@return string
-local function element(code, bytes) return ("=I4s4"):pack(code, bytes) .. ("\0"):rep(-#bytes % 8) end
+local function element(code, bytes)
+  local padding = ("\0"):rep(-#bytes % 8)
+  return ("=I4s4"):pack(code, bytes) .. padding
+end
 
 ---@param name string
 ---@param values lamina.array

@@ -127,7 +127,7 @@ end
 ---@return integer step px
 ---@return number pixtounits
 local function read_grid(file)
-  local spacing = math.tointeger(file:number(ROOT .. "dispinfo/spacing"))
+  local spacing = math.tointeger(file:number(ROOT .. "dispinfo/spacing") or -1)
   local pixtounits = file:number(ROOT .. "dispinfo/pixtounits") or 1
   if not (spacing and spacing >= 0 and pixtounits > 0 and pixtounits < math.huge) then
     error(("%s has no valid spacing and pixtounits in %sdispinfo"):format(file.path, ROOT), 0)
