@@ -282,7 +282,7 @@ describe("real containers", function()
 
   it("open DuoDIC's variables, though not as Ncorr's", function()
     local path = data .. "/dic/mat73/DIC2DpairResults.mat"
-    assert.error_matches(function() read(path) end, "pass field")
+    assert.error_matches(function() read(path) end, "ROImask .* pass field")
     local mask = read(path, { field = "DIC2DpairResults/ROImask" }):read()
     assert.same({ 1, 2048, 2448, 52167 }, { #mask, mask:size(2), mask:size(3), mask:sum() })
     local file <close> = lamina_io.variables(path)

@@ -40,8 +40,26 @@ local function extent(variable)
 end
 
 ---@param variables lamina.variable[]
+---@return lamina.variable[] sorted
+local function largest_first(variables)
+  local sorted, size, place = {}, {}, {}
+  for i, variable in ipairs(variables) do
+    sorted[i], size[variable], place[variable] = variable, 1, i
+    for _, length in ipairs(variable.shape) do
+      size[variable] = size[variable] * length
+    end
+  end
+  table.sort(sorted, function(a, b)
+    if size[a] ~= size[b] then return size[a] > size[b] end
+    return place[a] < place[b]
+  end)
+  return sorted
+end
+
+---@param variables lamina.variable[]
 ---@return string
 local function listing(variables)
+  variables = largest_first(variables)
   local lines = {}
   for i = 1, math.min(#variables, MOST_LISTED) do
     lines[i] = ("%s (%s)"):format(
