@@ -192,8 +192,9 @@ static bool is_written(hid_t dataset, const hsize_t start[], const hsize_t shape
   H5Pfill_value_defined(creation, &fill);
   if (fill == H5D_FILL_VALUE_USER_DEFINED) return true;
   if (H5Pget_layout(creation) != H5D_CHUNKED) return H5Dget_storage_size(dataset) > 0;
-  hsize_t chunk[H5S_MAX_RANK], first[H5S_MAX_RANK], corner[H5S_MAX_RANK];
+  hsize_t chunk[H5S_MAX_RANK] = {0}, first[H5S_MAX_RANK] = {0}, corner[H5S_MAX_RANK] = {0};
   int rank = H5Pget_chunk(creation, H5S_MAX_RANK, chunk);
+  if (rank < 1) return false;
   for (int axis = 0; axis < rank; axis++)
     corner[axis] = first[axis] = start[axis] - start[axis] % chunk[axis];
   for (int axis = rank - 1; axis >= 0;) {
