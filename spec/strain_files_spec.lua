@@ -92,8 +92,8 @@ describe("a strain export", function()
       function(x, y, u, v, failed)
         if not failed then return 1, x, -y, u, -v, 100 * EXX, 100 * EYY, -EXY end
       end) },
-    { "DICe", "px", export("***\n*** Subset size: 27\n***\nCOORDINATE_X COORDINATE_Y DISPLACEMENT_X "
-      .. "DISPLACEMENT_Y SIGMA VSG_STRAIN_XX VSG_STRAIN_YY VSG_STRAIN_XY", " ",
+    { "DICe", "px", export("***\n*** Subset size: 27\n***\nCOORDINATE_X COORDINATE_Y "
+      .. "DISPLACEMENT_X DISPLACEMENT_Y SIGMA VSG_STRAIN_XX VSG_STRAIN_YY VSG_STRAIN_XY", " ",
       function(x, y, u, v, failed) return x, y, u, v, failed and -1 or 0.01, 0, 0, 0 end) },
     { "OpenCorr", "px", export("x,y,u,v,ZNCC,exx,eyy,exy", ",",
       function(x, y, u, v, failed) return x, y, u, v, failed and 0.89 or 0.9, EXX, EYY, EXY end) },
@@ -119,6 +119,7 @@ describe("a strain export", function()
 
   it("asks for the unit where displacements do not tell it", function()
     refuses("pass unit", gom(-1))
+    refuses("option 'unit' is one of plain, percent, microstrain; got 'C'", gom(1), { unit = "C" })
     assert.equal("unknown", read(gom(-1), { describe = true }).units.eyy)
     assert_all(-EYY / 100, read(gom(-1), { unit = "percent" }).eyy)
   end)

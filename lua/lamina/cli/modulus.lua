@@ -75,6 +75,8 @@ return {
           value = values.choice("mm", "um", "cm", "m", "in", "px"),
         },
         { "--pixel MM", "Size of a pixel, if x and y are in pixels.", value = positive },
+        { "--step LENGTH", "Distance between the points of a bare matrix.", value = positive },
+        { "--y-axis WAY", "Where y points: up or down.", value = values.choice("up", "down") },
         { "--separator CHAR", "Between columns: a character, or tab.", value = values.character },
         { "--decimal MARK", "Decimal mark: . or ,", value = values.choice(".", ",") },
         { "--count N", "Simulations to train on (default: 6144).", value = values.count },

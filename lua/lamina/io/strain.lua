@@ -2,13 +2,16 @@
 local columns = require "lamina.io.strain_columns"
 local field = require "lamina.io.field"
 local matrix = require "lamina.io.strain_matrix"
-local options = require "lamina.options"
 local points = require "lamina.io.points"
 local tables = require "lamina.io.table"
 
 local strain = {}
 
 local TEMPERATURES = { K = true, C = true, F = true }
+local UNITS = {
+  unit = { "plain", "percent", "microstrain" },
+  length_unit = { "mm", "um", "cm", "m", "in", "px" },
+}
 
 strain.OPTIONS = {
   y_axis = { { "up", "down" }, help = "Where y and v point in a strain table or matrix." },
@@ -29,10 +32,16 @@ local function describe(path, o)
   local job = columns.identify(reader, o)
   local bare = job.format.name == "table" and matrix.is_bare(reader)
   if bare and TEMPERATURES[o.unit] then return nil end
-  options.read({ unit = o.unit, length_unit = o.length_unit }, {
-    unit = { { "plain", "percent", "microstrain" } },
-    length_unit = { { "mm", "um", "cm", "m", "in", "px" } },
-  })
+  for option, known in pairs(UNITS) do
+    local listed = o[option] == nil
+    for _, unit in ipairs(known) do
+      listed = listed or unit == o[option]
+    end
+    if not listed then
+      local message = "for strain, option '%s' is one of %s; got '%s'"
+      reader:fail(message, option, table.concat(known, ", "), o[option])
+    end
+  end
   if not bare then return columns.read(job) end
   local kind = reader:preamble():match "^DaVis [^ ]+ ([^ ]+)"
   if kind and kind ~= "2D-image" then reader:fail("DaVis's '%s' export cannot be read", kind) end

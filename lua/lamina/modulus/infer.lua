@@ -22,9 +22,11 @@ local LENGTHS = array.linspace(math.log(0.5), math.log(3), 16):exp():totable()
 ---@field file string a table with the columns x, y and eyy; the load is along y
 ---@field stress number force over section, MPa
 ---@field layers? [number, number] thickness of a bulk and of a fusion layer, mm
----@field unit? "plain"|"percent"|"microstrain" as for lamina.io.strain, like the next four
+---@field unit? "plain"|"percent"|"microstrain" as for lamina.io.strain, like the next six
 ---@field length_unit? string
 ---@field pixel? number
+---@field step? number
+---@field y_axis? "up"|"down"
 ---@field separator? string
 ---@field decimal? string
 ---@field count? integer specimens to simulate; 6144 by default
@@ -40,6 +42,8 @@ local RULES = {
   unit = { "string" },
   length_unit = { "string" },
   pixel = { "positive" },
+  step = { "positive" },
+  y_axis = { "string" },
   separator = { "string" },
   decimal = { "string" },
   count = { "count", 6144 },
@@ -56,6 +60,8 @@ local function read_field(o)
     unit = o.unit,
     length_unit = o.length_unit,
     pixel = o.pixel,
+    step = o.step,
+    y_axis = o.y_axis,
     separator = o.separator,
     decimal = o.decimal,
   })
