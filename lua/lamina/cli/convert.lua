@@ -1,6 +1,6 @@
 -- lamina convert: a measurement in a common format.
 local values = require "lamina.cli.values"
-local with_reading = require "lamina.cli.reading"
+local reading = require "lamina.cli.reading"
 
 ---@param o table
 local function run(o)
@@ -14,7 +14,7 @@ return {
   name = "convert",
   summary = "Write a measurement as .npy, .csv, .png, .tif, .mat or .vtu.",
   run = run,
-  options = with_reading {
+  options = reading.flags {
     { "SOURCE", "A measurement file, or a folder of frames.", value = values.path },
     { "TARGET", "The file to write. Its extension names the format.", value = values.path },
   },

@@ -1,7 +1,7 @@
 -- lamina info: what a measurement file holds.
 local json = require "lamina.json"
 local values = require "lamina.cli.values"
-local with_reading = require "lamina.cli.reading"
+local reading = require "lamina.cli.reading"
 
 local KEYS = { "format", "field", "shape", "unit", "valid", "min", "mean", "max", "rate" }
 
@@ -36,7 +36,7 @@ return {
   name = "info",
   summary = "Describe a strain field or a thermal recording.",
   run = run,
-  options = with_reading {
+  options = reading.flags {
     { "FILE", "A measurement file, or a folder of frames.", value = values.path },
     { "--json", "Print JSON." },
   },

@@ -16,16 +16,28 @@ local function value_for(name, kind)
   return values[kind] --[[@as lamina.cli_value?]] or values.number
 end
 
+local reading = {}
+
 ---Appends the flags to a command's own.
 ---@param own lamina.cli_option[]
----@param names? string[] all of them by default
 ---@return lamina.cli_option[] own
-return function(own, names)
+function reading.flags(own)
   local rules = read.rules()
-  for _, name in ipairs(names or json.sorted_keys(rules)) do
+  for _, name in ipairs(json.sorted_keys(rules)) do
     local rule = rules[name]
     local value, flag = value_for(name, rule[1]), "--" .. name:gsub("_", "-")
     own[#own + 1] = { value and flag .. " VALUE" or flag, rule.help or "", value = value }
   end
   return own
 end
+
+---Moves their values from a command's options into its option `reading`.
+---@param o table
+function reading.gather(o)
+  o.reading = {}
+  for name in pairs(read.rules()) do
+    o.reading[name], o[name] = o[name], nil
+  end
+end
+
+return reading

@@ -1,4 +1,5 @@
 -- lamina thermo: holes in a plate from its temperature under a lamp.
+local reading = require "lamina.cli.reading"
 local values = require "lamina.cli.values"
 
 local COUNTS = values.list(values.count, "positive integers, as in 30 or 30,60")
@@ -11,10 +12,11 @@ return {
     {
       name = "study",
       summary = "Simulate a plate with 25 holes, train an LSTM to find them, and score it.",
-      options = {
+      prepare = reading.gather,
+      options = reading.flags {
         {
           "--measured FILE",
-          "A recording of that plate to compare: .npy, 360 x 220 x 220, in K.",
+          "A recording of that plate to compare: 360 frames of 220 x 220.",
           value = values.path,
         },
         { "--epochs N", "Passes over the training data (default: 150).", value = values.count },

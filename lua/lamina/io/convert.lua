@@ -129,7 +129,7 @@ local function map_of(field, name)
     values = map.values,
     x = map.x,
     y = map.y,
-    length_unit = field.length_unit,
+    length_unit = map.length_unit,
   }
 end
 
@@ -143,12 +143,12 @@ local function write_field(field, path, extension, wanted)
   if extension == "npy" then return map.values:save(path) end
   if extension == "png" then return draw(path, map) end
   if extension == "tif" then return picture.write(path, map.values:astype "f32") end
-  local names, grids = wanted and { map.name } or info.quantities(field), {}
+  local names, grids = wanted and { map.name } or field.names, {}
   if extension == "csv" then
     local headers = { ("x [%s]"):format(field.length_unit), ("y [%s]"):format(field.length_unit) }
     local columns = { field.x, field.y }
     for _, name in ipairs(names) do
-      local unit = field.units[name] == "plain" and "1" or field.units[name]
+      local unit = field.units[name] == "strain" and "1" or field.units[name]
       headers[#headers + 1], columns[#columns + 1] = ("%s [%s]"):format(name, unit), field[name]
     end
     return file.write(
@@ -182,8 +182,7 @@ return function(source, target, given)
   local extension = (target:match "%.([^./]*)$" or ""):lower()
   runtime.check_name("extension", extension, EXTENSIONS)
   extension = extension == "tiff" and "tif" or extension
-  local opened = read.open(source, given) --[[@as any]]
-  local _ <close> = opened.kind == "sequence" and opened or nil
+  local opened <close> = read.open(source, given) --[[@as any]]
   check_apart(source, target)
   if opened.kind == "sequence" then
     SEQUENCE_WRITERS[extension](opened, target)

@@ -34,7 +34,6 @@ end
 ---@param recording lamina.sequence
 ---@return lamina.file_info
 local function of_sequence(recording)
-  local _ <close> = recording
   local shape = { recording.frames, recording.rows, recording.columns }
   if recording.frames == 1 then table.remove(shape, 1) end
   local summary = { shape = shape, unit = recording.unit, rate = recording.rate, valid = 0 }
@@ -54,23 +53,13 @@ local function of_field(field, name)
   return summary
 end
 
----@param field lamina.strain_field
----@return string[]
-function info.quantities(field)
-  local names = {}
-  for _, name in ipairs(require("lamina.json").sorted_keys(field.units)) do
-    if name ~= "x" and name ~= "y" then names[#names + 1] = name end
-  end
-  return names
-end
-
 ---The quantity of a strain field that `name` means; without one, eyy or the first that there is.
 ---@param field lamina.strain_field
 ---@param name? string
 ---@return string
 function info.quantity(field, name)
-  local known = info.quantities(field)
-  name = name and name:lower() or field.units.eyy and "eyy" or known[1]
+  local known = field.names
+  name = name and name:lower() or known[1]
   return known[require("lamina.runtime").check_name("field", name, known)]
 end
 
@@ -83,7 +72,7 @@ function info.of(path, given)
   for key, value in pairs(given or {}) do
     o[key] = value
   end
-  local opened = read.open(path, o) --[[@as any]]
+  local opened <close> = read.open(path, o) --[[@as any]]
   local summary = opened.kind == "sequence" and of_sequence(opened)
     or of_field(opened, info.quantity(opened, o.field))
   summary.format, summary.details = opened.format, opened.details

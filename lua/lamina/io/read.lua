@@ -70,30 +70,6 @@ function read.rules()
   return rules
 end
 
----Adds rules for the named options of the readers to a function's own.
----@param rules table<string, lamina.option_rule>
----@param names string[]
----@return table<string, lamina.option_rule> rules
-function read.extend(rules, names)
-  local all = read.rules()
-  for _, name in ipairs(names) do
-    rules[name] = all[name]
-  end
-  return rules
-end
-
----The named options alone.
----@param o table
----@param names string[]
----@return table
-function read.pick(o, names)
-  local picked = {}
-  for _, name in ipairs(names) do
-    picked[name] = o[name]
-  end
-  return picked
-end
-
 ---@param path string
 ---@return string? head nil for a folder
 local function head_of(path)

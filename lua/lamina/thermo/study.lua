@@ -25,7 +25,8 @@ local MOST_REPEATS = 100
 ---@field dropout? number|number[]
 ---@field sweep? boolean search the paper's grid, or the part that the three options above name
 ---@field repeats? integer runs of each setting in the sweep; 5 by default
----@field measured? string a .npy recording of the paper's plate, [frame, row, col] in K
+---@field measured? string a recording of the paper's plate
+---@field reading? table options of `io.read` for it
 ---@field seed? integer
 ---@field out? string the folder for the result, the report, the maps and the network
 ---@field quiet? boolean
@@ -38,6 +39,7 @@ local RULES = {
   sweep = { "boolean", false },
   repeats = { "count" },
   measured = { "string" },
+  reading = { "table" },
   seed = { "integer", 1 },
   out = { "string" },
   quiet = { "boolean", false },
@@ -205,7 +207,7 @@ end
 return function(given)
   local o = options.read(given, RULES)
   local grid, started = read_grid(o), runtime.clock()
-  local measured = o.measured and read_recording(o.measured, plates.paper())
+  local measured = o.measured and read_recording(o.measured, plates.paper(), o.reading)
   local folder = o.out and output.open(o.out, { inputs = { o.measured } })
   ---@type table
   local s = { o = o, plates = specimens.new(o.seed) }
