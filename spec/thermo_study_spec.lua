@@ -143,7 +143,7 @@ describe("a recording", function()
     local scratch <close> = shell.scratch()
     local function read(sequence)
       sequence:save(scratch:path "a.npy")
-      return read_recording(scratch:path "a.npy", { camera = { frames = 8 }, pixels = { 40, 40 } })
+      return read_recording(scratch:path "a.npy", { camera = { frames = 8, rate = 1 }, pixels = { 40, 40 } })
     end
     local good = small_plate()
     local holed = good:copy()

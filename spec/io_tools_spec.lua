@@ -1,0 +1,106 @@
+local json = require "lamina.json"
+local lamina = require "lamina"
+local sequence = require "lamina.io.sequence"
+local shell = require "spec.support.shell"
+local support = require "spec.support"
+
+local array = lamina.array
+
+local FIELD = "x [mm];y [mm];Eyy [%];v [mm]\n0;0;0,1;0\n2;0;0,2;0\n4;0;0,3;0\n0;1;0,4;0,5\n2;1;0,5;1\n"
+local EYY = { { 1e-3, 2e-3, 3e-3 }, { 4e-3, 5e-3, 0 } } -- the last point is missing
+
+local function video()
+  local celsius = (array.range(1, 60) / 4):astype("f32"):reshape { 3, 4, 5 }
+  celsius:set(1, 1, 1, 0 / 0)
+  return celsius
+end
+
+local function filled(values) return array.where(values:isnan(), 0, values) end
+
+describe("a sequence", function()
+  it("reads ranges, and goes through a large recording in parts", function()
+    local frame = array.zeros({ 1, 2048, 2048 }, "u8")
+    local recording <close> = sequence.new {
+      format = "made up",
+      unit = "K",
+      frames = 5,
+      rows = 2048,
+      columns = 2048,
+      times = { 0, 0.1, 0.2, 0.5, 0.6 },
+      read = function(first, last) return frame + array.range(first, last):astype("f32"):reshape { -1, 1, 1 } end,
+    }
+    local seen = {}
+    for frames, first in recording:chunks() do
+      seen[#seen + 1] = { first, #frames, frames:max() }
+    end
+    assert.same({ { 1, 2, 2 }, { 3, 2, 4 }, { 5, 1, 5 } }, seen)
+    assert.near(10, recording.rate, 1e-9)
+    assert.error_matches(function() recording:read(4, 6) end, "frames 4 to 6 are not among the 5")
+  end)
+end)
+
+describe("lamina info", function()
+  it("describes a quantity of a strain field", function()
+    local scratch <close> = shell.scratch()
+    scratch:write("a.csv", FIELD)
+    local eyy = json.decode(scratch:check "lamina info a.csv --json")
+    assert.same({ { 2, 3 }, 5 }, { eyy.shape, eyy.valid })
+    support.assert_near({ 1e-3, 3e-3, 5e-3 }, { eyy.min, eyy.mean, eyy.max }, 1e-15)
+    assert.matches("unit +mm\nvalid +5\nmin +0\nmean +0.3\nmax +1", scratch:check "lamina info a.csv --field v")
+  end)
+
+  it("needs no unit for a recording, and leaves out what is missing", function()
+    local scratch <close> = shell.scratch()
+    video():save(scratch:path "a.npy")
+    local found = lamina.io.info(scratch:path "a.npy")
+    assert.same({ { 3, 4, 5 }, 59, 0.5, 7.75, 15 }, { found.shape, found.valid, found.min, found.mean, found.max })
+  end)
+
+  it("fails in one line", function()
+    local scratch <close> = shell.scratch()
+    scratch:write("empty.csv", "")
+    scratch:write("a.csv", FIELD)
+    for line, cause in pairs {
+      ["absent.csv"] = "No such file",
+      ["empty.csv"] = "is empty",
+      ["a.csv --field exx"] = "exx",
+      ["a.csv --emissivity 0.9"] = "%-%-emissivity does not apply",
+    } do
+      local run = scratch:run("lamina info " .. line)
+      assert.are_not.equal(0, run.status)
+      assert.matches("^[^\n]*" .. cause .. "[^\n]*\n$", run.err)
+    end
+  end)
+end)
+
+describe("lamina convert", function()
+  it("writes a recording in K, in every format that it reads back", function()
+    local scratch <close> = shell.scratch()
+    video():save(scratch:path "a.npy")
+    for _, name in ipairs { "b.npy", "b.TIF", "b.mat", "b.csv" } do
+      assert.equal("", scratch:check("lamina convert a.npy " .. name .. " --unit C --time-axis first"))
+      local back <close> = lamina.io.read(scratch:path(name), { unit = "K", time_axis = "first" })
+      support.assert_near(filled(video() + 273.15), filled(back:read()), 1e-4, name)
+      assert.equal(1, back:read():isnan():sum())
+    end
+  end)
+
+  it("writes a field as plain strain", function()
+    local scratch <close> = shell.scratch()
+    scratch:write("a.csv", FIELD)
+    scratch:check "for kind in npy csv vtu png mat tif; do lamina convert a.csv b.$kind || exit 1; done"
+    support.assert_near(EYY, filled(array.load(scratch:path "b.npy")), 1e-15)
+    support.assert_near(EYY, filled(lamina.io.image(scratch:path "b.tif")), 1e-9)
+    support.assert_near(EYY, filled(lamina.io.read(scratch:path "b.csv"):grid("eyy").values), 1e-15)
+    assert.matches('NumberOfPoints="6" NumberOfCells="2".*\n0 1 4 3 1 2 5 4\n.*\n0.004 0.005 nan\n', scratch:read "b.vtu")
+    assert.matches("^\137PNG", scratch:read "b.png")
+  end)
+
+  it("never replaces its input, and names an unknown format", function()
+    local scratch <close> = shell.scratch()
+    scratch:write("a.csv", FIELD)
+    assert.matches("would replace the input", scratch:run("lamina convert a.csv ./a.csv").err)
+    assert.matches("did you mean 'npy'", scratch:run("lamina convert a.csv a.npz").err)
+    assert.equal(FIELD, scratch:read "a.csv")
+  end)
+end)
