@@ -6,7 +6,8 @@ local support = require "spec.support"
 
 local array = lamina.array
 
-local FIELD = "x [mm];y [mm];Eyy [%];v [mm]\n0;0;0,1;0\n2;0;0,2;0\n4;0;0,3;0\n0;1;0,4;0,5\n2;1;0,5;1\n"
+local FIELD =
+  "x [mm];y [mm];Eyy [%];v [mm]\n0;0;0,1;0\n2;0;0,2;0\n4;0;0,3;0\n0;1;0,4;0,5\n2;1;0,5;1\n"
 local EYY = { { 1e-3, 2e-3, 3e-3 }, { 4e-3, 5e-3, 0 } } -- the last point is missing
 
 local function video()
@@ -27,7 +28,9 @@ describe("a sequence", function()
       rows = 2048,
       columns = 2048,
       times = { 0, 0.1, 0.2, 0.5, 0.6 },
-      read = function(first, last) return frame + array.range(first, last):astype("f32"):reshape { -1, 1, 1 } end,
+      read = function(first, last)
+        return frame + array.range(first, last):astype("f32"):reshape { -1, 1, 1 }
+      end,
     }
     local seen = {}
     for frames, first in recording:chunks() do
@@ -46,14 +49,20 @@ describe("lamina info", function()
     local eyy = json.decode(scratch:check "lamina info a.csv --json")
     assert.same({ { 2, 3 }, 5 }, { eyy.shape, eyy.valid })
     support.assert_near({ 1e-3, 3e-3, 5e-3 }, { eyy.min, eyy.mean, eyy.max }, 1e-15)
-    assert.matches("unit +mm\nvalid +5\nmin +0\nmean +0.3\nmax +1", scratch:check "lamina info a.csv --field v")
+    assert.matches(
+      "unit +mm\nvalid +5\nmin +0\nmean +0.3\nmax +1",
+      scratch:check "lamina info a.csv --field v"
+    )
   end)
 
   it("needs no unit for a recording, and leaves out what is missing", function()
     local scratch <close> = shell.scratch()
     video():save(scratch:path "a.npy")
     local found = lamina.io.info(scratch:path "a.npy")
-    assert.same({ { 3, 4, 5 }, 59, 0.5, 7.75, 15 }, { found.shape, found.valid, found.min, found.mean, found.max })
+    assert.same(
+      { { 3, 4, 5 }, 59, 0.5, 7.75, 15 },
+      { found.shape, found.valid, found.min, found.mean, found.max }
+    )
   end)
 
   it("fails in one line", function()
@@ -78,7 +87,10 @@ describe("lamina convert", function()
     local scratch <close> = shell.scratch()
     video():save(scratch:path "a.npy")
     for _, name in ipairs { "b.npy", "b.TIF", "b.mat", "b.csv" } do
-      assert.equal("", scratch:check("lamina convert a.npy " .. name .. " --unit C --time-axis first"))
+      assert.equal(
+        "",
+        scratch:check("lamina convert a.npy " .. name .. " --unit C --time-axis first")
+      )
       local back <close> = lamina.io.read(scratch:path(name), { unit = "K", time_axis = "first" })
       support.assert_near(filled(video() + 273.15), filled(back:read()), 1e-4, name)
       assert.equal(1, back:read():isnan():sum())
@@ -92,7 +104,10 @@ describe("lamina convert", function()
     support.assert_near(EYY, filled(array.load(scratch:path "b.npy")), 1e-15)
     support.assert_near(EYY, filled(lamina.io.image(scratch:path "b.tif")), 1e-9)
     support.assert_near(EYY, filled(lamina.io.read(scratch:path "b.csv"):grid("eyy").values), 1e-15)
-    assert.matches('NumberOfPoints="6" NumberOfCells="2".*\n0 1 4 3 1 2 5 4\n.*\n0.004 0.005 nan\n', scratch:read "b.vtu")
+    assert.matches(
+      'NumberOfPoints="6" NumberOfCells="2".*\n0 1 4 3 1 2 5 4\n.*\n0.004 0.005 nan\n',
+      scratch:read "b.vtu"
+    )
     assert.matches("^\137PNG", scratch:read "b.png")
   end)
 

@@ -269,7 +269,7 @@ describe("modulus.infer", function()
         { "absent.csv.*No such file", modulus.infer, { file = "absent.csv", stress = 1 } },
         { "did you mean 'stress'", modulus.infer, { file = "strain.csv", stres = 1 } },
         { "at least 100 are needed", infer, strain:slice({ 1, 5 }, { 1, 5 }) },
-        { "in pixels", infer, strain, { length_unit = "px" } },
+        { "in pixels", infer, strain, { reading = { length_unit = "px" } } },
       }
     end
   )

@@ -143,7 +143,11 @@ describe("a recording", function()
     local scratch <close> = shell.scratch()
     local function read(sequence)
       sequence:save(scratch:path "a.npy")
-      return read_recording(scratch:path "a.npy", { camera = { frames = 8, rate = 1 }, pixels = { 40, 40 } })
+      return read_recording(
+        scratch:path "a.npy",
+        { camera = { frames = 8, rate = 1 }, pixels = { 40, 40 } },
+        { time_axis = "first" }
+      )
     end
     local good = small_plate()
     local holed = good:copy()

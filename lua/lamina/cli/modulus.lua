@@ -1,4 +1,5 @@
 -- lamina modulus: the stiffness of a print's layers from its strain field.
+local reading = require "lamina.cli.reading"
 local values = require "lamina.cli.values"
 
 local positive = values.positive
@@ -57,31 +58,33 @@ return {
     {
       name = "infer",
       summary = "Estimate the moduli of a specimen from its strains and its load.",
-      prepare = find_stress,
-      options = {
-        { "FILE", "A table with the columns x, y and eyy.", value = values.path },
-        { "--stress MPA", "Mean tensile stress along y.", value = positive },
-        { "--force N", "Load in newtons, in place of --stress.", value = positive },
-        { "--section WxT", "Width and thickness in mm, with --force.", value = SECTION },
-        { "--layers BULK,FUSION", "Layer heights in mm (default: 0.39,0.13).", value = LAYERS },
+      prepare = function(o)
+        reading.gather(o)
+        return find_stress(o)
+      end,
+      options = reading.flags(
         {
-          "--unit UNIT",
-          "Of eyy, if the file states none: plain, percent or microstrain.",
-          value = values.choice("plain", "percent", "microstrain"),
+          { "FILE", "A DIC program's export, or a table of x, y and eyy.", value = values.path },
+          { "--stress MPA", "Mean tensile stress along y.", value = positive },
+          { "--force N", "Load in newtons, in place of --stress.", value = positive },
+          { "--section WxT", "Width and thickness in mm, with --force.", value = SECTION },
+          { "--layers BULK,FUSION", "Layer heights in mm (default: 0.39,0.13).", value = LAYERS },
+          { "--count N", "Simulations to train on (default: 6144).", value = values.count },
+          EPOCHS,
         },
         {
-          "--length-unit UNIT",
-          "Of x and y, if the file states none: mm, um, cm, m, in or px.",
-          value = values.choice("mm", "um", "cm", "m", "in", "px"),
-        },
-        { "--pixel MM", "Size of a pixel, if x and y are in pixels.", value = positive },
-        { "--step LENGTH", "Distance between the points of a bare matrix.", value = positive },
-        { "--y-axis WAY", "Where y points: up or down.", value = values.choice("up", "down") },
-        { "--separator CHAR", "Between columns: a character, or tab.", value = values.character },
-        { "--decimal MARK", "Decimal mark: . or ,", value = values.choice(".", ",") },
-        { "--count N", "Simulations to train on (default: 6144).", value = values.count },
-        EPOCHS,
-      },
+          "unit",
+          "length_unit",
+          "pixel",
+          "step",
+          "field",
+          "frame",
+          "y_axis",
+          "strain_radius",
+          "separator",
+          "decimal",
+        }
+      ),
     },
   },
 }

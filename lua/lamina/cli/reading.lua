@@ -20,10 +20,11 @@ local reading = {}
 
 ---Appends the flags to a command's own.
 ---@param own lamina.cli_option[]
+---@param names? string[] all of them by default
 ---@return lamina.cli_option[] own
-function reading.flags(own)
+function reading.flags(own, names)
   local rules = read.rules()
-  for _, name in ipairs(json.sorted_keys(rules)) do
+  for _, name in ipairs(names or json.sorted_keys(rules)) do
     local rule = rules[name]
     local value, flag = value_for(name, rule[1]), "--" .. name:gsub("_", "-")
     own[#own + 1] = { value and flag .. " VALUE" or flag, rule.help or "", value = value }

@@ -59,6 +59,7 @@ end
 ---@return string
 function info.quantity(field, name)
   local known = field.names
+  if name == field.details.variable then name = nil end -- it chose a container's matrix
   name = name and name:lower() or known[1]
   return known[require("lamina.runtime").check_name("field", name, known)]
 end

@@ -19,16 +19,10 @@ local MOST_PAIRS = 5000
 local LENGTHS = array.linspace(math.log(0.5), math.log(3), 16):exp():totable()
 
 ---@class lamina.infer_options
----@field file string a table with the columns x, y and eyy; the load is along y
+---@field file string a strain field; the load is along y
 ---@field stress number force over section, MPa
 ---@field layers? [number, number] thickness of a bulk and of a fusion layer, mm
----@field unit? "plain"|"percent"|"microstrain" as for lamina.io.strain, like the next six
----@field length_unit? string
----@field pixel? number
----@field step? number
----@field y_axis? "up"|"down"
----@field separator? string
----@field decimal? string
+---@field reading? table options of `io.read` for the file, such as `unit` or `pixel`
 ---@field count? integer specimens to simulate; 6144 by default
 ---@field epochs? integer
 ---@field seed? integer
@@ -39,13 +33,7 @@ local RULES = {
   file = { "string", required = true },
   stress = { "positive" },
   layers = { "pair", plate.LAYERS },
-  unit = { "string" },
-  length_unit = { "string" },
-  pixel = { "positive" },
-  step = { "positive" },
-  y_axis = { "string" },
-  separator = { "string" },
-  decimal = { "string" },
+  reading = { "table" },
   count = { "count", 6144 },
   epochs = { "count", 200 },
   seed = { "integer", 1 },
@@ -56,15 +44,7 @@ local RULES = {
 ---@param o lamina.infer_options
 ---@return lamina.strain_field
 local function read_field(o)
-  local field = lamina_io.strain(o.file, {
-    unit = o.unit,
-    length_unit = o.length_unit,
-    pixel = o.pixel,
-    step = o.step,
-    y_axis = o.y_axis,
-    separator = o.separator,
-    decimal = o.decimal,
-  })
+  local field = lamina_io.strain(o.file, o.reading)
   if field.length_unit ~= "mm" then
     error(("%s: x and y are in pixels; give the option 'pixel', in mm"):format(o.file), 0)
   elseif #field.eyy < LEAST_POINTS then
