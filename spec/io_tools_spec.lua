@@ -111,6 +111,12 @@ describe("lamina convert", function()
     assert.matches("^\137PNG", scratch:read "b.png")
   end)
 
+  it("asks for the time axis where the frames may well come last", function()
+    local scratch <close> = shell.scratch()
+    array.zeros({ 24, 32, 41 }, "u8"):save(scratch:path "a.npy")
+    assert.matches("pass %-%-time%-axis", scratch:run("lamina convert a.npy b.npy").err)
+  end)
+
   it("never replaces its input, and names an unknown format", function()
     local scratch <close> = shell.scratch()
     scratch:write("a.csv", FIELD)

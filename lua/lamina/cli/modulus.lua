@@ -62,29 +62,26 @@ return {
         reading.gather(o)
         return find_stress(o)
       end,
-      options = reading.flags(
-        {
-          { "FILE", "A DIC program's export, or a table of x, y and eyy.", value = values.path },
-          { "--stress MPA", "Mean tensile stress along y.", value = positive },
-          { "--force N", "Load in newtons, in place of --stress.", value = positive },
-          { "--section WxT", "Width and thickness in mm, with --force.", value = SECTION },
-          { "--layers BULK,FUSION", "Layer heights in mm (default: 0.39,0.13).", value = LAYERS },
-          { "--count N", "Simulations to train on (default: 6144).", value = values.count },
-          EPOCHS,
-        },
-        {
-          "unit",
-          "length_unit",
-          "pixel",
-          "step",
-          "field",
-          "frame",
-          "y_axis",
-          "strain_radius",
-          "separator",
-          "decimal",
-        }
-      ),
+      options = reading.flags({
+        { "FILE", "A DIC program's export, or a table of x, y and eyy.", value = values.path },
+        { "--stress MPA", "Mean tensile stress along y.", value = positive },
+        { "--force N", "Load in newtons, in place of --stress.", value = positive },
+        { "--section WxT", "Width and thickness in mm, with --force.", value = SECTION },
+        { "--layers BULK,FUSION", "Layer heights in mm (default: 0.39,0.13).", value = LAYERS },
+        { "--count N", "Simulations to train on (default: 6144).", value = values.count },
+        EPOCHS,
+      }, {
+        "unit",
+        "length_unit",
+        "pixel",
+        "step",
+        "field",
+        "frame",
+        "y_axis",
+        "strain_radius",
+        "separator",
+        "decimal",
+      }),
     },
   },
 }

@@ -180,6 +180,14 @@ end
 ---@return boolean
 local function is_frame(rows, columns) return rows <= columns and columns <= 2 * rows end
 
+---Nearly every sensor is square, or has sides in the ratio 4:3 or 5:4.
+---@param rows integer
+---@param columns integer
+---@return boolean
+local function is_sensor(rows, columns)
+  return rows == columns or 4 * rows == 3 * columns or 5 * rows == 4 * columns
+end
+
 ---@param file lamina.container
 ---@param variable lamina.variable of three axes
 ---@return "first"|"last"|nil time_axis nil where the file leaves it open
@@ -189,6 +197,7 @@ function choice.time_axis(file, variable)
   local first, last = choice.times(file, variable, a), choice.times(file, variable, c)
   if (first == nil) ~= (last == nil) then return first and "first" or "last" end
   local usual, other = is_frame(b, c), is_frame(a, b)
+  if usual and other and is_sensor(a, b) and not is_sensor(b, c) then usual = false end
   if file.frames == "last" then
     usual, other = other, usual
   end
