@@ -21,9 +21,9 @@ local function run(o)
   if as_json then return (json.pretty(summary):gsub("\n$", "")) end
   local lines = {}
   local function add(key, value) lines[#lines + 1] = ("%-8s %s"):format(key, text_of(value)) end
-  summary.shape = table.concat(summary.shape, " x ")
   for _, key in ipairs(KEYS) do
-    if summary[key] then add(key, summary[key]) end
+    local value = key == "shape" and table.concat(summary.shape, " x ") or summary[key]
+    if value then add(key, value) end
   end
   for _, key in ipairs(json.sorted_keys(summary.details)) do
     add("  " .. key, summary.details[key])
