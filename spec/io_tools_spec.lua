@@ -100,7 +100,7 @@ describe("lamina convert", function()
   it("writes a field as plain strain", function()
     local scratch <close> = shell.scratch()
     scratch:write("a.csv", FIELD)
-    scratch:check "for kind in npy csv vtu png mat tif; do lamina convert a.csv b.$kind || exit 1; done"
+    scratch:check "for e in npy csv vtu png mat tif; do lamina convert a.csv b.$e || exit; done"
     support.assert_near(EYY, filled(array.load(scratch:path "b.npy")), 1e-15)
     support.assert_near(EYY, filled(lamina.io.image(scratch:path "b.tif")), 1e-9)
     support.assert_near(EYY, filled(lamina.io.read(scratch:path "b.csv"):grid("eyy").values), 1e-15)

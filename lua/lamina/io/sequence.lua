@@ -16,7 +16,7 @@ local PIXELS_AT_ONCE = 1 << 23
 ---@field rate? number frames a second
 ---@field times? lamina.array s, of each frame; uneven where frames were dropped
 ---@field details table<string, any> what else the file states
----@field package source? { read: (fun(first: integer, last: integer): lamina.array), close?: fun() }
+---@field package source? { read: function, close?: function } as `sequence.new` took them
 local Sequence = {}
 Sequence.__index = Sequence
 
