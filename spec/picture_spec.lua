@@ -221,7 +221,7 @@ describe("picture files", function()
       { "compressed BMP files", pictures.bmp(scrambled(8, { compression = 1 })) },
       { "its BMP header is damaged", "BM" .. ("?"):rep(60) },
       { "a JPEG file must be grey or RGB, and this has 4 channels", fixture "cmyk.jpg" },
-      { "samples must be .* got 16%-bit signed", tiff(16, { [SAMPLE_FORMAT] = 2 }) },
+      { "8%-bit signed samples are not supported", tiff(8, { [SAMPLE_FORMAT] = 2 }) },
       { "16%-bit samples in TIFF colour space 32803", tiff(16, { [PHOTOMETRIC] = 32803 }) },
       { "its first page is only a preview", tiff(8, { [254] = 1 }) },
       { "it has 1 samples for each pixel", tiff(16, { [PHOTOMETRIC] = 2 }) },
@@ -288,8 +288,8 @@ describe("picture files", function()
     local save, zeros, path = lamina.io.save_image, lamina.array.zeros, folder:path "kept.png"
     folder:write("kept.png", "earlier")
     support.assert_refusals {
-      { "must be u8 or u16, got f64; scale it, then convert", save, path, zeros { 2, 2 } },
-      { "must be %[row, col%], got the shape 2 x 2 x 3", save, path, zeros({ 2, 2, 3 }, "u8") },
+      { "must be u8 or u16, or for TIFF f32, got f64; scale it, then convert", save, path, zeros { 2, 2 } },
+      { "must be %[row, col%], or for TIFF .* 2 x 2 x 3", save, path, zeros({ 2, 2, 3 }, "u8") },
       { "1 to 2^28 pixels, got 0 rows of 2", save, path, zeros({ 0, 2 }, "u8") },
       { "must end in .png, .tif or .tiff", save, folder:path "a.jpg", zeros({ 2, 2 }, "u8") },
       { "cannot write .*: No such file", save, folder:path "no/a.tif", zeros({ 2, 2 }, "u8") },

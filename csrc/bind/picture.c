@@ -1,7 +1,7 @@
 /* lamina.core.picture: picture files as grey arrays. */
 #include <math.h>
 
-#include "bind/array.h"
+#include "bind/batch.h"
 #include "io/picture.h"
 
 static void picture_release(void *picture) { lam_picture_free(picture); }
@@ -40,7 +40,9 @@ static int picture_read(lua_State *L) {
   lam_picture **picture = laml_new_object(L, &picture_type);
   lua_toclose(L, -1);
   laml_check(L, lam_picture_read(laml_context(L), path, picture));
-  return push_picture(L, *picture);
+  int results = push_picture(L, *picture);
+  lua_pushstring(L, (*picture)->note);
+  return results + 1;
 }
 
 static int picture_decode_png(lua_State *L) {
@@ -52,16 +54,47 @@ static int picture_decode_png(lua_State *L) {
   return push_picture(L, *picture);
 }
 
+static int picture_read_files(lua_State *L) {
+  lua_settop(L, 3);
+  const char **paths = laml_check_paths(L, 1);
+  const lam_array *frames = laml_new_frames(L, (int64_t)lua_rawlen(L, 1), 2);
+  laml_check(L, lam_picture_read_files(laml_context(L), paths, frames));
+  return 1;
+}
+
+static int picture_find_pages(lua_State *L) {
+  const char *path = laml_check_path(L, 1);
+  int64_t count = luaL_checkinteger(L, 2);
+  luaL_argcheck(L, count > 0, 2, "must be positive");
+  lam_array places = *laml_new_array(L, LAM_F64, 1, &count);
+  laml_check(L, lam_picture_find_pages(laml_context(L), path, places.data, &places.shape[0]));
+  laml_push_view(L, lua_gettop(L), places);
+  return 1;
+}
+
+static int picture_read_pages(lua_State *L) {
+  const char *path = laml_check_path(L, 1);
+  const lam_array *places = laml_to_contiguous(L, 2, LAM_F64);
+  int64_t first = lam_min(luaL_checkinteger(L, 3), INT32_MAX);
+  const lam_array *frames = laml_new_frames(L, lam_array_count(places), 4);
+  laml_check(L, lam_picture_read_pages(laml_context(L), path, places->data, first, frames));
+  return 1;
+}
+
 static int picture_write(lua_State *L) {
   const char *path = laml_check_path(L, 1);
   lam_dtype dtype = laml_check_array(L, 2)->dtype;
-  laml_check(L, lam_picture_write(laml_context(L), path, laml_to_contiguous(L, 2, dtype)));
+  const char *note = luaL_optstring(L, 3, "");
+  laml_check(L, lam_picture_write(laml_context(L), path, laml_to_contiguous(L, 2, dtype), note));
   return 0;
 }
 
 int luaopen_lamina_core_picture(lua_State *L) {
   static const luaL_Reg functions[] = {{"read", picture_read},
                                        {"decode_png", picture_decode_png},
+                                       {"read_files", picture_read_files},
+                                       {"find_pages", picture_find_pages},
+                                       {"read_pages", picture_read_pages},
                                        {"write", picture_write},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

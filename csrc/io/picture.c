@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "io/batch.h"
 #include "io/picture_codec.h"
 
 typedef struct {
@@ -37,21 +38,21 @@ static lam_status name_file(lam_context *ctx, lam_status status, const char *ver
 }
 
 static lam_status decode_as(lam_context *ctx, const format *found, FILE *file, int64_t size,
-                            lam_picture **out) {
+                            int64_t place, lam_picture **out) {
   lam_picture *picture = lam_alloc(ctx, 1, sizeof *picture);
   if (!picture) return LAM_ENOMEM;
-  *picture = (lam_picture){.format = found->name, .pages = 1};
+  *picture = (lam_picture){.format = found->name, .pages = 1, .place = place};
   lam_status status = found->read(ctx, file, size, picture);
   if (status == LAM_OK) *out = picture;
   else lam_picture_free(picture);
   return status;
 }
 
-static lam_status decode(lam_context *ctx, FILE *file, int64_t size, lam_picture **out) {
+static lam_status decode(lam_context *ctx, FILE *file, int64_t size, int64_t place, lam_picture **out) {
   if (size == 0) return lam_fail(ctx, LAM_EIO, "the file is empty");
   const format *found = find_format(file);
   if (!found) return lam_fail(ctx, LAM_EIO, "it is not a PNG, TIFF, JPEG or BMP file");
-  return decode_as(ctx, found, file, size, out);
+  return decode_as(ctx, found, file, size, place, out);
 }
 
 lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t length,
@@ -60,19 +61,81 @@ lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t le
   FILE *file = fmemopen((void *)bytes, length, "rb");
   if (!file) return lam_fail(ctx, LAM_ENOMEM, "not enough memory");
   lam_status status =
-      decode_as(ctx, &(format){.name = "PNG", .read = lam_png_read}, file, (int64_t)length, out);
+      decode_as(ctx, &(format){.name = "PNG", .read = lam_png_read}, file, (int64_t)length, 0, out);
   fclose(file);
   return status;
 }
 
-lam_status lam_picture_read(lam_context *ctx, const char *path, lam_picture **out) {
+static lam_status read_page(lam_context *ctx, const char *path, int64_t place, lam_picture **out) {
   *out = NULL;
   FILE *file = NULL;
   int64_t size = 0;
   LAM_TRY(lam_file_open(ctx, path, &file, &size));
-  lam_status status = decode(ctx, file, size, out);
+  lam_status status = decode(ctx, file, size, place, out);
   fclose(file);
   return name_file(ctx, status, "read", path);
+}
+
+lam_status lam_picture_read(lam_context *ctx, const char *path, lam_picture **out) {
+  return read_page(ctx, path, 0, out);
+}
+
+static lam_status load_file(lam_context *ctx, const void *paths, int64_t index,
+                            const lam_array *frame) {
+  const char *path = ((const char *const *)paths)[index];
+  lam_picture *picture = NULL;
+  LAM_TRY(lam_picture_read(ctx, path, &picture));
+  lam_status status =
+      picture->pages == 1
+          ? lam_batch_store(ctx, path, &picture->grey, frame)
+          : lam_fail(ctx, LAM_EINVAL, "'%s' has %" PRId64 " pages, not one", path, picture->pages);
+  lam_picture_free(picture);
+  return status;
+}
+
+lam_status lam_picture_read_files(lam_context *ctx, const char *const paths[],
+                                  const lam_array *frames) {
+  return lam_batch_load(ctx, load_file, paths, frames);
+}
+
+lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double places[],
+                                  int64_t *count) {
+  FILE *file = NULL;
+  int64_t size = 0;
+  LAM_TRY(lam_file_open(ctx, path, &file, &size));
+  lam_status status = lam_tiff_find_pages(ctx, file, places, count);
+  fclose(file);
+  return name_file(ctx, status, "read", path);
+}
+
+typedef struct {
+  const char *path;
+  const double *places;
+  int64_t first;
+} page_list;
+
+static lam_status load_page(lam_context *ctx, const void *source, int64_t index,
+                            const lam_array *frame) {
+  const page_list *list = source;
+  lam_picture *picture = NULL;
+  double place = list->places[index];
+  lam_status status =
+      read_page(ctx, list->path, place > 0 && place < 0x1p53 ? (int64_t)place : -1, &picture);
+  if (status == LAM_OK) status = lam_batch_store(ctx, list->path, &picture->grey, frame);
+  lam_picture_free(picture);
+  return lam_picture_name_frame(ctx, status, list->first + index);
+}
+
+lam_status lam_picture_read_pages(lam_context *ctx, const char *path, const double places[],
+                                  int64_t first, const lam_array *frames) {
+  return lam_batch_load(ctx, load_page, &(page_list){path, places, first}, frames);
+}
+
+lam_status lam_picture_name_frame(lam_context *ctx, lam_status status, int64_t number) {
+  if (status == LAM_OK) return LAM_OK;
+  char cause[sizeof ctx->message];
+  memcpy(cause, ctx->message, sizeof cause);
+  return lam_fail(ctx, status, "frame %" PRId64 ": %s", number, cause);
 }
 
 lam_status lam_picture_load(lam_context *ctx, FILE *file, int64_t size, uint8_t **bytes) {
@@ -88,27 +151,28 @@ void lam_picture_free(lam_picture *picture) {
   lam_free(picture);
 }
 
-static lam_status check_writable(lam_context *ctx, const lam_array *grey) {
-  if (grey->rank != 2)
-    return lam_fail(ctx, LAM_EINVAL, "an image must be [row, col], got the shape %s",
-                    lam_array_shape_text(grey).text);
-  if (grey->dtype != LAM_U8 && grey->dtype != LAM_U16)
+static lam_status check_writable(lam_context *ctx, const lam_array *grey, bool tiff) {
+  if (grey->rank != 2 && !(tiff && grey->rank == 3 && grey->shape[0] > 0))
     return lam_fail(ctx, LAM_EINVAL,
-                    "an image must be u8 or u16, got %s; scale it, then convert it with "
-                    "image:astype \"u16\"",
+                    "an image must be [row, col], or for TIFF [frame, row, col], got the shape %s",
+                    lam_array_shape_text(grey).text);
+  if (grey->dtype != LAM_U8 && grey->dtype != LAM_U16 && !(tiff && grey->dtype == LAM_F32))
+    return lam_fail(ctx, LAM_EINVAL,
+                    "an image must be u8 or u16, or for TIFF f32, got %s; scale it, then convert "
+                    "it with image:astype \"u16\"",
                     lam_dtype_names[grey->dtype]);
-  return lam_picture_check_size(ctx, grey->shape[0], grey->shape[1]);
+  return lam_picture_check_size(ctx, grey->shape[grey->rank - 2], grey->shape[grey->rank - 1]);
 }
 
 typedef struct {
   const char *path;
   lam_file_writer *write;
-  const lam_array *grey;
+  lam_picture_content content;
 } request;
 
 static lam_status encode(lam_context *ctx, FILE *file, const void *content) {
   const request *r = content;
-  return name_file(ctx, r->write(ctx, file, r->grey), "write", r->path);
+  return name_file(ctx, r->write(ctx, file, &r->content), "write", r->path);
 }
 
 static lam_status find_writer(lam_context *ctx, const char *path, lam_file_writer **write) {
@@ -127,9 +191,13 @@ static lam_status find_writer(lam_context *ctx, const char *path, lam_file_write
   return lam_fail(ctx, LAM_EINVAL, "the name must end in .png, .tif or .tiff");
 }
 
-lam_status lam_picture_write(lam_context *ctx, const char *path, const lam_array *grey) {
-  request r = {.path = path, .grey = grey};
+lam_status lam_picture_write(lam_context *ctx, const char *path, const lam_array *grey,
+                             const char *note) {
+  request r = {.path = path, .content = {*grey, note}};
   LAM_TRY(name_file(ctx, find_writer(ctx, path, &r.write), "write", path));
-  LAM_TRY(name_file(ctx, check_writable(ctx, grey), "write", path));
+  LAM_TRY(name_file(ctx, check_writable(ctx, grey, r.write == lam_tiff_write), "write", path));
+  if (grey->rank == 2)
+    r.content.pages = lam_array_over(grey->data, grey->dtype, 3,
+                                     (const int64_t[]){1, grey->shape[0], grey->shape[1]});
   return lam_file_write(ctx, path, encode, &r);
 }

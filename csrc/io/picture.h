@@ -10,6 +10,8 @@ typedef struct {
   int bits;           /* the depth of `grey`: integers run from 0 to 2^bits - 1 */
   bool colour;        /* whether `grey` is the luminance of colours */
   int64_t pages;      /* in the file; `grey` is the first */
+  int64_t place;      /* of the TIFF page that `grey` is instead, in bytes; or 0 */
+  char note[512];     /* the start of a TIFF page's description */
   void *pixels;
 } lam_picture;
 
@@ -22,7 +24,21 @@ lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t le
 
 void lam_picture_free(lam_picture *picture); /* accepts NULL */
 
-/* Writes a contiguous [row, col] array of u8 or u16 as PNG or TIFF, by the path's extension. */
-lam_status lam_picture_write(lam_context *ctx, const char *path, const lam_array *grey);
+/* Fills `frames`, [frame, row, col], from as many files of one page each. */
+lam_status lam_picture_read_files(lam_context *ctx, const char *const paths[],
+                                  const lam_array *frames);
+
+/* Writes the places of up to *count pages of a TIFF file, without its previews, and their count. */
+lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double places[],
+                                  int64_t *count);
+
+/* Fills `frames` from the pages at `places`. Messages number them from `first`. */
+lam_status lam_picture_read_pages(lam_context *ctx, const char *path, const double places[],
+                                  int64_t first, const lam_array *frames);
+
+/* Writes a contiguous [row, col] array of u8 or u16 as PNG or TIFF, by the path's extension. TIFF
+ * also takes f32, [frame, row, col], and a `note` that is not empty as its description. */
+lam_status lam_picture_write(lam_context *ctx, const char *path, const lam_array *grey,
+                             const char *note);
 
 #endif

@@ -14,7 +14,18 @@ typedef lam_status lam_picture_reader(lam_context *ctx, FILE *file, int64_t size
                                       lam_picture *picture);
 
 lam_picture_reader lam_png_read, lam_tiff_read, lam_jpeg_read, lam_bmp_read;
-lam_file_writer lam_png_write, lam_tiff_write; /* the content is a lam_array */
+
+typedef struct {
+  lam_array pages; /* [page, row, col], contiguous */
+  const char *note;
+} lam_picture_content;
+
+lam_file_writer lam_png_write, lam_tiff_write; /* of a lam_picture_content */
+
+lam_status lam_tiff_find_pages(lam_context *ctx, FILE *file, double places[], int64_t *count);
+
+/* Puts a frame's number before the message of a failure. Returns `status`. */
+lam_status lam_picture_name_frame(lam_context *ctx, lam_status status, int64_t number);
 
 /* The file's first `size` bytes. The caller frees *bytes, even on failure. */
 lam_status lam_picture_load(lam_context *ctx, FILE *file, int64_t size, uint8_t **bytes);

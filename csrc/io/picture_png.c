@@ -2,6 +2,7 @@
 #include <png.h>
 #include <zlib.h>
 
+#include "base/array_view.h"
 #include "base/memory.h"
 #include "io/picture_codec.h"
 
@@ -115,11 +116,12 @@ static lam_status encode(codec *c, FILE *file, const lam_array *grey) {
 }
 
 lam_status lam_png_write(lam_context *ctx, FILE *file, const void *content) {
+  lam_array grey = lam_array_pick(&((const lam_picture_content *)content)->pages, 0, 0);
   codec c = {.ctx = ctx};
   c.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, ctx, on_error, on_warning);
   c.info = png_create_info_struct(c.png);
   lam_status status =
-      c.info ? encode(&c, file, content) : lam_fail(ctx, LAM_ENOMEM, "not enough memory");
+      c.info ? encode(&c, file, &grey) : lam_fail(ctx, LAM_ENOMEM, "not enough memory");
   png_destroy_write_struct(&c.png, &c.info);
   return status;
 }

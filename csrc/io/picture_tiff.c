@@ -1,9 +1,10 @@
-/* TIFF files, through libtiff. Of several pages, the first is read. */
+/* TIFF files, through libtiff. */
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
 #include <tiffio.h>
 
+#include "base/array_view.h"
 #include "base/memory.h"
 #include "io/picture_codec.h"
 
@@ -91,27 +92,37 @@ static layout read_layout(TIFF *tiff) {
   return l;
 }
 
+/* Whether the samples are integers that u16 holds. The others become f32. */
+static bool is_short(const layout *l) {
+  return l->sample_format == SAMPLEFORMAT_UINT && l->bits >= 1 && l->bits <= 16;
+}
+
 static lam_status check_samples(lam_context *ctx, const layout *l) {
   bool floats = l->sample_format == SAMPLEFORMAT_IEEEFP,
-       whole = l->sample_format == SAMPLEFORMAT_UINT;
-  if (!(whole && l->bits >= 1 && l->bits <= 16) && !(floats && (l->bits == 32 || l->bits == 64)))
-    return lam_fail(
-        ctx, LAM_EIO,
-        "samples must be unsigned of up to 16 bits or floats of 32 or 64, got %d-bit %s", l->bits,
-        floats  ? "floats"
-        : whole ? "unsigned ones"
-                : "signed or complex ones");
-  if (floats && l->photometric != PHOTOMETRIC_MINISBLACK && l->photometric != PHOTOMETRIC_RGB)
-    return lam_fail(ctx, LAM_EIO, "float samples must be min-is-black or RGB");
+       with_sign = l->sample_format == SAMPLEFORMAT_INT,
+       whole = with_sign || l->sample_format == SAMPLEFORMAT_UINT;
+  if (!is_short(l) && !(whole && (l->bits == 16 || l->bits == 32)) &&
+      !(floats && (l->bits == 32 || l->bits == 64)))
+    return lam_fail(ctx, LAM_EIO, "%d-bit %s samples are not supported", l->bits,
+                    floats      ? "float"
+                    : with_sign ? "signed"
+                    : whole     ? "unsigned"
+                                : "complex");
+  if (!is_short(l) && l->photometric != PHOTOMETRIC_MINISBLACK && l->photometric != PHOTOMETRIC_RGB)
+    return lam_fail(ctx, LAM_EIO, "float, signed and 32-bit samples must be min-is-black or RGB");
   if (l->samples > MAX_SAMPLES || l->samples < (l->photometric == PHOTOMETRIC_RGB ? 3 : 1))
     return lam_fail(ctx, LAM_EIO, "it has %d samples for each pixel", l->samples);
   return LAM_OK;
 }
 
+static bool is_preview(TIFF *tiff) {
+  uint32_t kind = 0;
+  return TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind) && (kind & FILETYPE_REDUCEDIMAGE);
+}
+
 static lam_status check_page(codec *c, const layout *l, int64_t size) {
   if (c->cut_short) return lam_fail(c->ctx, LAM_EIO, LAM_PICTURE_CUT_SHORT);
-  uint32_t kind = 0;
-  if (TIFFGetField(c->tiff, TIFFTAG_SUBFILETYPE, &kind) && (kind & FILETYPE_REDUCEDIMAGE))
+  if (is_preview(c->tiff))
     return lam_fail(c->ctx, LAM_EIO, "its first page is only a preview, as in a camera's raw file");
   LAM_TRY(lam_picture_check_size(c->ctx, l->rows, l->cols));
   LAM_TRY(lam_picture_check_size(c->ctx, l->block_rows, l->block_cols));
@@ -124,11 +135,19 @@ static lam_status check_page(codec *c, const layout *l, int64_t size) {
   return check_samples(c->ctx, l);
 }
 
+static float wide_sample(const layout *l, const void *row, int64_t i) {
+  if (l->bits == 64) return (float)((const double *)row)[i];
+  if (l->bits == 16) return ((const int16_t *)row)[i];
+  return l->sample_format == SAMPLEFORMAT_INT ? (float)((const int32_t *)row)[i]
+                                              : (float)((const uint32_t *)row)[i];
+}
+
 /* Gives a stored row the picture's type, in `spare` unless it has that type already. */
 static const void *unpack(const layout *l, const uint8_t *row, lam_dtype dtype, void *spare) {
-  if (l->bits == 8 * lam_dtype_size(dtype)) return row;
+  bool same_kind = is_short(l) || l->sample_format == SAMPLEFORMAT_IEEEFP;
+  if (same_kind && l->bits == 8 * lam_dtype_size(dtype)) return row;
   for (int64_t i = 0; i < l->block_cols * l->step; i++) {
-    if (dtype == LAM_F32) ((float *)spare)[i] = (float)((const double *)row)[i];
+    if (dtype == LAM_F32) ((float *)spare)[i] = wide_sample(l, row, i);
     else if (dtype == LAM_U16)
       ((uint16_t *)spare)[i] = (uint16_t)lam_packed_sample(row, i, l->bits);
     else ((uint8_t *)spare)[i] = (uint8_t)lam_packed_sample(row, i, l->bits);
@@ -230,18 +249,33 @@ static lam_status apply_palette(codec *c, lam_picture *picture) {
                                    small || scaled ? 8 : 16);
 }
 
+/* Counts the pages from the current one on, and writes the places of the first `room`. */
+static lam_status walk_pages(codec *c, double places[], int64_t room, int64_t *count) {
+  LAM_TRY(outcome(c, true));
+  for (*count = 0;; c->failed = false) { /* as on opening, a dropped tag does no harm */
+    if (!is_preview(c->tiff) && (*count)++ < room)
+      places[*count - 1] = (double)TIFFCurrentDirOffset(c->tiff);
+    if (TIFFLastDirectory(c->tiff)) return LAM_OK;
+    if (!TIFFReadDirectory(c->tiff))
+      return lam_picture_name_frame(c->ctx, outcome(c, false), *count + 1);
+  }
+}
+
 static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
+  if (picture->place) LAM_TRY(outcome(c, TIFFSetSubDirectory(c->tiff, (uint64_t)picture->place)));
   layout l = read_layout(c->tiff);
   LAM_TRY(check_page(c, &l, size));
-  LAM_TRY(lam_picture_allocate(c->ctx, picture, l.rows, l.cols, (int)lam_min(l.bits, 32)));
+  LAM_TRY(lam_picture_allocate(c->ctx, picture, l.rows, l.cols, is_short(&l) ? l.bits : 32));
   bool converted = l.photometric > PHOTOMETRIC_PALETTE;
   picture->colour = converted || l.photometric == PHOTOMETRIC_RGB;
   LAM_TRY((converted ? read_converted : read_blocks)(c, &l, picture));
   if (l.photometric == PHOTOMETRIC_PALETTE) LAM_TRY(apply_palette(c, picture));
   if (l.photometric == PHOTOMETRIC_MINISWHITE) lam_picture_invert(picture);
   lam_picture_turn_upright(picture, orientation_of(c->tiff));
-  picture->pages = lam_max(1, TIFFNumberOfDirectories(c->tiff));
-  return outcome(c, true);
+  const char *note = "";
+  TIFFGetField(c->tiff, TIFFTAG_IMAGEDESCRIPTION, &note);
+  snprintf(picture->note, sizeof picture->note, "%s", note);
+  return picture->place ? outcome(c, true) : walk_pages(c, NULL, 0, &picture->pages);
 }
 
 lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture *picture) {
@@ -252,22 +286,44 @@ lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture
   return status;
 }
 
+lam_status lam_tiff_find_pages(lam_context *ctx, FILE *file, double places[], int64_t *count) {
+  codec c = {.ctx = ctx};
+  LAM_TRY(open_tiff(&c, file, "rm"));
+  int64_t room = *count;
+  lam_status status = walk_pages(&c, places, room, count);
+  *count = lam_min(*count, room);
+  TIFFCleanup(c.tiff);
+  return status;
+}
+
 /* Uncompressed, which every program reads. */
-static bool encode(TIFF *tiff, const lam_array *grey) {
-  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)grey->shape[0]);
-  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)grey->shape[1]);
-  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)lam_dtype_size(grey->dtype));
+static bool encode(TIFF *tiff, lam_array grey) {
+  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)grey.shape[0]);
+  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)grey.shape[1]);
+  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)lam_dtype_size(grey.dtype));
+  if (grey.dtype == LAM_F32) TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
   TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
   TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-  TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)grey->shape[0]);
-  tmsize_t bytes = lam_array_count(grey) * (int64_t)lam_dtype_size(grey->dtype);
-  return TIFFWriteRawStrip(tiff, 0, grey->data, bytes) == bytes && TIFFFlush(tiff);
+  TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)grey.shape[0]);
+  tmsize_t bytes = lam_array_count(&grey) * (int64_t)lam_dtype_size(grey.dtype);
+  return TIFFWriteRawStrip(tiff, 0, grey.data, bytes) == bytes && TIFFWriteDirectory(tiff);
+}
+
+/* Plain TIFF has offsets of 32 bits. */
+static bool needs_big_tiff(const lam_picture_content *content) {
+  enum { TAG_BYTES = 256 }; /* of a page, at most */
+  const lam_array *pages = &content->pages;
+  int64_t bytes = lam_array_count(pages) * (int64_t)lam_dtype_size(pages->dtype);
+  return bytes + pages->shape[0] * TAG_BYTES + (int64_t)strlen(content->note) > UINT32_MAX;
 }
 
 lam_status lam_tiff_write(lam_context *ctx, FILE *file, const void *content) {
+  const lam_picture_content *image = content;
   codec c = {.ctx = ctx};
-  LAM_TRY(open_tiff(&c, file, "w"));
-  bool written = encode(c.tiff, content);
+  LAM_TRY(open_tiff(&c, file, needs_big_tiff(image) ? "w8" : "w"));
+  bool written = !*image->note || TIFFSetField(c.tiff, TIFFTAG_IMAGEDESCRIPTION, image->note);
+  for (int64_t page = 0; written && page < image->pages.shape[0]; page++)
+    written = encode(c.tiff, lam_array_pick(&image->pages, 0, page));
   int code = errno;
   TIFFCleanup(c.tiff);
   char reason[128];

@@ -1,5 +1,16 @@
 -- Picture files. Their module is built only where its libraries are installed.
+local options = require "lamina.options"
+local sequence = require "lamina.io.sequence"
+local temperature = require "lamina.io.temperature"
+
 local picture = {}
+
+local SIGNATURES = { "^\x89PNG", "^II[*+]\0", "^MM\0[*+]", "^\xff\xd8\xff", "^BM....\0\0\0\0" }
+
+picture.OPTIONS = {
+  scale = { "number", help = "Degrees for each count of a picture; needs the unit." },
+  offset = { "number", help = "The temperature at which a picture has 0 counts; needs the unit." },
+}
 
 local function codecs()
   if not package.searchpath("lamina.core.picture", package.cpath) then
@@ -16,7 +27,10 @@ end
 ---@param path string
 ---@return lamina.array image `[row, col]` of u8, u16 or f32
 ---@return lamina.image_facts facts
-function picture.read(path) return codecs().read(path) end
+function picture.read(path)
+  local image, facts = codecs().read(path)
+  return image, facts
+end
 
 ---The same for the bytes of a PNG file.
 ---@param bytes string
@@ -26,7 +40,102 @@ function picture.decode_png(bytes) return codecs().decode_png(bytes) end
 
 ---Writes a grey PNG or TIFF file, by the extension of `path`.
 ---@param path string
----@param image lamina.array `[row, col]` of u8 or u16
-function picture.write(path, image) return codecs().write(path, image) end
+---@param image lamina.array `[row, col]` of u8 or u16; for TIFF also f32, and `[frame, row, col]`
+---@param given? { unit: string?, rate: number? } kept by a TIFF file, for `lamina.io.read`
+function picture.write(path, image, given)
+  local o = options.read(given, { unit = { { "K", "C", "F" } }, rate = { "positive" } })
+  local note = o.unit and ("temperature_unit=%s\n"):format(o.unit) or ""
+  if o.rate then note = note .. ("frame_rate=%s\n"):format((tostring(o.rate):gsub(",", "."))) end
+  return codecs().write(path, image, note)
+end
+
+---@param head string?
+---@return boolean
+function picture.recognise(head)
+  for _, signature in ipairs(SIGNATURES) do
+    if head and head:find(signature) then return true end
+  end
+  return false
+end
+
+---@param path string
+---@param note string
+---@param colour boolean
+---@param o table
+---@return string? unit of the temperatures, if there are any
+local function unit_of(path, note, colour, o)
+  local stated = note:match "temperature_unit=([KCF])\n"
+  local unit = temperature.choose_unit(path, stated, o.unit)
+  if not unit and (o.scale or o.offset) then
+    error(path .. ": pass unit (K, C or F) to say what scale and offset lead to", 0)
+  elseif unit and colour then
+    error(path .. " is a colour picture without temperatures: use the camera's own file", 0)
+  end
+  return unit
+end
+
+---The rate that lamina or ImageJ has left in a TIFF file's description.
+---@param note string
+---@return number?
+local function rate_in(note)
+  local interval = not note:find "\ntunit=[^s]" and tonumber(note:match "\nfinterval=(%S+)" or "")
+  local rate = tonumber(note:match "frame_rate=(%S+)" or "") or interval and 1 / interval
+  return rate and rate > 0 and rate < math.huge and rate or nil
+end
+
+---What `sequence.new` needs to know of frames that are all like the first in `path`.
+---@param path string
+---@param o table
+---@param decode fun(first: integer, last: integer, rows: integer, columns: integer): lamina.array
+---@return table
+local function frames_like(path, o, decode)
+  local image, facts, note = codecs().read(path)
+  -- Past 4 GB, ImageJ and tifffile describe only the first page, and append the others' pixels.
+  local promised = tonumber(note:match "^ImageJ=.-\nimages=(%d+)" or 0)
+  if promised > facts.pages or note:find '"truncated": true' then
+    local message = "%s lists no frame after frame %d, but its description does: save it as BigTIFF"
+    error(message:format(path, facts.pages), 0)
+  end
+  local rows, columns = image:size(1), image:size(2)
+  local unit = unit_of(path, note, facts.colour, o)
+  local plain = not unit and facts.pages == 1 and facts.white < math.huge
+  return {
+    format = facts.format .. (plain and " picture without temperatures" or ""),
+    frames = facts.pages,
+    rows = rows,
+    columns = columns,
+    unit = unit and "K" or "counts",
+    rate = rate_in(note) or o.rate,
+    details = { bits = facts.bits, colour = facts.colour },
+    read = function(first, last)
+      local values = decode(first, last, rows, columns)
+      if o.scale or o.offset then values = values * (o.scale or 1) + (o.offset or 0) end
+      return unit and sequence.to_kelvin(values, unit) or values
+    end,
+  }
+end
+
+---Pictures of one page as the frames of a recording, for `lamina.io.folder`.
+---@param paths string[]
+---@param o table
+---@return table given for `sequence.new`; `frames` counts those of the first file
+function picture.series(paths, o)
+  return frames_like(paths[1], o, function(first, last, rows, columns)
+    return codecs().read_files(table.move(paths, first, last, 1, {}), rows, columns)
+  end)
+end
+
+---@param path string
+---@param o table
+---@return lamina.sequence
+function picture.open(path, o)
+  local places
+  local given = frames_like(path, o, function(first, last, rows, columns)
+    if not places then return codecs().read_files({ path }, rows, columns) end
+    return codecs().read_pages(path, places:slice { first, last }, first, rows, columns)
+  end)
+  places = given.frames > 1 and codecs().find_pages(path, given.frames)
+  return sequence.new(given)
+end
 
 return picture

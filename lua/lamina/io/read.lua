@@ -12,6 +12,7 @@ local READERS = {
   "containers",
 
   -- pictures, folders and thermal text
+  "picture",
 
   -- strain tables, which take any other text
   "strain",

@@ -13,6 +13,7 @@ local core = {}
 ---@param path string
 ---@return lamina.array image
 ---@return lamina.image_facts facts
+---@return string note the start of a TIFF file's description
 function core.read(path) end
 
 ---The same for the bytes of a PNG file.
@@ -21,9 +22,32 @@ function core.read(path) end
 ---@return lamina.image_facts facts
 function core.decode_png(bytes) end
 
----Writes a `[row, col]` array of u8 or u16 as PNG or TIFF, by the extension.
+---Reads files of one page each, on every thread.
+---@param paths string[]
+---@param rows integer
+---@param columns integer
+---@return lamina.array frames f32 `[frame, row, col]`
+function core.read_files(paths, rows, columns) end
+
+---Where the first `count` pages of a TIFF file are, in bytes.
+---@param path string
+---@param count integer
+---@return lamina.array places
+function core.find_pages(path, count) end
+
+---Reads the TIFF pages at `places`, on every thread.
+---@param path string
+---@param places lamina.array
+---@param first integer the number of the first, for messages
+---@param rows integer
+---@param columns integer
+---@return lamina.array frames f32 `[frame, row, col]`
+function core.read_pages(path, places, first, rows, columns) end
+
+---Writes an array as PNG or TIFF, by the extension.
 ---@param path string
 ---@param image lamina.array
-function core.write(path, image) end
+---@param note? string a TIFF file's description
+function core.write(path, image, note) end
 
 return core
