@@ -48,7 +48,8 @@ static lam_status decode_as(lam_context *ctx, const format *found, FILE *file, i
   return status;
 }
 
-static lam_status decode(lam_context *ctx, FILE *file, int64_t size, int64_t place, lam_picture **out) {
+static lam_status decode(lam_context *ctx, FILE *file, int64_t size, int64_t place,
+                         lam_picture **out) {
   if (size == 0) return lam_fail(ctx, LAM_EIO, "the file is empty");
   const format *found = find_format(file);
   if (!found) return lam_fail(ctx, LAM_EIO, "it is not a PNG, TIFF, JPEG or BMP file");

@@ -13,6 +13,8 @@ local READERS = {
 
   -- pictures, folders and thermal text
   "picture",
+  "folder",
+  "thermal_text",
 
   -- strain tables, which take any other text
   "strain",
@@ -85,6 +87,8 @@ local function head_of(path)
   end
   return file:read(HEAD_BYTES) or error(path .. " is empty", 0)
 end
+
+read.head = head_of
 
 ---An option that a format has no use for would be silently lost, and the result not what was meant.
 ---@param reader lamina.reader

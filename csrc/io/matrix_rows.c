@@ -1,0 +1,237 @@
+#include "io/matrix_rows.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/array_view.h"
+#include "base/memory.h"
+
+enum { SAMPLE_BYTES = 4096, SAMPLE_ROWS = 4, NARROW = 16 };
+
+typedef struct {
+  lam_context *ctx;
+  const lam_table *table;
+  lam_matrix_rows *out;
+  char decimal;
+  int64_t usual_width;  /* of the rows near the file's end */
+  int64_t first_filled; /* of the first row of numbers */
+  int64_t left, right;  /* the columns [left, right) hold every cell that is not empty */
+  int64_t last_line;    /* of the row before, of any kind */
+  lam_matrix_row next;  /* what has been seen since the last row of numbers */
+  lam_table_cursor cursor;
+  float parsed[LAM_TABLE_MAX_COLUMNS];
+} reading;
+
+/* What the cursor's row holds. A column counts from 1, and is 0 where there is no such cell. */
+typedef struct {
+  int64_t numbers, texts;
+  int64_t first_text, first_point, first_comma;
+  double label;
+} census;
+
+/* The 7 of "Frame 7", or NaN. */
+static double frame_label(lam_span cell) {
+  static const char word[] = "frame";
+  double number = NAN;
+  for (const char *letter = word; *letter; letter++, cell.begin++)
+    if (cell.begin == cell.end || (*cell.begin | ' ') != *letter) return number;
+  while (cell.begin < cell.end && strchr(" _#:", *cell.begin)) cell.begin++;
+  lam_table_parse(cell, &number);
+  return number;
+}
+
+static census parse_row(reading *job) {
+  const lam_table_cursor *row = &job->cursor;
+  census found = {.label = frame_label(row->cells[0])};
+  for (int64_t i = lam_min(row->count, LAM_TABLE_MAX_COLUMNS) - 1; i >= 0; i--) {
+    double value = NAN;
+    lam_cell_kind kind = lam_table_parse(row->cells[i], &value);
+    job->parsed[i] = (float)value;
+    found.numbers += kind > LAM_CELL_MISSING;
+    if (kind == LAM_CELL_POINT || kind == LAM_CELL_POINT_OR_GROUP) found.first_point = i + 1;
+    if (kind == LAM_CELL_COMMA || kind == LAM_CELL_COMMA_OR_GROUP) found.first_comma = i + 1;
+    if (kind != LAM_CELL_TEXT || (i == 0 && !isnan(found.label))) continue;
+    found.texts++;
+    found.first_text = i + 1;
+  }
+  return found;
+}
+
+/* The last few lines, which lie past any titles. */
+static const char *find_sample(lam_span text) {
+  const char *at = text.end;
+  for (int lines = 0; at > text.begin; at--) {
+    if (at[-1] != '\n' && at[-1] != '\r') continue;
+    lines += *at != '\n';
+    if (lines >= SAMPLE_ROWS && text.end - at >= SAMPLE_BYTES) break;
+  }
+  return at;
+}
+
+/* Takes, of `choices`, the first that sets the most numbers free, and starts the cursor with it. */
+static void choose_separator(reading *job, const char *choices) {
+  const char *sample = find_sample(job->table->text);
+  int64_t most = -1;
+  char best = 0;
+  for (; *choices; choices++) {
+    int64_t numbers = 0, width = 0;
+    lam_table_start(job->table, *choices, &job->cursor);
+    job->cursor.rest.begin = sample;
+    while (lam_table_next(&job->cursor)) {
+      census found = parse_row(job);
+      if (job->cursor.comment || found.numbers <= found.texts) continue;
+      numbers += found.numbers;
+      width = lam_max(width, job->cursor.filled);
+    }
+    if (numbers <= most) continue;
+    most = numbers;
+    best = *choices;
+    job->usual_width = width;
+  }
+  lam_table_start(job->table, best, &job->cursor);
+}
+
+static lam_status fail_at(const reading *job, int64_t column, const char *cause) {
+  lam_span cell = job->cursor.cells[column - 1];
+  return lam_fail(job->ctx, LAM_EINVAL, "'%s' line %" PRId64 ", column %" PRId64 ": '%.*s' %s",
+                  job->table->path, job->cursor.line, column,
+                  (int)lam_min(cell.end - cell.begin, 40), cell.begin, cause);
+}
+
+static lam_status check_cells(reading *job, const census *found) {
+  if (found->texts) return fail_at(job, found->first_text, "is not a number");
+  if (!job->decimal && (found->first_point || found->first_comma))
+    job->decimal = found->first_point ? '.' : ',';
+  if (job->decimal == '.' && found->first_comma)
+    return fail_at(job, found->first_comma, "has a comma, but the decimal mark is a point");
+  if (job->decimal == ',' && found->first_point)
+    return fail_at(job, found->first_point, "has a point, but the decimal mark is a comma");
+  return LAM_OK;
+}
+
+static int64_t decimals(lam_span cell) {
+  const char *at = cell.begin;
+  while (at < cell.end && *at != '.' && *at != ',') at++;
+  return cell.end - at;
+}
+
+/* A file cut in its last cell still parses. No line break, and fewer decimals than every other
+ * cell of the row, give it away. */
+static bool looks_cut(const reading *job) {
+  const lam_table_cursor *row = &job->cursor;
+  lam_span last = row->cells[row->count - 1];
+  if (last.end != job->table->text.end || row->count > job->right) return false;
+  if (last.begin == last.end) return true;
+  if (isnan(job->parsed[row->count - 1])) return *last.begin == '-';
+  for (int64_t i = 0; i < row->count - 1; i++)
+    if (!isnan(job->parsed[i]) && decimals(row->cells[i]) <= decimals(last)) return false;
+  return row->count >= NARROW;
+}
+
+static lam_status check_width(const reading *job) {
+  const lam_table_cursor *row = &job->cursor;
+  if (row->count != job->out->values.shape[1] && row->filled != job->first_filled)
+    return lam_fail(job->ctx, LAM_EINVAL,
+                    "'%s' line %" PRId64 ": expected %" PRId64 " cells, as on line %" PRId64
+                    ", found %" PRId64 "%s",
+                    job->table->path, row->line, job->first_filled, job->out->rows[0].line,
+                    row->filled, row->rest.begin == row->rest.end ? "; it may be cut short" : "");
+  if (!looks_cut(job)) return LAM_OK;
+  return fail_at(job, row->count,
+                 "looks cut short; if it is whole, end the file with a line break");
+}
+
+static lam_status allocate(reading *job) {
+  lam_matrix_rows *out = job->out;
+  int64_t width = job->cursor.count, capacity = lam_table_capacity(job->table, job->cursor.filled);
+  out->cells = lam_alloc(job->ctx, capacity * width, sizeof *out->cells);
+  out->rows = lam_alloc(job->ctx, capacity, sizeof *out->rows);
+  out->values = lam_array_over(out->cells, LAM_F32, 2, (const int64_t[]){0, width});
+  job->first_filled = job->cursor.filled;
+  job->left = width;
+  return out->cells && out->rows ? LAM_OK : LAM_ENOMEM;
+}
+
+static lam_status add_row(reading *job, const census *found) {
+  const lam_table_cursor *row = &job->cursor;
+  lam_matrix_rows *out = job->out;
+  LAM_TRY(check_cells(job, found));
+  LAM_TRY(out->cells ? check_width(job) : allocate(job));
+  int64_t index = out->values.shape[0]++, left = !isnan(found->label);
+  float *cells = out->cells + index * out->values.shape[1];
+  for (int64_t i = 0; i < out->values.shape[1]; i++)
+    cells[i] = i < row->filled ? job->parsed[i] : NAN;
+  while (row->cells[left].begin == row->cells[left].end) left++;
+  job->left = lam_min(job->left, left);
+  job->right = lam_max(job->right, row->filled);
+  out->rows[index] = job->next;
+  out->rows[index].line = row->line;
+  job->next = (lam_matrix_row){.number = NAN};
+  return LAM_OK;
+}
+
+/* Below the first numbers, a wide row with text in it is a damaged one. */
+static bool is_title(const reading *job, const census *found) {
+  if (job->cursor.comment) return true;
+  if (found->texts == 0) return job->cursor.filled == 1 && !isnan(found->label);
+  if (2 * job->cursor.filled <= job->usual_width) return true;
+  return job->out->cells ? found->numbers == 0 : found->texts >= found->numbers;
+}
+
+static bool states_size(const reading *job) {
+  const lam_table_cursor *row = &job->cursor;
+  return !job->out->cells && job->out->width == 0 && row->filled == 2 && job->usual_width > 2 &&
+         job->parsed[0] > 0 && job->parsed[1] > 0 &&
+         decimals(row->cells[0]) + decimals(row->cells[1]) == 0;
+}
+
+static lam_status take_row(reading *job) {
+  const lam_table_cursor *row = &job->cursor;
+  if (row->count > LAM_TABLE_MAX_COLUMNS)
+    return lam_fail(job->ctx, LAM_EINVAL,
+                    "'%s' line %" PRId64 ": %" PRId64 " columns, and the limit is %d",
+                    job->table->path, row->line, row->count, LAM_TABLE_MAX_COLUMNS);
+  census found = parse_row(job);
+  bool title = is_title(job, &found);
+  if (title || !isnan(found.label)) job->next.opening = LAM_AFTER_TEXT;
+  else if (!job->next.opening && row->line > job->last_line + 1) job->next.opening = LAM_AFTER_GAP;
+  if (!isnan(found.label)) job->next.number = found.label;
+  job->last_line = row->line;
+  if (title && !row->comment && found.texts == job->usual_width && found.texts < NARROW &&
+      found.numbers == 0)
+    return fail_at(job, found.first_text, "names a column, so this is a table and not a frame");
+  if (title) return LAM_OK;
+  if (!states_size(job)) return add_row(job, &found);
+  job->out->width = job->parsed[0];
+  job->out->height = job->parsed[1];
+  return LAM_OK;
+}
+
+static lam_status take_rows(reading *job) {
+  const char *path = job->table->path;
+  while (job->usual_width > 1 && lam_table_next(&job->cursor)) LAM_TRY(take_row(job));
+  if (!job->out->cells)
+    return lam_fail(job->ctx, LAM_EINVAL, "'%s' does not end in rows of numbers", path);
+  if (!isnan(job->next.number))
+    return lam_fail(job->ctx, LAM_EINVAL, "'%s' line %" PRId64 ": frame %.0f has no rows", path,
+                    job->last_line, job->next.number);
+  job->out->values = lam_array_narrow(&job->out->values, 1, job->left, job->right - job->left, 1);
+  job->out->commas_only_split = job->cursor.separator == ',' && !job->decimal;
+  return LAM_OK;
+}
+
+lam_status lam_matrix_read_rows(lam_context *ctx, const lam_table *table, lam_matrix_style style,
+                                lam_matrix_rows *out) {
+  *out = (lam_matrix_rows){0};
+  reading *job = lam_calloc(ctx, 1, sizeof *job);
+  if (!job) return LAM_ENOMEM;
+  job->ctx = ctx;
+  job->table = table;
+  job->out = out;
+  job->decimal = style.decimal;
+  job->next.number = NAN;
+  choose_separator(job, style.separator ? (const char[]){style.separator, 0} : ";\t| ,");
+  lam_status status = take_rows(job);
+  lam_free(job);
+  return status;
+}

@@ -1,0 +1,116 @@
+-- Temperatures saved as text: InfraTec ASCII, Optris and FLIR CSV, and bare matrices.
+local core = require "lamina.core.matrix"
+local header = require "lamina.io.thermal_header"
+local sequence = require "lamina.io.sequence"
+local temperature = require "lamina.io.temperature"
+
+local thermal_text = { OPTIONS = {} }
+
+---@param head string?
+---@return boolean
+function thermal_text.recognise(head)
+  return head ~= nil and not head:find "\0" and header.read(head).format ~= nil
+end
+
+---@param path string
+---@return lamina.thermal_header
+local function header_of(path)
+  local file <close>, problem = io.open(path, "rb")
+  if not file then error("cannot read " .. tostring(problem), 0) end
+  return header.read(file:read(header.BYTES) or "")
+end
+
+---@param path string
+---@param stated lamina.thermal_header
+---@param o table
+---@return string unit "K", "C", "F", "counts" or "unknown"
+local function unit_of(path, stated, o)
+  local unit = stated.unit
+  if unit and not temperature.unit(unit) then
+    if o.unit then error(("%s holds %s, not temperatures"):format(path, unit), 0) end
+    stated.details.content = unit
+    return unit == "counts" and unit or "unknown"
+  end
+  return temperature.choose_unit(path, unit, o.unit)
+    or stated.usual_unit
+    or o.describe and "unknown"
+    or error(path .. " does not state the unit of its temperatures: pass unit (K, C or F)", 0)
+end
+
+---@param path string
+---@param stated lamina.thermal_header
+---@param frames lamina.array
+local function check_size(path, stated, frames)
+  local rows, columns = frames:size(2), frames:size(3)
+  if (stated.rows or rows) ~= rows or (stated.columns or columns) ~= columns then
+    local message = "%s: the data end after row %d, with %d columns, but the header states %s x %s"
+    error(message:format(path, rows, columns, stated.rows, stated.columns), 0)
+  end
+end
+
+---@param path string
+---@param o table
+---@param decode fun(first: integer, last: integer, frames: lamina.array, style: table): lamina.array
+---@return table given for `sequence.new`
+---@return lamina.array numbers of the frames
+local function frames_like(path, o, decode)
+  local stated, style = header_of(path), { separator = o.separator, decimal = o.decimal }
+  local frames, numbers = core.read(path, style)
+  if stated.rows == #frames * frames:size(2) then -- the empty lines were not between frames
+    frames = frames:reshape { 1, stated.rows, frames:size(3) }
+  end
+  check_size(path, stated, frames)
+  local unit = unit_of(path, stated, o)
+  local degrees = temperature.unit(unit)
+  local given = {
+    format = stated.format or "matrix",
+    frames = #frames,
+    rows = frames:size(2),
+    columns = frames:size(3),
+    unit = degrees and "K" or unit,
+    rate = o.rate,
+    details = stated.details,
+    read = function(first, last)
+      local values = decode(first, last, frames, style)
+      return degrees and sequence.to_kelvin(values, degrees) or values
+    end,
+  }
+  return given, numbers
+end
+
+---@param path string
+---@param o table
+---@return lamina.sequence
+function thermal_text.open(path, o)
+  local given, numbers = frames_like(
+    path,
+    o,
+    function(first, last, frames) return frames:slice({ first, last }):copy() end
+  )
+  if o.rate and given.frames > 1 and (numbers:slice { 2, -1 } - numbers:slice { 1, -2 }):min() > 0 then
+    given.times = (numbers - numbers[1]) / o.rate
+  end
+  return sequence.new(given)
+end
+
+---Files of one frame as a recording, for `lamina.io.folder`.
+---@param paths string[]
+---@param o table
+---@return table given for `sequence.new`; `frames` counts those of the first file
+---@return number[] stamps s, of the files that have one
+function thermal_text.series(paths, o)
+  local given = frames_like(paths[1], o, function(first, last, frames, style)
+    return core.read_files(table.move(paths, first, last, 1, {}), frames:size(2), frames:size(3), style)
+  end)
+  local model, stamps = header_of(paths[1]), {}
+  for _, path in ipairs(paths) do
+    local stated = header_of(path)
+    if stated.format ~= model.format or stated.unit ~= model.unit then
+      error(("'%s' differs from '%s' in its format or unit"):format(path, paths[1]), 0)
+    end
+    stamps[#stamps + 1] = stated.time
+  end
+  return given, stamps
+end
+
+return thermal_text

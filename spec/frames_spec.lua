@@ -1,0 +1,90 @@
+local lamina = require "lamina"
+local shell = require "spec.support.shell"
+local support = require "spec.support"
+
+local array, read = lamina.array, lamina.io.read
+local VALUES = array.from { { 20.5, 21.25, 22 }, { 23.5, -4.75, 25.5 } }
+local ROWS = "20.5,21.25,22\n23.5,-4.75,25.5\n"
+local EUROPEAN = ROWS:gsub(",", ";"):gsub("%.", ",")
+
+describe("frames", function()
+  local folder
+  before_each(function() folder = shell.scratch() end)
+  after_each(function() folder:remove() end)
+
+  local function text(bytes, options)
+    folder:write("frame", bytes)
+    return read(folder:path "frame", options)
+  end
+
+  it("come from text as people save it", function()
+    for _, case in ipairs {
+      { "Temperature (°C)\n" .. ROWS },
+      { "\xEF\xBB\xBFTEMPERATURE [\xB0C]\r\n\r\n" .. EUROPEAN:gsub("\n", ";\r\n") },
+      { "Unit: Celsius\n,0,1,2\n0,20.5,21.25,22\n1,23.5,-4.75,25.5\n" },
+      { "3,2\n" .. ROWS },
+      { "[Settings]\nTempUnit=\xB0C\nImageWidth=3\nImageHeight=2\n[Data]\n" .. EUROPEAN },
+      { "Filename = a.ats\nUnits = Temperature (C)\nFrameNumber = 1\n\n" .. ROWS },
+    } do
+      support.assert_near(VALUES + 273.15, text(case[1]):read(), 1e-4, case[1])
+    end
+  end)
+
+  it("keep the numbers that FLIR Tools gives them", function()
+    local rows = "," .. ROWS:gsub("\n(.)", "\n,%1")
+    local recording = text("Frame 1" .. rows .. "\nFrame 4" .. rows, { unit = "K", rate = 2 })
+    assert.same({ 0, 1.5 }, recording.times:totable())
+    support.assert_near(VALUES, recording:read(2, 2), 0)
+  end)
+
+  it("name the place of a fault in text", function()
+    support.assert_refusals {
+      { "pass unit", text, "Frame 1,1.5,2.5\n,3.5,4.5\n" },
+      { "line 4, column 2: 'x' is not a number", text, "Unit: K\n" .. ROWS .. "1,x,3\n" },
+      { "line 4: expected 3 cells", text, "Unit: K\n" .. ROWS .. "1,2" },
+      { "line 3: the frame ends with 2 rows", text, "3,5\n" .. ROWS },
+      { "states the unit K", text, "Unit: K\n" .. ROWS, { unit = "C" } },
+    }
+  end)
+
+  it("come from the pages of a TIFF file", function()
+    local stack, path = array.range(1, 60):reshape { 3, 4, 5 }, folder:path "stack.tif"
+    lamina.io.save_image(path, stack:astype "f32", { unit = "K", rate = 12.5 })
+    assert.same({ "K", 12.5 }, { read(path).unit, read(path).rate })
+    support.assert_near(stack:slice { 2, 3 }, read(path):read(2, 3), 0)
+    lamina.io.save_image(path, stack:astype "u16")
+    local scaled = read(path, { unit = "C", scale = 0.5, offset = -10 })
+    support.assert_near(stack / 2 + 263.15, scaled:read(), 1e-4)
+    folder:write("stack.tif", folder:read("stack.tif"):sub(1, -60))
+    assert.error_matches(function() read(path):read() end, "frame 3")
+  end)
+
+  it("come from a folder in natural order, with gaps", function()
+    for _, number in ipairs { 1, 2, 10 } do
+      folder:write(("f%d.csv"):format(number), ("%d.5,0\n0,0\n"):format(number))
+    end
+    folder:write("README.txt", "Notes")
+    local recording = read(folder.dir, { unit = "K", rate = 2 })
+    assert.same({ 1.5, 2.5, 10.5 }, recording:read():reshape({ 3, 4 }):sum(2):totable())
+    assert.same({ 0, 0.5, 4.5 }, recording.times:totable())
+    folder:write("f3.csv", ROWS)
+    assert.error_matches(function() read(folder.dir, { unit = "K" }):read() end, "f3.csv' is 2 x 3")
+    lamina.io.save_image(folder:path "f4.png", array.zeros({ 2, 2 }, "u8"))
+    assert.error_matches(function() read(folder.dir) end, "'f4.png' are different kinds")
+  end)
+
+  it("have the listed values in public files", function()
+    local data = os.getenv "LAMINA_DATA"
+    if not data then return pending "needs LAMINA_DATA" end
+    for name, case in pairs {
+      ["optris/pi450.csv"] = { 17.749 + 273.15, 18.1 + 273.15 },
+      ["infratec/amplitude.txt"] = { 27.0864, 1.673 },
+      ["infratec/phase.txt"] = { 18.5467, -157.767 },
+      ["tiff-series"] = { 37.314 + 273.15, 44.530 + 273.15, { unit = "C" } },
+    } do
+      local frames = read(data .. "/thermal/" .. name, case[3]):read()
+      support.assert_near(array.from { case[1], case[2] }, { frames:mean(), frames:get(1, 31, 51) }, 1e-3, name)
+    end
+    assert.near(7135.829, read(data .. "/thermal/tiff-series").times[24], 1e-9)
+  end)
+end)
