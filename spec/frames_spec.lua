@@ -23,11 +23,27 @@ describe("frames", function()
       { "\xEF\xBB\xBFTEMPERATURE [\xB0C]\r\n\r\n" .. EUROPEAN:gsub("\n", ";\r\n") },
       { "Unit: Celsius\n,0,1,2\n0,20.5,21.25,22\n1,23.5,-4.75,25.5\n" },
       { "3,2\n" .. ROWS },
+      { "Ambient temperature [F]\nT [°C]\n" .. ROWS },
+      { "°C\n" .. ROWS },
+      { "V1,V2,V3\n" .. ROWS, { unit = "celsius" } },
+      { "Frame 1" .. ("\n" .. ROWS):gsub("\n(.)", "\n,%1"):gsub(",", "\t"):sub(2), { unit = "C" } },
+      { "[Settings]\n" .. ("Key=0\n"):rep(900) .. "TempUnit=C\nImageWidth=3\n[Data]\n" .. ROWS },
       { "[Settings]\nTempUnit=\xB0C\nImageWidth=3\nImageHeight=2\n[Data]\n" .. EUROPEAN },
       { "Filename = a.ats\nUnits = Temperature (C)\nFrameNumber = 1\n\n" .. ROWS },
     } do
-      support.assert_near(VALUES + 273.15, text(case[1]):read(), 1e-4, case[1])
+      support.assert_near(VALUES + 273.15, text(case[1], case[2]):read(), 1e-4, case[1])
     end
+  end)
+
+  it("lose the coordinates that a spreadsheet puts round them", function()
+    local labelled = "Unit: K\n,10,10.5,11\n50,1,8,3\n51,4,5,9\n52,7,2,6\n"
+    assert.same({ { { 1, 8, 3 }, { 4, 5, 9 }, { 7, 2, 6 } } }, text(labelled):read():totable())
+  end)
+
+  it("take no offset if they are differences", function()
+    local recording = text("Temperature rise (°C)\n" .. ROWS)
+    assert.equal("unknown", recording.unit)
+    support.assert_near(VALUES, recording:read(), 0)
   end)
 
   it("keep the numbers that FLIR Tools gives them", function()
@@ -38,11 +54,19 @@ describe("frames", function()
   end)
 
   it("name the place of a fault in text", function()
+    local wide, kelvin = ("20.5,"):rep(19) .. "21.5\n", { unit = "K" }
+    local saturated = wide:gsub("20.5", ">150", 12)
+    local block = ROWS:rep(4) .. "\n"
     support.assert_refusals {
       { "pass unit", text, "Frame 1,1.5,2.5\n,3.5,4.5\n" },
       { "line 4, column 2: 'x' is not a number", text, "Unit: K\n" .. ROWS .. "1,x,3\n" },
       { "line 4: expected 3 cells", text, "Unit: K\n" .. ROWS .. "1,2" },
       { "line 3: the frame ends with 2 rows", text, "3,5\n" .. ROWS },
+      { "line 2, column 1: '>150' is not", text, "Unit: K\n" .. saturated .. wide:rep(3) },
+      { "line 2, column 1: '---'", text, wide .. wide:gsub("[%d.]+", "---") .. wide, kelvin },
+      { "line 10: frame 2 does not have", text, block .. ROWS .. "\n" .. block, kelvin },
+      { "zero bytes on line 202", text, "Unit: K\n" .. wide:rep(200) .. "\0" },
+      { "states the unit F", text, "T [°F]\n" .. ROWS, kelvin },
       { "states the unit K", text, "Unit: K\n" .. ROWS, { unit = "C" } },
     }
   end)
@@ -73,6 +97,49 @@ describe("frames", function()
     assert.error_matches(function() read(folder.dir) end, "'f4.png' are different kinds")
   end)
 
+  ---A folder whose frames hold 1.5, 2.5, ... in the order of `names`.
+  local function series(names, options)
+    folder:remove()
+    folder = shell.scratch()
+    for i, name in ipairs(names) do
+      folder:write(name, ("Unit: K\n%d.5,0\n0,0\n"):format(i))
+    end
+    if names.times then folder:write("times.csv", names.times) end
+    return read(folder.dir, options)
+  end
+
+  it("follow their names, or the times listed for them", function()
+    for _, names in ipairs {
+      { "é f.csv", "é f (2).csv", "é f (10).csv" },
+      { "run1.2.csv", "run1.10.csv", "run1.11.csv" },
+      { "t0.50.csv", "t0.75.csv", "t1.00.csv" },
+      { "cold.csv", "b2.csv", "a.csv", times = "file;t\na.csv;2,5\nb2.csv;1\ncold.csv;0\n" },
+    } do
+      assert.same({ 1.5, 2.5, 3.5 }, series(names):read():slice({}, 1, 1):totable())
+    end
+  end)
+
+  it("do not take milliseconds in their names for dropped frames", function()
+    local recording = series({ "t0.csv", "t33.csv", "t67.csv" }, { rate = 30 })
+    assert.same({ 30 }, { recording.rate, recording.times })
+  end)
+
+  it("are refused where their names leave the order in doubt", function()
+    support.assert_refusals {
+      { "could come before or after", series, { "t0.25.csv", "t0.5.csv" } },
+      { "could come before or after", series, { "t_-1.csv", "t_0.csv" } },
+      { "could come before or after", series, { "31.01.2021.csv", "01.02.2021.csv" } },
+      { "not of one series", series, { "f1.csv", "f2.csv", "f2 (1).csv" } },
+      { "the same time", series, { "1.csv", "2.csv", times = "1.csv,0\n2.csv,0\n" } },
+    }
+  end)
+
+  it("must be pictures of one depth", function()
+    lamina.io.save_image(folder:path "1.png", array.zeros({ 2, 2 }, "u8"))
+    lamina.io.save_image(folder:path "2.png", array.zeros({ 2, 2 }, "u16"))
+    assert.error_matches(function() read(folder.dir):read() end, "2.png' is 16%-bit grey, but")
+  end)
+
   it("have the listed values in public files", function()
     local data = os.getenv "LAMINA_DATA"
     if not data then return pending "needs LAMINA_DATA" end
@@ -83,7 +150,8 @@ describe("frames", function()
       ["tiff-series"] = { 37.314 + 273.15, 44.530 + 273.15, { unit = "C" } },
     } do
       local frames = read(data .. "/thermal/" .. name, case[3]):read()
-      support.assert_near(array.from { case[1], case[2] }, { frames:mean(), frames:get(1, 31, 51) }, 1e-3, name)
+      local found = { frames:mean(), frames:get(1, 31, 51) }
+      support.assert_near({ case[1], case[2] }, found, 1e-3, name)
     end
     assert.near(7135.829, read(data .. "/thermal/tiff-series").times[24], 1e-9)
   end)

@@ -97,6 +97,24 @@ describe("lamina convert", function()
     end
   end)
 
+  it("keeps the unit in TIFF and CSV, and the rate in TIFF", function()
+    local scratch <close> = shell.scratch()
+    video():save(scratch:path "a.npy")
+    for _, name in ipairs { "b.tif", "b.csv" } do
+      scratch:check("lamina convert a.npy " .. name .. " --unit C --rate 25 --time-axis first")
+      assert.equal("K", lamina.io.read(scratch:path(name)).unit)
+    end
+    assert.equal(25, lamina.io.read(scratch:path "b.tif").rate)
+    assert.matches("^# Temperature %(K%)\n# Frame 1\nnan,", scratch:read "b.csv")
+  end)
+
+  it("says that a picture has no temperatures, and spares a folder's frames", function()
+    local scratch <close> = shell.scratch()
+    lamina.io.save_image(scratch:path "1.png", array.zeros({ 2, 2 }, "u8"))
+    assert.matches("would replace the input", scratch:run("lamina convert . 1.png").err)
+    assert.matches("picture without temperatures", scratch:run("lamina convert 1.png a.npy").err)
+  end)
+
   it("writes a field as plain strain", function()
     local scratch <close> = shell.scratch()
     scratch:write("a.csv", FIELD)

@@ -54,11 +54,18 @@ static int picture_decode_png(lua_State *L) {
   return push_picture(L, *picture);
 }
 
+static lam_picture_kind check_kind(lua_State *L, int arg) {
+  lua_Integer bits = luaL_checkinteger(L, arg);
+  luaL_argcheck(L, bits >= 1 && bits <= 64, arg, "must be in 1..64");
+  return (lam_picture_kind){(int)bits, lua_toboolean(L, arg + 1)};
+}
+
 static int picture_read_files(lua_State *L) {
-  lua_settop(L, 3);
+  lua_settop(L, 5);
+  lam_picture_kind kind = check_kind(L, 4);
   const char **paths = laml_check_paths(L, 1);
   const lam_array *frames = laml_new_frames(L, (int64_t)lua_rawlen(L, 1), 2);
-  laml_check(L, lam_picture_read_files(laml_context(L), paths, frames));
+  laml_check(L, lam_picture_read_files(laml_context(L), paths, kind, frames));
   return 1;
 }
 
@@ -74,10 +81,11 @@ static int picture_find_pages(lua_State *L) {
 
 static int picture_read_pages(lua_State *L) {
   const char *path = laml_check_path(L, 1);
+  lam_picture_kind kind = check_kind(L, 6);
   const lam_array *places = laml_to_contiguous(L, 2, LAM_F64);
   int64_t first = lam_min(luaL_checkinteger(L, 3), INT32_MAX);
   const lam_array *frames = laml_new_frames(L, lam_array_count(places), 4);
-  laml_check(L, lam_picture_read_pages(laml_context(L), path, places->data, first, frames));
+  laml_check(L, lam_picture_read_pages(laml_context(L), path, places->data, first, kind, frames));
   return 1;
 }
 

@@ -21,13 +21,24 @@ static bool counts_up(const float *first, int64_t stride, int64_t count) {
   return count > 1 && (first[0] == 0 || first[0] == 1);
 }
 
-/* Spreadsheets and pandas number the columns in a first row, and the rows in a first column. */
+/* Whether a line of `count` cells runs in equal steps, as rounded coordinates do. */
+static bool steps_evenly(const float *first, int64_t stride, int64_t count) {
+  if (count < 3) return false;
+  float step = (first[(count - 1) * stride] - first[0]) / (float)(count - 1);
+  for (int64_t i = 1; i < count; i++)
+    if (!(fabsf(first[i * stride] - first[0] - (float)i * step) < fabsf(step) / 4)) return false;
+  return true;
+}
+
+/* Spreadsheets and pandas label the columns in a first row, and the rows in a first column. */
 static void drop_numbering(lam_matrix_rows *found) {
   lam_array *values = &found->values;
   const float *corner = values->data;
   int64_t rows = values->shape[0], cols = values->shape[1], down = values->stride[0];
   bool both = rows > 2 && (isnan(*corner) || cols > ENOUGH) && counts_up(corner + 1, 1, cols - 1) &&
               counts_up(corner + down, down, rows - 1);
+  both |= found->open_corner && steps_evenly(corner + 1, 1, cols - 1) &&
+          steps_evenly(corner + down, down, rows - 1);
   bool top = both || (rows > 1 && cols >= ENOUGH && counts_up(corner, 1, cols));
   bool side = both || (cols > 1 && rows >= ENOUGH && counts_up(corner, down, rows));
   *values = lam_array_narrow(values, 0, top, rows - top, 1);
@@ -77,8 +88,10 @@ static lam_status find_height(lam_context *ctx, const char *path, const lam_matr
   int64_t block = next_opening(found, 0, LAM_AFTER_GAP);
   if (*height < rows || block < ENOUGH || (double)rows == found->height) return LAM_OK;
   odd = odd_block(found, block, LAM_AFTER_GAP);
+  int64_t third = next_opening(found, block, LAM_AFTER_GAP);
+  bool repeats = odd > block || next_opening(found, third, LAM_AFTER_GAP) == third + block;
   if (odd == rows) *height = block;
-  else if (odd > block) /* two equal blocks are frames, and a third that differs is damaged */
+  else if (repeats) /* two equal blocks are frames, and another that differs is damaged */
     return lam_fail(ctx, LAM_EINVAL,
                     "'%s' line %" PRId64 ": frame %" PRId64 " does not have the %" PRId64
                     " rows of the first",

@@ -15,6 +15,7 @@ typedef struct {
   char decimal;
   int64_t usual_width;  /* of the rows near the file's end */
   int64_t first_filled; /* of the first row of numbers */
+  int64_t first_left;   /* its first cell that is not empty */
   int64_t left, right;  /* the columns [left, right) hold every cell that is not empty */
   int64_t last_line;    /* of the row before, of any kind */
   lam_matrix_row next;  /* what has been seen since the last row of numbers */
@@ -80,7 +81,7 @@ static void choose_separator(reading *job, const char *choices) {
     while (lam_table_next(&job->cursor)) {
       census found = parse_row(job);
       if (job->cursor.comment || found.numbers <= found.texts) continue;
-      numbers += found.numbers;
+      numbers += found.numbers - found.texts; /* a space would free the 1 of "Frame 1" */
       width = lam_max(width, job->cursor.filled);
     }
     if (numbers <= most) continue;
@@ -162,6 +163,7 @@ static lam_status add_row(reading *job, const census *found) {
   for (int64_t i = 0; i < out->values.shape[1]; i++)
     cells[i] = i < row->filled ? job->parsed[i] : NAN;
   while (row->cells[left].begin == row->cells[left].end) left++;
+  if (index == 0) job->first_left = left;
   job->left = lam_min(job->left, left);
   job->right = lam_max(job->right, row->filled);
   out->rows[index] = job->next;
@@ -170,12 +172,37 @@ static lam_status add_row(reading *job, const census *found) {
   return LAM_OK;
 }
 
-/* Below the first numbers, a wide row with text in it is a damaged one. */
+/* A wide row with text in it is a damaged one, unless it is mostly text and stands on top. */
 static bool is_title(const reading *job, const census *found) {
   if (job->cursor.comment) return true;
   if (found->texts == 0) return job->cursor.filled == 1 && !isnan(found->label);
   if (2 * job->cursor.filled <= job->usual_width) return true;
+  if (job->cursor.filled == job->usual_width && job->usual_width >= NARROW && found->numbers > 0)
+    return false;
   return job->out->cells ? found->numbers == 0 : found->texts >= found->numbers;
+}
+
+/* The 7 of "V7", or NaN. */
+static double last_number(lam_span cell) {
+  lam_span digits = {cell.end, cell.end};
+  while (digits.begin > cell.begin && digits.begin[-1] >= '0' && digits.begin[-1] <= '9')
+    digits.begin--;
+  double number = NAN;
+  lam_table_parse(digits, &number);
+  return number;
+}
+
+/* Text over every column is a table's header or a row of marks, unless it runs V1, V2, ... */
+static lam_status check_title(const reading *job, const census *found) {
+  const lam_table_cursor *row = &job->cursor;
+  bool full = row->filled == job->usual_width && found->numbers == 0 &&
+              found->texts >= row->filled - (row->filled >= NARROW);
+  if (row->comment || !full) return LAM_OK;
+  double first = last_number(row->cells[found->first_text - 1]);
+  if (last_number(row->cells[row->filled - 1]) == first + (double)found->texts - 1) return LAM_OK;
+  return fail_at(job, found->first_text,
+                 job->out->cells ? "is not a number"
+                                 : "names a column, so this is a table and not a frame");
 }
 
 static bool states_size(const reading *job) {
@@ -197,10 +224,7 @@ static lam_status take_row(reading *job) {
   else if (!job->next.opening && row->line > job->last_line + 1) job->next.opening = LAM_AFTER_GAP;
   if (!isnan(found.label)) job->next.number = found.label;
   job->last_line = row->line;
-  if (title && !row->comment && found.texts == job->usual_width && found.texts < NARROW &&
-      found.numbers == 0)
-    return fail_at(job, found.first_text, "names a column, so this is a table and not a frame");
-  if (title) return LAM_OK;
+  if (title) return check_title(job, &found);
   if (!states_size(job)) return add_row(job, &found);
   job->out->width = job->parsed[0];
   job->out->height = job->parsed[1];
@@ -216,6 +240,7 @@ static lam_status take_rows(reading *job) {
     return lam_fail(job->ctx, LAM_EINVAL, "'%s' line %" PRId64 ": frame %.0f has no rows", path,
                     job->last_line, job->next.number);
   job->out->values = lam_array_narrow(&job->out->values, 1, job->left, job->right - job->left, 1);
+  job->out->open_corner = job->first_left > job->left;
   job->out->commas_only_split = job->cursor.separator == ',' && !job->decimal;
   return LAM_OK;
 }

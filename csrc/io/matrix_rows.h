@@ -18,6 +18,7 @@ typedef struct {
   lam_matrix_row *rows;   /* one for each row of `values` */
   double width, height;   /* from a line of two numbers above the rows; 0 without one */
   bool commas_only_split; /* commas part whole numbers, and nobody has said that they should */
+  bool open_corner;       /* the first cell of `values` is empty in the file */
   float *cells;
 } lam_matrix_rows;
 

@@ -81,22 +81,37 @@ lam_status lam_picture_read(lam_context *ctx, const char *path, lam_picture **ou
   return read_page(ctx, path, 0, out);
 }
 
-static lam_status load_file(lam_context *ctx, const void *paths, int64_t index,
+static lam_status store(lam_context *ctx, const char *path, const lam_picture *picture,
+                        lam_picture_kind kind, const lam_array *frame) {
+  if (picture->bits != kind.bits || picture->colour != kind.colour)
+    return lam_fail(ctx, LAM_EINVAL, "'%s' is %d-bit %s, but the first frame is %d-bit %s", path,
+                    picture->bits, picture->colour ? "colour" : "grey", kind.bits,
+                    kind.colour ? "colour" : "grey");
+  return lam_batch_store(ctx, path, &picture->grey, frame);
+}
+
+typedef struct {
+  const char *const *paths;
+  lam_picture_kind kind;
+} file_list;
+
+static lam_status load_file(lam_context *ctx, const void *source, int64_t index,
                             const lam_array *frame) {
-  const char *path = ((const char *const *)paths)[index];
+  const file_list *list = source;
+  const char *path = list->paths[index];
   lam_picture *picture = NULL;
   LAM_TRY(lam_picture_read(ctx, path, &picture));
   lam_status status =
       picture->pages == 1
-          ? lam_batch_store(ctx, path, &picture->grey, frame)
+          ? store(ctx, path, picture, list->kind, frame)
           : lam_fail(ctx, LAM_EINVAL, "'%s' has %" PRId64 " pages, not one", path, picture->pages);
   lam_picture_free(picture);
   return status;
 }
 
 lam_status lam_picture_read_files(lam_context *ctx, const char *const paths[],
-                                  const lam_array *frames) {
-  return lam_batch_load(ctx, load_file, paths, frames);
+                                  lam_picture_kind kind, const lam_array *frames) {
+  return lam_batch_load(ctx, load_file, &(file_list){paths, kind}, frames);
 }
 
 lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double places[],
@@ -113,6 +128,7 @@ typedef struct {
   const char *path;
   const double *places;
   int64_t first;
+  lam_picture_kind kind;
 } page_list;
 
 static lam_status load_page(lam_context *ctx, const void *source, int64_t index,
@@ -122,14 +138,14 @@ static lam_status load_page(lam_context *ctx, const void *source, int64_t index,
   double place = list->places[index];
   lam_status status =
       read_page(ctx, list->path, place > 0 && place < 0x1p53 ? (int64_t)place : -1, &picture);
-  if (status == LAM_OK) status = lam_batch_store(ctx, list->path, &picture->grey, frame);
+  if (status == LAM_OK) status = store(ctx, list->path, picture, list->kind, frame);
   lam_picture_free(picture);
   return lam_picture_name_frame(ctx, status, list->first + index);
 }
 
 lam_status lam_picture_read_pages(lam_context *ctx, const char *path, const double places[],
-                                  int64_t first, const lam_array *frames) {
-  return lam_batch_load(ctx, load_page, &(page_list){path, places, first}, frames);
+                                  int64_t first, lam_picture_kind kind, const lam_array *frames) {
+  return lam_batch_load(ctx, load_page, &(page_list){path, places, first, kind}, frames);
 }
 
 lam_status lam_picture_name_frame(lam_context *ctx, lam_status status, int64_t number) {

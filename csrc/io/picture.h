@@ -24,9 +24,15 @@ lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t le
 
 void lam_picture_free(lam_picture *picture); /* accepts NULL */
 
+/* What the frames of a recording share beside their size. */
+typedef struct {
+  int bits;
+  bool colour;
+} lam_picture_kind;
+
 /* Fills `frames`, [frame, row, col], from as many files of one page each. */
 lam_status lam_picture_read_files(lam_context *ctx, const char *const paths[],
-                                  const lam_array *frames);
+                                  lam_picture_kind kind, const lam_array *frames);
 
 /* Writes the places of up to *count pages of a TIFF file, without its previews, and their count. */
 lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double places[],
@@ -34,7 +40,7 @@ lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double pla
 
 /* Fills `frames` from the pages at `places`. Messages number them from `first`. */
 lam_status lam_picture_read_pages(lam_context *ctx, const char *path, const double places[],
-                                  int64_t first, const lam_array *frames);
+                                  int64_t first, lam_picture_kind kind, const lam_array *frames);
 
 /* Writes a contiguous [row, col] array of u8 or u16 as PNG or TIFF, by the path's extension. TIFF
  * also takes f32, [frame, row, col], and a `note` that is not empty as its description. */

@@ -19,15 +19,23 @@ static int64_t count_bytes(lam_span text, char byte, char unless) {
   return count;
 }
 
+static int64_t line_of(lam_span text, const char *at) {
+  int64_t line = 1;
+  while (text.begin < at) line += *text.begin++ == '\n';
+  return line;
+}
+
 static lam_status survey(lam_context *ctx, lam_table *table) {
   lam_span *text = &table->text;
   if (begins_with(*text, "\xFF\xFE") || begins_with(*text, "\xFE\xFF"))
     return lam_fail(ctx, LAM_EINVAL, "'%s' is UTF-16 text; save it as UTF-8", table->path);
-  if (memchr(text->begin, 0, (size_t)(text->end - text->begin)))
+  const char *zero = memchr(text->begin, 0, (size_t)(text->end - text->begin));
+  if (zero)
     return lam_fail(ctx, LAM_EINVAL,
-                    "'%s' is not a text table: it has zero bytes, as a workbook or UTF-16 text "
-                    "does; save it as CSV in UTF-8",
-                    table->path);
+                    "'%s' is not a text table: it has zero bytes on line %" PRId64
+                    ", as a damaged file, "
+                    "a workbook or UTF-16 text does; save it as CSV in UTF-8",
+                    table->path, line_of(*text, zero));
   if (begins_with(*text, "\xEF\xBB\xBF")) text->begin += 3;
   table->lines = 2 + count_bytes(*text, '\n', 0) + count_bytes(*text, '\r', '\n');
   return LAM_OK;

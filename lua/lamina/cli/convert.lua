@@ -6,7 +6,11 @@ local reading = require "lamina.cli.reading"
 local function run(o)
   local source, target = o.source, o.target
   o.source, o.target = nil, nil
-  require("lamina.io").convert(source, target, o)
+  local format = require("lamina.io").convert(source, target, o)
+  if format:find "without temperatures" then
+    local note = "lamina: %s is a %s; %s holds its grey values\n"
+    io.stderr:write(note:format(source, format, target))
+  end
 end
 
 ---@type lamina.cli_command

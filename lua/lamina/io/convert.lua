@@ -83,8 +83,18 @@ end
 ---@type table<string, fun(recording: lamina.sequence, path: string)>
 local SEQUENCE_WRITERS = {
   png = function(recording, path) draw(path, liveliest_frame(recording)) end,
-  tif = function(recording, path) picture.write(path, whole(recording)) end,
 }
+
+---A TIFF file has no time stamps, so it gets the rate only if that puts each frame in its place.
+function SEQUENCE_WRITERS.tif(recording, path)
+  local rate, times = recording.rate, recording.times
+  if rate and times then
+    local slip = (times - times[1]) * rate - array.range(0, #times - 1)
+    rate = slip:abs():max() < 0.5 and rate or nil
+  end
+  local unit = recording.unit == "K" and "K" or nil
+  picture.write(path, whole(recording), { unit = unit, rate = rate })
+end
 
 function SEQUENCE_WRITERS.npy(recording, path)
   if recording.frames == 1 then return whole(recording):save(path) end
@@ -97,11 +107,12 @@ function SEQUENCE_WRITERS.npy(recording, path)
   spool:save(path)
 end
 
+---The headings of several frames are comments, which NumPy passes over.
 function SEQUENCE_WRITERS.csv(recording, path)
-  local parts = {}
+  local parts = { recording.frames > 1 and recording.unit == "K" and "# Temperature (K)\n" or nil }
   for frames, first in recording:chunks() do
     for i = 1, #frames do
-      local heading = recording.frames > 1 and ("Frame %d\n"):format(first + i - 1) or ""
+      local heading = recording.frames > 1 and ("# Frame %d\n"):format(first + i - 1) or ""
       parts[#parts + 1] = heading .. export.rows(frames[i], ",")
     end
   end
@@ -148,7 +159,7 @@ local function write_field(field, path, extension, wanted)
     local headers = { ("x [%s]"):format(field.length_unit), ("y [%s]"):format(field.length_unit) }
     local columns = { field.x, field.y }
     for _, name in ipairs(names) do
-      local unit = field.units[name] == "strain" and "1" or field.units[name]
+      local unit = field.units[name]
       headers[#headers + 1], columns[#columns + 1] = ("%s [%s]"):format(name, unit), field[name]
     end
     return file.write(
@@ -168,7 +179,12 @@ end
 ---@param target string
 local function check_apart(source, target)
   local a, b = lfs.attributes(source), lfs.attributes(target)
-  if a and b and a.dev == b.dev and a.ino == b.ino then
+  if not (a and b) then return end
+  if a.mode == "directory" then
+    for _, name in ipairs(require("lamina.io.folder_names").frames(source)) do
+      check_apart(source .. "/" .. name, target)
+    end
+  elseif a.dev == b.dev and a.ino == b.ino then
     error(("writing '%s' would replace the input; choose another name"):format(target), 0)
   end
 end
@@ -177,6 +193,7 @@ end
 ---@param source string
 ---@param target string ending in .npy, .csv, .png, .tif, .mat or .vtu
 ---@param given? table the options of `io.read`
+---@return string format of the source
 return function(source, target, given)
   if type(target) ~= "string" then error("expected the name of a file to write", 2) end
   local extension = (target:match "%.([^./]*)$" or ""):lower()
@@ -189,4 +206,5 @@ return function(source, target, given)
   else
     write_field(opened, target, extension, given and given.field)
   end
+  return opened.format
 end

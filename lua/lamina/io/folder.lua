@@ -62,6 +62,7 @@ local function kind_of(path)
 end
 
 ---The stamps in a `times.csv` beside the frames, whose rows are a file's name and its time in s.
+---Puts `list` in their order.
 ---@param path string
 ---@param list string[]
 ---@return number[]?
@@ -69,13 +70,23 @@ local function listed_stamps(path, list)
   local file <close> = io.open(path .. "/times.csv", "rb")
   if not file then return end
   local by_name, stamps = {}, {}
-  for line in (file:read "a" or ""):gsub('"', ""):gmatch "[^\r\n]+" do
+  for line in (file:read "a" or ""):gsub("^\xEF\xBB\xBF", ""):gsub('"', ""):gmatch "[^\r\n]+" do
     local name, time = line:match "^([^,;\t]+)[,;\t]%s*([%d.,eE+-]+)[%s;]*$"
-    if name then by_name[name] = tonumber((time:gsub(",", "."))) end
+    if name and not tonumber(name) then by_name[name] = tonumber((time:gsub(",", "."))) end
   end
-  if not by_name[list[1]] then return end
+  if not next(by_name) then return end
+  for _, name in ipairs(list) do
+    if not by_name[name] then
+      local message = "%s/times.csv has no time for '%s'; each row is a file's name and its time"
+      error(message:format(path, name), 0)
+    end
+  end
+  table.sort(list, function(a, b) return by_name[a] < by_name[b] end)
   for i, name in ipairs(list) do
-    stamps[i] = by_name[name] or error(("%s/times.csv has no time for '%s'"):format(path, name), 0)
+    stamps[i] = by_name[name]
+    if stamps[i] == stamps[i - 1] then
+      error(("%s/times.csv gives '%s' and '%s' the same time"):format(path, list[i - 1], name), 0)
+    end
   end
   return stamps
 end
@@ -86,10 +97,11 @@ end
 local function add_times(given, list, stamps)
   if #list == 1 then return end
   local times = #stamps == #list and array.from(stamps, "f64")
-  if times and (times:slice { 2, -1 } - times:slice { 1, -2 }):min() > 0 then
+  if times and sequence.rises(times) then
     given.times, given.rate = times - stamps[1], nil
     return
   end
+  if times then given.details.time_stamps = "left out, since they do not rise with the names" end
   local places = given.rate and names.places(list)
   if not places then return end
   given.times = array.from(places, "f64") / given.rate
@@ -103,18 +115,24 @@ function folder.open(path, o)
   local list, paths = names.frames(path), {}
   if #list == 0 then error(("the folder '%s' holds no frames"):format(path), 0) end
   local kind, series = kind_of(path .. "/" .. list[1])
+  local listed = listed_stamps(path, list)
   for i, name in ipairs(list) do
     paths[i] = path:gsub("/$", "") .. "/" .. name
     if kind_of(paths[i]) ~= kind then
       error(("%s: '%s' and '%s' are different kinds of file"):format(path, list[1], name), 0)
     end
   end
-  names.check_series(path, list)
+  if not listed then
+    names.check_series(path, list)
+    names.check_order(path, list)
+  end
   local given, stamps = series(paths, o)
-  if given.frames > 1 then error(("'%s' has %d frames, not one"):format(paths[1], given.frames), 0) end
+  if given.frames > 1 then
+    error(("'%s' has %d frames, not one"):format(paths[1], given.frames), 0)
+  end
   given.format, given.frames = "folder of " .. given.format, #list
   given.details.first_file, given.details.last_file = list[1], list[#list]
-  add_times(given, list, listed_stamps(path, list) or stamps or {})
+  add_times(given, list, listed or stamps or {})
   return sequence.new(given)
 end
 

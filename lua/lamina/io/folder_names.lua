@@ -37,13 +37,23 @@ local function without_strays(list)
   return kept
 end
 
----Puts 2 before 10. It compares bytes, since `<` on strings follows the locale.
+---@param name string
+---@return string
+local function stem_of(name) return (name:lower():gsub("%.%a%w*$", "")) end
+
+---Puts 2 before 10. It spells out the bytes, since `<` on strings follows the locale.
+---@param text string
+---@return string
+local function natural_key(text)
+  local padded = text:gsub("%d+", function(run) return ("0"):rep(40 - #run) .. run end)
+  return (padded:gsub(".", function(c) return ("%03d"):format(c:byte()) end))
+end
+
 ---@param list string[]
 local function sort_naturally(list)
   local keys = {}
   for _, name in ipairs(list) do
-    local padded = name:lower():gsub("%d+", function(run) return ("0"):rep(40 - #run) .. run end)
-    keys[name] = (padded .. "\0" .. name):gsub(".", function(c) return ("%03d"):format(c:byte()) end)
+    keys[name] = natural_key(stem_of(name) .. "\0" .. name)
   end
   table.sort(list, function(a, b) return keys[a] < keys[b] end)
 end
@@ -62,23 +72,57 @@ function names.frames(folder)
   return list
 end
 
----Raises unless numbered files are of one series, so that "dark.tif" is not taken for a frame.
+---Raises unless numbered files are of one series, so that neither "dark.tif" nor the copy
+---"f2 (1).tif" is taken for a frame.
 ---@param folder string
 ---@param list string[]
 function names.check_series(folder, list)
-  local function letters(name) return (name:lower():gsub("%.[^.]*$", ""):gsub("[%d%s%p]", "")) end
+  local function letters(name) return (stem_of(name):gsub("[%d%s%p]", "")) end
+  local function numbers(name) return select(2, stem_of(name):gsub("%d[%d.,]*", "")) end
   if not table.concat(list):find "%d" then return end
-  for _, name in ipairs(list) do
-    if letters(name) ~= letters(list[1]) then
+  for i = 2, #list do
+    local before, name = list[i - 1], list[i]
+    local copied = numbers(before) > 0 and numbers(name) ~= numbers(before)
+    if copied or letters(name) ~= letters(before) then
       local message = "%s: '%s' and '%s' are not of one series; move one of them away"
-      error(message:format(folder, list[1], name), 0)
+      error(message:format(folder, before, name), 0)
     end
+  end
+end
+
+---A stem whose natural order is that of its day-first date, or of its decimal fractions.
+---@param name string
+---@param fractions boolean
+---@return string
+local function other_reading(name, fractions)
+  local stem, dates = stem_of(name):gsub("%f[%d](%d%d)([.-])(%d%d)%2(%d%d%d%d)%f[%D]", "%4-%3-%1")
+  if dates > 0 or not fractions then return stem end
+  local function padded(whole, part) return whole .. "." .. part .. ("0"):rep(20 - #part) end
+  return (stem:gsub("(%d+)[.,]?(%d*)", padded))
+end
+
+---Raises if the names could mean another order than the natural one.
+---@param folder string
+---@param list string[] in natural order
+function names.check_order(folder, list)
+  local function negative(name) return ("_" .. name):find "[_ =]%-%d" ~= nil end
+  -- Fractions of uneven length never end in 0, so "run1.9" and "run1.10" count frames.
+  local fractions = not table.concat(list, "/"):find "%d[.,]%d+0%f[%D]"
+  local before = natural_key(other_reading(list[1], fractions))
+  for i = 2, #list do
+    local key = natural_key(other_reading(list[i], fractions))
+    if key < before or negative(list[i]) ~= negative(list[1]) then
+      local message = "%s: '%s' could come before or after '%s'; number the files, or list their \z
+        names and times in times.csv"
+      error(message:format(folder, list[i], list[i - 1]), 0)
+    end
+    before = key
   end
 end
 
 ---The place of each file in the numbering, from 0, in steps of the numbers' common divisor.
 ---@param list string[]
----@return integer[]? nil unless the names differ in one number alone
+---@return integer[]? nil unless the names differ in one number alone, which counts frames
 function names.places(list)
   local first, last = {}, {}
   list[1]:gsub("%d+", function(run) first[#first + 1] = run end)
@@ -104,10 +148,12 @@ function names.places(list)
       step, rest = rest, step % rest
     end
   end
+  local adjacent = false -- milliseconds, such as 0, 33, 67, have no step of their divisor
   for i, place in ipairs(places) do
     places[i] = place // math.max(step, 1)
+    adjacent = adjacent or places[i] - 1 == places[i - 1]
   end
-  return places
+  return adjacent and places or nil
 end
 
 return names

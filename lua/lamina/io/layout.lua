@@ -9,7 +9,9 @@ local MOST_MASKED_ROWS = 8192
 ---@param row lamina.table_row
 ---@param kind string
 ---@return integer
-local function count(row, kind) return select(2, row.kinds:gsub(kind, "")) end
+local function count(row, kind)
+  return row.kinds:find(kind, 1, true) and select(2, row.kinds:gsub(kind, "")) or 0
+end
 
 ---@param row lamina.table_row
 ---@param column integer
@@ -126,10 +128,14 @@ end
 ---@param first integer
 ---@return table<integer, boolean>
 local function text_columns(rows, first)
-  local excess, is_text = {}, {}
+  local rows_like, excess, is_text = {}, {}, {}
   for index = first, #rows do
-    for column, kind in (rows[index].comment and "" or rows[index].kinds):gmatch "()([nt])" do
-      excess[column] = (excess[column] or 0) + (kind == "t" and 1 or -1)
+    local kinds = rows[index].comment and "" or rows[index].kinds
+    rows_like[kinds] = (rows_like[kinds] or 0) + 1
+  end
+  for kinds, times in pairs(rows_like) do
+    for column, kind in kinds:gmatch "()([nt])" do
+      excess[column] = (excess[column] or 0) + (kind == "t" and times or -times)
       is_text[column] = excess[column] > 0
     end
   end

@@ -60,16 +60,18 @@ end
 
 ---@param path string
 ---@param note string
----@param colour boolean
+---@param facts lamina.image_facts
 ---@param o table
 ---@return string? unit of the temperatures, if there are any
-local function unit_of(path, note, colour, o)
+local function unit_of(path, note, facts, o)
   local stated = note:match "temperature_unit=([KCF])\n"
   local unit = temperature.choose_unit(path, stated, o.unit)
   if not unit and (o.scale or o.offset) then
     error(path .. ": pass unit (K, C or F) to say what scale and offset lead to", 0)
-  elseif unit and colour then
+  elseif facts.colour and (unit or facts.format == "JPEG" and not o.describe) then
     error(path .. " is a colour picture without temperatures: use the camera's own file", 0)
+  elseif unit and facts.format == "JPEG" and not o.scale then
+    error(path .. " is a picture without temperatures: use the camera's own file, or pass scale", 0)
   end
   return unit
 end
@@ -83,32 +85,46 @@ local function rate_in(note)
   return rate and rate > 0 and rate < math.huge and rate or nil
 end
 
+---Raises unless the pages that ImageJ or tifffile describes are all there, and are all frames.
+---@param path string
+---@param note string
+---@param pages integer
+local function check_stack(path, note, pages)
+  local function count(key) return tonumber(note:match("^ImageJ=.-\n" .. key .. "=(%d+)") or 1) end
+  local channels, slices, frames = count "channels", count "slices", count "frames"
+  local all = 1.0 * channels * slices * frames
+  -- Past 4 GB, both describe only the first page, and append the others' pixels.
+  if count "images" > pages or note:find '"truncated": true' then
+    local message = "%s lists no frame after frame %d, but its description does: save it as BigTIFF"
+    error(message:format(path, pages), 0)
+  elseif all > math.max(channels, slices, frames) then
+    error(path .. " mixes channels or slices with its frames: save one of them as a stack", 0)
+  end
+end
+
 ---What `sequence.new` needs to know of frames that are all like the first in `path`.
 ---@param path string
 ---@param o table
----@param decode fun(first: integer, last: integer, rows: integer, columns: integer): lamina.array
+---@param decode fun(first: integer, last: integer, ...: any): lamina.array
+---which also gets the rows, columns, bits and colour
 ---@return table
 local function frames_like(path, o, decode)
   local image, facts, note = codecs().read(path)
-  -- Past 4 GB, ImageJ and tifffile describe only the first page, and append the others' pixels.
-  local promised = tonumber(note:match "^ImageJ=.-\nimages=(%d+)" or 0)
-  if promised > facts.pages or note:find '"truncated": true' then
-    local message = "%s lists no frame after frame %d, but its description does: save it as BigTIFF"
-    error(message:format(path, facts.pages), 0)
-  end
+  check_stack(path, note, facts.pages)
   local rows, columns = image:size(1), image:size(2)
-  local unit = unit_of(path, note, facts.colour, o)
-  local plain = not unit and facts.pages == 1 and facts.white < math.huge
+  local unit = unit_of(path, note, facts, o)
+  local integers = facts.white < math.huge
+  local plain = not unit and integers and (facts.pages == 1 or facts.colour)
   return {
     format = facts.format .. (plain and " picture without temperatures" or ""),
     frames = facts.pages,
     rows = rows,
     columns = columns,
-    unit = unit and "K" or "counts",
+    unit = unit and "K" or integers and "counts" or "unknown",
     rate = rate_in(note) or o.rate,
     details = { bits = facts.bits, colour = facts.colour },
     read = function(first, last)
-      local values = decode(first, last, rows, columns)
+      local values = decode(first, last, rows, columns, facts.bits, facts.colour)
       if o.scale or o.offset then values = values * (o.scale or 1) + (o.offset or 0) end
       return unit and sequence.to_kelvin(values, unit) or values
     end,
@@ -120,8 +136,8 @@ end
 ---@param o table
 ---@return table given for `sequence.new`; `frames` counts those of the first file
 function picture.series(paths, o)
-  return frames_like(paths[1], o, function(first, last, rows, columns)
-    return codecs().read_files(table.move(paths, first, last, 1, {}), rows, columns)
+  return frames_like(paths[1], o, function(first, last, ...)
+    return codecs().read_files(table.move(paths, first, last, 1, {}), ...)
   end)
 end
 
@@ -130,9 +146,9 @@ end
 ---@return lamina.sequence
 function picture.open(path, o)
   local places
-  local given = frames_like(path, o, function(first, last, rows, columns)
-    if not places then return codecs().read_files({ path }, rows, columns) end
-    return codecs().read_pages(path, places:slice { first, last }, first, rows, columns)
+  local given = frames_like(path, o, function(first, last, ...)
+    if not places then return codecs().read_files({ path }, ...) end
+    return codecs().read_pages(path, places:slice { first, last }, first, ...)
   end)
   places = given.frames > 1 and codecs().find_pages(path, given.frames)
   return sequence.new(given)

@@ -115,6 +115,10 @@ function sequence.of(values, given)
   return sequence.new(all)
 end
 
+---@param stamps lamina.array two or more
+---@return boolean
+function sequence.rises(stamps) return stamps:slice({ 2, -1 }):gt(stamps:slice { 1, -2 }):all() end
+
 ---@param values lamina.array
 ---@param unit "K"|"C"|"F"
 ---@return lamina.array kelvin

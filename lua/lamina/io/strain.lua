@@ -4,10 +4,10 @@ local field = require "lamina.io.field"
 local matrix = require "lamina.io.strain_matrix"
 local points = require "lamina.io.points"
 local tables = require "lamina.io.table"
+local temperature = require "lamina.io.temperature"
 
 local strain = {}
 
-local TEMPERATURES = { K = true, C = true, F = true }
 local UNITS = {
   unit = { "plain", "percent", "microstrain" },
   length_unit = { "mm", "um", "cm", "m", "in", "px" },
@@ -30,8 +30,9 @@ end
 local function describe(path, o)
   local reader <close> = tables.open(path, o)
   local job = columns.identify(reader, o)
-  local bare = job.format.name == "table" and matrix.is_bare(reader)
-  if bare and TEMPERATURES[o.unit] then return nil end
+  local plain = job.format.name == "table"
+  if plain and temperature.unit(o.unit or "") and #reader:matches { "x", "y" } == 0 then return end
+  local bare = plain and matrix.is_bare(reader)
   for option, known in pairs(UNITS) do
     local listed = o[option] == nil
     for _, unit in ipairs(known) do

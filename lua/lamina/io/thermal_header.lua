@@ -3,7 +3,11 @@ local temperature = require "lamina.io.temperature"
 
 local header = {}
 
-header.BYTES = 4096
+local BYTES, SETTINGS_BYTES = 4096, 65536
+local LINE_BYTES = 512 -- enough to tell a row of numbers from a title
+
+-- A title with one of these words is not about the frame's own temperatures.
+local SURROUNDINGS = { "ambient", "room", "refl", "atmos", "optics" }
 
 ---@class lamina.thermal_header
 ---@field format? string nil where nothing marks the file as thermal
@@ -15,10 +19,11 @@ header.BYTES = 4096
 ---@field details table<string, any>
 
 ---@param line string
----@return integer count of the numbers that the line holds, if it holds nothing else
+---@return integer count of the runs of digits, if the line has few letters among them
 local function numbers_in(line)
-  if line:gsub("[Nn][Aa][Nn]", ""):find '[^%d%s.,;|"eE+-]' then return 0 end
-  return select(2, line:gsub("%d+", ""))
+  local count = select(2, line:gsub("%d+", ""))
+  local letters = select(2, line:gsub("[Nn][Aa][Nn]", ""):gsub('[^%d%s.,;|"eE+-]', ""))
+  return (letters == 0 or 4 * letters <= count - 8) and count or 0
 end
 
 ---@param head string
@@ -26,7 +31,8 @@ end
 ---@return string[] numbers that line and the next
 local function split(head)
   local titles, numbers = {}, {}
-  for line in head:gsub("^\xEF\xBB\xBF", ""):gmatch "[^\r\n]+" do
+  for whole in head:gmatch("[^\r\n]+", head:find "^\xEF\xBB\xBF" and 4 or 1) do
+    local line = whole:sub(1, LINE_BYTES)
     local list = (#numbers > 0 or numbers_in(line) > 1) and numbers or titles
     list[#list + 1] = line:gsub('"', ""):match "[^%s,;|#].*"
     if #numbers == 2 then break end
@@ -97,14 +103,23 @@ local function infratec(settings)
   }
 end
 
----The unit of "Temperature (°C)", "Temperature in K" or "Unit: Celsius".
+---The unit of "Temperature (°C)", "Temperature in K", "T [°F]", "°C" or "Unit: Celsius".
 ---@param title string
 ---@return string?
 local function unit_in(title)
   local text = title:lower():gsub("^units?[%s=:,;|]+", "temp ")
-  local after = text:match "^temp%a*(.*)" or text:match "temperatures?(.*)"
+  for _, word in ipairs(SURROUNDINGS) do
+    if text:find(word) then return end
+  end
+  local after = text:match "^temp%a*(.*)"
+    or text:match "temperatures?(.*)"
+    or text:match "^t?( ?[[(][^][()]*[])])$"
+    or text:match "^\xC2?\xB0 ?%a$"
   if not after or after:find "%d" then return end
-  return temperature.unit(after:match "[[(](.-)[])]" or after:match "^ in (.*)" or after)
+  local unit = after:match "[[(](.-)[])]" or after:match "^ in (.*)" or after
+  -- A difference takes no offset, and millikelvin are used for little else.
+  if unit == "mk" or text:find "difference" or text:find "%f[%a]rise" then return title end
+  return temperature.unit(unit)
 end
 
 ---ResearchIR names its unit. FLIR Tools shows it only in the reflected temperature.
@@ -129,14 +144,23 @@ end
 ---@return boolean
 local function is_optris(numbers)
   local width = (numbers[1] or ""):match "^(%d+)[%s,;|]+%d+[%s,;|]*$"
-  local enough = math.max(3, math.min(tonumber(width or 0) or 0, 80)) -- the head may end in the row
+  local enough = math.max(3, math.min(tonumber(width or 0) or 0, 32) - 2) -- the row is seen in part
   return width ~= nil and numbers_in(numbers[2] or "") >= enough
 end
 
----@param head string the first bytes of a text file
+---@param path string
+---@return string
+local function head_of(path)
+  local file <close>, problem = io.open(path, "rb")
+  if not file then error("cannot read " .. tostring(problem), 0) end
+  local head = file:read(BYTES) or ""
+  return head:find("[Settings]", 1, true) and head .. (file:read(SETTINGS_BYTES) or "") or head
+end
+
+---@param path string of a text file
 ---@return lamina.thermal_header
-function header.read(head)
-  local titles, numbers = split(head)
+function header.read(path)
+  local titles, numbers = split(head_of(path))
   local settings, text, unit = settings_in(titles), "\n" .. table.concat(titles, "\n"):lower(), nil
   if text:find "\n%[settings%]" and settings.imagewidth then return infratec(settings) end
   for _, title in ipairs(titles) do
@@ -145,8 +169,8 @@ function header.read(head)
   if settings.refltemp or settings.units and (settings.framenumber or settings.filename) then
     return flir(settings, unit)
   end
-  if text:find "strain" or text:find "e_?[xy][xy]" or text:find "displacement" then
-    return { unit = unit, details = {} }
+  for _, pattern in ipairs { "strain", "e_?[xy][xy]", "displacement", "[,;\t] ?v%f[%W]" } do
+    if text:find(pattern) then return { unit = unit, details = {} } end
   end
   if text:find "\nframe ?%d+[,;\t]+-?%d" then return flir(settings, unit) end
   local optris = is_optris(numbers)

@@ -7,17 +7,10 @@ local temperature = require "lamina.io.temperature"
 local thermal_text = { OPTIONS = {} }
 
 ---@param head string?
----@return boolean
-function thermal_text.recognise(head)
-  return head ~= nil and not head:find "\0" and header.read(head).format ~= nil
-end
-
 ---@param path string
----@return lamina.thermal_header
-local function header_of(path)
-  local file <close>, problem = io.open(path, "rb")
-  if not file then error("cannot read " .. tostring(problem), 0) end
-  return header.read(file:read(header.BYTES) or "")
+---@return boolean
+function thermal_text.recognise(head, path)
+  return head ~= nil and not head:find "\0" and header.read(path).format ~= nil
 end
 
 ---@param path string
@@ -50,11 +43,11 @@ end
 
 ---@param path string
 ---@param o table
----@param decode fun(first: integer, last: integer, frames: lamina.array, style: table): lamina.array
+---@param decode fun(first: integer, last: integer, model: lamina.array, style: table): lamina.array
 ---@return table given for `sequence.new`
 ---@return lamina.array numbers of the frames
 local function frames_like(path, o, decode)
-  local stated, style = header_of(path), { separator = o.separator, decimal = o.decimal }
+  local stated, style = header.read(path), { separator = o.separator, decimal = o.decimal }
   local frames, numbers = core.read(path, style)
   if stated.rows == #frames * frames:size(2) then -- the empty lines were not between frames
     frames = frames:reshape { 1, stated.rows, frames:size(3) }
@@ -87,7 +80,7 @@ function thermal_text.open(path, o)
     o,
     function(first, last, frames) return frames:slice({ first, last }):copy() end
   )
-  if o.rate and given.frames > 1 and (numbers:slice { 2, -1 } - numbers:slice { 1, -2 }):min() > 0 then
+  if o.rate and given.frames > 1 and sequence.rises(numbers) then
     given.times = (numbers - numbers[1]) / o.rate
   end
   return sequence.new(given)
@@ -99,12 +92,13 @@ end
 ---@return table given for `sequence.new`; `frames` counts those of the first file
 ---@return number[] stamps s, of the files that have one
 function thermal_text.series(paths, o)
-  local given = frames_like(paths[1], o, function(first, last, frames, style)
-    return core.read_files(table.move(paths, first, last, 1, {}), frames:size(2), frames:size(3), style)
+  local given = frames_like(paths[1], o, function(first, last, model, style)
+    local part = table.move(paths, first, last, 1, {})
+    return core.read_files(part, model:size(2), model:size(3), style)
   end)
-  local model, stamps = header_of(paths[1]), {}
+  local model, stamps = header.read(paths[1]), {}
   for _, path in ipairs(paths) do
-    local stated = header_of(path)
+    local stated = header.read(path)
     if stated.format ~= model.format or stated.unit ~= model.unit then
       error(("'%s' differs from '%s' in its format or unit"):format(path, paths[1]), 0)
     end

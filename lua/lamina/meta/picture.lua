@@ -26,8 +26,10 @@ function core.decode_png(bytes) end
 ---@param paths string[]
 ---@param rows integer
 ---@param columns integer
+---@param bits integer
+---@param colour boolean
 ---@return lamina.array frames f32 `[frame, row, col]`
-function core.read_files(paths, rows, columns) end
+function core.read_files(paths, rows, columns, bits, colour) end
 
 ---Where the first `count` pages of a TIFF file are, in bytes.
 ---@param path string
@@ -41,8 +43,10 @@ function core.find_pages(path, count) end
 ---@param first integer the number of the first, for messages
 ---@param rows integer
 ---@param columns integer
+---@param bits integer
+---@param colour boolean
 ---@return lamina.array frames f32 `[frame, row, col]`
-function core.read_pages(path, places, first, rows, columns) end
+function core.read_pages(path, places, first, rows, columns, bits, colour) end
 
 ---Writes an array as PNG or TIFF, by the extension.
 ---@param path string
