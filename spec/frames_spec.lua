@@ -53,6 +53,12 @@ describe("frames", function()
     support.assert_near(VALUES, recording:read(2, 2), 0)
   end)
 
+  it("take their times from their own headers", function()
+    local frame = "Filename = a.ats\nUnits = Temperature (C)\nTime = 123:10:%s\n\n" .. ROWS
+    local recording = text("\xEF\xBB\xBF" .. frame:rep(3):format("11:59.5", "12:00.0", "12:01.0"))
+    assert.same({ 0, 0.5, 1.5 }, recording.times:totable())
+  end)
+
   it("name the place of a fault in text", function()
     local wide, kelvin = ("20.5,"):rep(19) .. "21.5\n", { unit = "K" }
     local saturated = wide:gsub("20.5", ">150", 12)
@@ -66,6 +72,7 @@ describe("frames", function()
       { "line 2, column 1: '---'", text, wide .. wide:gsub("[%d.]+", "---") .. wide, kelvin },
       { "line 10: frame 2 does not have", text, block .. ROWS .. "\n" .. block, kelvin },
       { "zero bytes on line 202", text, "Unit: K\n" .. wide:rep(200) .. "\0" },
+      { "frame 2 is in C, not K", text, "Unit: K\n" .. ROWS .. "Unit: C\n" .. ROWS },
       { "states the unit F", text, "T [°F]\n" .. ROWS, kelvin },
       { "states the unit K", text, "Unit: K\n" .. ROWS, { unit = "C" } },
     }

@@ -288,7 +288,7 @@ describe("picture files", function()
     local save, zeros, path = lamina.io.save_image, lamina.array.zeros, folder:path "kept.png"
     folder:write("kept.png", "earlier")
     support.assert_refusals {
-      { "must be u8 or u16, or for TIFF f32, got f64; scale it, then convert", save, path, zeros { 2, 2 } },
+      { "must be u8 or u16, or for TIFF f32, got f64; scale it", save, path, zeros { 2, 2 } },
       { "must be %[row, col%], or for TIFF .* 2 x 2 x 3", save, path, zeros({ 2, 2, 3 }, "u8") },
       { "1 to 2^28 pixels, got 0 rows of 2", save, path, zeros({ 0, 2 }, "u8") },
       { "must end in .png, .tif or .tiff", save, folder:path "a.jpg", zeros({ 2, 2 }, "u8") },

@@ -33,9 +33,11 @@ static int matrix_read(lua_State *L) {
   laml_check(L, lam_matrix_read(ctx, path, style, matrix));
   const lam_array *frames = &(*matrix)->frames;
   lam_array numbers = lam_array_over((*matrix)->numbers, LAM_F64, 1, frames->shape);
+  lam_array rests = lam_array_over((*matrix)->rests, LAM_F64, 1, frames->shape);
   lam_array_copy(ctx, frames, laml_new_array(L, LAM_F32, 3, frames->shape));
   lam_array_copy(ctx, &numbers, laml_new_array(L, LAM_F64, 1, frames->shape));
-  return 2;
+  lam_array_copy(ctx, &rests, laml_new_array(L, LAM_F64, 1, frames->shape));
+  return 3;
 }
 
 static int matrix_read_files(lua_State *L) {

@@ -121,8 +121,12 @@ static lam_status group(lam_context *ctx, const char *path, lam_matrix_rows *fou
   matrix->frames.stride[0] = height * values->stride[0];
   matrix->frames.stride[1] = values->stride[0];
   matrix->numbers = lam_alloc(ctx, count, sizeof *matrix->numbers);
-  if (!matrix->numbers) return LAM_ENOMEM;
-  for (int64_t i = 0; i < count; i++) matrix->numbers[i] = found->rows[i * height].number;
+  matrix->rests = lam_alloc(ctx, count, sizeof *matrix->rests);
+  if (!matrix->numbers || !matrix->rests) return LAM_ENOMEM;
+  for (int64_t i = 0; i < count; i++) {
+    matrix->numbers[i] = found->rows[i * height].number;
+    matrix->rests[i] = (double)found->rows[i * height].rest;
+  }
   return LAM_OK;
 }
 
@@ -153,6 +157,7 @@ lam_status lam_matrix_read(lam_context *ctx, const char *path, lam_matrix_style 
 void lam_matrix_free(lam_matrix *matrix) {
   if (!matrix) return;
   lam_free(matrix->numbers);
+  lam_free(matrix->rests);
   lam_free(matrix->cells);
   lam_free(matrix);
 }

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
   lam_array frames; /* f32 [frame, row, col], a view of `cells` */
   double *numbers;  /* of each frame, from labels such as "Frame 7"; NaN without one */
+  double *rests;    /* of each frame but the first: bytes from its titles to the end of the file */
   float *cells;
 } lam_matrix;
 

@@ -168,7 +168,7 @@ static lam_status add_row(reading *job, const census *found) {
   job->right = lam_max(job->right, row->filled);
   out->rows[index] = job->next;
   out->rows[index].line = row->line;
-  job->next = (lam_matrix_row){.number = NAN};
+  job->next = (lam_matrix_row){.number = NAN, .rest = row->rest.end - row->rest.begin};
   return LAM_OK;
 }
 

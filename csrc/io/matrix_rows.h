@@ -11,6 +11,7 @@ typedef struct {
   int64_t line;
   lam_row_opening opening; /* what stands between this row and the one before */
   double number;           /* of the frame that its label opens, or NaN */
+  int64_t rest;            /* bytes from the end of the row before to the end of the file */
 } lam_matrix_row;
 
 typedef struct {

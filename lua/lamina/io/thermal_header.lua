@@ -149,18 +149,21 @@ local function is_optris(numbers)
 end
 
 ---@param path string
+---@param rest? number
 ---@return string
-local function head_of(path)
+local function head_of(path, rest)
   local file <close>, problem = io.open(path, "rb")
   if not file then error("cannot read " .. tostring(problem), 0) end
+  if rest then file:seek("end", -math.floor(rest)) end
   local head = file:read(BYTES) or ""
   return head:find("[Settings]", 1, true) and head .. (file:read(SETTINGS_BYTES) or "") or head
 end
 
 ---@param path string of a text file
+---@param rest? number for a later frame, the bytes from its titles to the end of the file
 ---@return lamina.thermal_header
-function header.read(path)
-  local titles, numbers = split(head_of(path))
+function header.read(path, rest)
+  local titles, numbers = split(head_of(path, rest))
   local settings, text, unit = settings_in(titles), "\n" .. table.concat(titles, "\n"):lower(), nil
   if text:find "\n%[settings%]" and settings.imagewidth then return infratec(settings) end
   for _, title in ipairs(titles) do

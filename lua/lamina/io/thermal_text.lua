@@ -1,4 +1,5 @@
 -- Temperatures saved as text: InfraTec ASCII, Optris and FLIR CSV, and bare matrices.
+local array = require "lamina.array"
 local core = require "lamina.core.matrix"
 local header = require "lamina.io.thermal_header"
 local sequence = require "lamina.io.sequence"
@@ -46,9 +47,10 @@ end
 ---@param decode fun(first: integer, last: integer, model: lamina.array, style: table): lamina.array
 ---@return table given for `sequence.new`
 ---@return lamina.array numbers of the frames
+---@return lamina.array rests of the frames, as `core.read` gives them
 local function frames_like(path, o, decode)
   local stated, style = header.read(path), { separator = o.separator, decimal = o.decimal }
-  local frames, numbers = core.read(path, style)
+  local frames, numbers, rests = core.read(path, style)
   if stated.rows == #frames * frames:size(2) then -- the empty lines were not between frames
     frames = frames:reshape { 1, stated.rows, frames:size(3) }
   end
@@ -68,19 +70,40 @@ local function frames_like(path, o, decode)
       return degrees and sequence.to_kelvin(values, degrees) or values
     end,
   }
-  return given, numbers
+  return given, numbers, rests
+end
+
+---The times in the headers of one file's frames. Raises if one of them states another unit.
+---@param path string
+---@param rests lamina.array
+---@return lamina.array stamps s; NaN without one
+local function stamps_of(path, rests)
+  local first = header.read(path)
+  local stamps = { first.time or (0 / 0) }
+  for frame = 2, #rests do
+    local stated = header.read(path, rests[frame])
+    if stated.unit and first.unit and stated.unit ~= first.unit then
+      error(("%s: frame %d is in %s, not %s"):format(path, frame, stated.unit, first.unit), 0)
+    end
+    stamps[frame] = stated.time or (0 / 0)
+  end
+  return array.from(stamps, "f64")
 end
 
 ---@param path string
 ---@param o table
 ---@return lamina.sequence
 function thermal_text.open(path, o)
-  local given, numbers = frames_like(
+  local given, numbers, rests = frames_like(
     path,
     o,
     function(first, last, frames) return frames:slice({ first, last }):copy() end
   )
-  if o.rate and given.frames > 1 and sequence.rises(numbers) then
+  if given.frames == 1 then return sequence.new(given) end
+  local stamps = stamps_of(path, rests)
+  if sequence.rises(stamps) then
+    given.times, given.rate = stamps - stamps[1], nil
+  elseif o.rate and sequence.rises(numbers) then
     given.times = (numbers - numbers[1]) / o.rate
   end
   return sequence.new(given)

@@ -9,6 +9,7 @@ local core = {}
 ---@param style? lamina.matrix_style
 ---@return lamina.array frames f32 `[frame, row, col]`
 ---@return lamina.array numbers of the frames, from labels such as "Frame 7"; NaN without one
+---@return lamina.array rests of each frame but the first: bytes from its titles to the file's end
 function core.read(path, style) end
 
 ---Reads files of one frame each, on every thread.
