@@ -121,7 +121,7 @@ local function gather(o)
     end
   end
   local places = o.pixels or all
-  local placed = places.x:isfinite():minimum(places.y:isfinite())
+  local placed = (places.x + places.y):isfinite()
   o.pixels = o.pixels and { x = kept(places.x, placed), y = kept(places.y, placed) }
   for name, values in pairs(all) do
     local reversed = o.y_up and (name == "y" or name == "v" or name == "exy")
@@ -149,14 +149,15 @@ function field.try(given)
   end
   local self = { kind = "field", format = o.format, length_unit = o.length_unit, names = {} }
   self.units, self.details, self.all, self.pixels = units, details, all, o.pixels
-  local valid = array.zeros({ #all.x }, "u8")
+  local valid
   for _, name in ipairs(QUANTITIES) do
     if all[name] then
-      self.names[#self.names + 1], valid = name, valid:maximum(all[name]:isfinite())
+      local finite = all[name]:isfinite()
+      self.names[#self.names + 1], valid = name, valid and valid:maximum(finite) or finite
     end
   end
-  if o.pixels then valid = valid:minimum((all.x + all.y):isfinite()) end
-  if not valid:any() then return nil, ("no valid point in %d rows"):format(#o.x) end
+  if valid and o.pixels then valid = valid:minimum((all.x + all.y):isfinite()) end
+  if not (valid and valid:any()) then return nil, ("no valid point in %d rows"):format(#o.x) end
   for name, values in pairs(all) do
     self[name] = kept(values, valid)
   end
