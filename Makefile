@@ -34,7 +34,9 @@ demo: all
 	$(BUILD)/lamina thermo study --out $(BUILD)/demo/thermo
 
 test: export LSAN_OPTIONS := suppressions=$(abspath spec/lsan.supp):print_suppressions=0
+test: override export LAMINA_CACHE := $(abspath $(BUILD)/test-cache)
 test: all
+	rm -rf $(BUILD)/test-cache
 	LAMINA=$(abspath $(BUILD)/lamina) $(BUILD)/lamina "$$(command -v busted)" $(SPECS)
 
 lint:

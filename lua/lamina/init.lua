@@ -14,6 +14,7 @@
 ---@field materials lamina.materials
 ---@field nn lamina.nn
 ---@field train lamina.train
+---@field cache lamina.cache
 ---@field io lamina.io
 ---@field plot lamina.plot
 ---@field report lamina.reports
@@ -37,6 +38,7 @@ local MODULES = {
   materials = true,
   nn = true,
   train = true,
+  cache = true,
   io = true,
   plot = true,
   report = true,
