@@ -110,6 +110,35 @@ describe("a slab", function()
     )
   end)
 
+  it("warms towards that temperature as a lumped grey body does", function()
+    local sigma, capacity = 2 * 5.670374419e-8, CAPACITY * 1e-4
+    local foil = { base = "PETG", emissivity = 1, conductivity = 30 }
+    local source = heat.flux(5e4)
+    local plate <close> =
+      slab { thickness = 0.1, layers = 1, material = foil, source = source, radiation = true }
+    local settled = (AMBIENT ^ 4 + 5e4 / sigma) ^ 0.25
+    local function time_at(kelvin)
+      local x = kelvin / settled
+      return capacity / (4 * sigma * settled ^ 3) * (math.log((1 + x) / (1 - x)) + 2 * math.atan(x))
+    end
+    local frames = plate:camera({ rate = 20 }):record(60):flatten()
+    for frame, kelvin in ipairs(frames:totable()) do
+      local late = frame / 20 - (time_at(kelvin) - time_at(AMBIENT))
+      local rate = sigma * (settled ^ 4 - kelvin ^ 4) / capacity
+      assert.near(0, late * rate, 1e-3 * (settled - AMBIENT))
+    end
+  end)
+
+  it("is left as it was by a step that fails", function()
+    local plate <close> = slab():advance(10)
+    local face, energy = plate:face "rear", plate:energy()
+    for _, level in ipairs { 1e6, 1e300 } do
+      assert.has_error(function() plate:advance(1, level) end)
+      assert_near(face, plate:face "rear", 1e-4)
+      assert.equal(energy, plate:energy())
+    end
+  end)
+
   it("cools at the right rate when that is ten million times slower than its conduction", function()
     local aluminium = { conductivity = 237, density = 2700, heat_capacity = 900, emissivity = 1 }
     local plate <close> =

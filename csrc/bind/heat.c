@@ -79,7 +79,6 @@ static int heat_new(lua_State *L) {
       .height = laml_check_number(L, OPTIONS, "height"),
       .rows = read_pixels(L, "rows"),
       .columns = read_pixels(L, "columns"),
-      .resolve = laml_opt_number(L, OPTIONS, "resolve", 0),
       .material = read_material(L, OPTIONS),
       .emissivity = laml_check_number(L, OPTIONS, "emissivity"),
       .lit = laml_opt_choice(L, OPTIONS, "lit", LAM_REAR, FACES),

@@ -2,29 +2,44 @@
 
 #include <math.h>
 
-/* P_n(1 + y) = 1 + first y (1 + second y + third y^2 + ...) */
-typedef struct {
-  double first, second, third;
-} series;
+/* The series ends where its weights have fallen to e^-DECAY. */
+static const double DECAY = 6.5;
 
-static series expand(int n) {
-  double q = n * (n + 1.0);
-  return (series){q / 2, (q - 2) / 8, (q - 2) * (q - 6) / 144};
+double lam_legendre_reach(int stages) { return (stages - 1.0) * (stages - 1.0) / (2 * DECAY); }
+
+/* The ratios i_j / i_j-1 follow from a recurrence that is stable downwards, and soon forgets where
+ * it began. */
+static void expand(int stages, double reach, double *weight) {
+  double ratio = 0;
+  for (int j = 2 * stages; j > 0; j--) {
+    ratio = reach / (2 * j + 1 + reach * ratio);
+    if (j <= stages) weight[j] = ratio;
+  }
+  double bessel = weight[0] = -expm1(-2 * reach) / (2 * reach);
+  for (int j = 1; j <= stages; j++) {
+    bessel *= weight[j];
+    weight[j] = (2 * j + 1) * bessel;
+  }
 }
 
-/* With B and C for the two weights times their `first`, and u for the reach:
- *
- *   B + C = u,   B second + C second' = u^2 / 2,   B third + C third' = u^3 / 6.
- *
- * The weights add up to less than 1 once the middle stage is past sqrt(2) - 1 of the last. */
-lam_legendre lam_legendre_of(int stages) {
-  int middle = (int)ceil((M_SQRT2 - 1) * (stages + 0.5) - 0.5);
-  series last = expand(stages);
-  series mid = expand(middle);
-  double slope = (last.third - mid.third) / (last.second - mid.second);
-  double discriminant = 2.25 * slope * slope - 6 * (slope * mid.second - mid.third);
-  if (discriminant < 0) return lam_legendre_of(stages + 1);
-  double u = 1.5 * slope + sqrt(discriminant);
-  double of_last = u * (u / 2 - mid.second) / (last.second - mid.second);
-  return (lam_legendre){stages, middle, u, (u - of_last) / mid.first, of_last / last.first};
+/* Of P_j at 1. Its n-th derivative there is a polynomial of degree n in this. */
+static double slope(int j) { return j * (j + 1.0) / 2; }
+
+/* The sum is right to order n if the weights times slope^1 to slope^n add up as the whole series'
+ * do. Lagrange's formula shares what is lacking among three late stages. */
+void lam_legendre_weights(int stages, double reach, double *weight) {
+  expand(stages, reach, weight);
+  double lacking[] = {reach, reach * (1 + 2 * reach), reach * (1 + reach * (8 + 6 * reach))};
+  for (int j = 1; j <= stages; j++) {
+    double term = weight[j];
+    for (int n = 0; n < 3; n++) lacking[n] -= term *= slope(j);
+  }
+  int apart = (stages + 5) / 6;
+  for (int i = 0; i < 3; i++) {
+    double own = slope(stages - i * apart);
+    double a = slope(stages - (i + 1) % 3 * apart);
+    double b = slope(stages - (i + 2) % 3 * apart);
+    weight[stages - i * apart] +=
+        (lacking[2] - (a + b) * lacking[1] + a * b * lacking[0]) / (own * (own - a) * (own - b));
+  }
 }

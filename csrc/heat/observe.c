@@ -6,6 +6,9 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
+/* A share that adds less than f32 can hold. The late stages have such in the early snapshots. */
+static const float NEGLIGIBLE = 1e-8F;
+
 static int64_t pixel_count(const lam_heat *heat) {
   return (int64_t)heat->plate.rows * heat->plate.columns;
 }
@@ -16,53 +19,72 @@ static int64_t list_glimpses(const lam_heat *heat, lam_glimpse *out) {
   for (int32_t pixel = 0; pixel < pixel_count(heat); pixel++)
     for (int32_t k = 0; heat->body.column_of[pixel] && k < heat->plate.layers; k++) {
       double share = lam_body_column(&heat->body, pixel)[k].open - (k == 0);
-      if (share > 0 && out) out[count] = (lam_glimpse){pixel, k, (float)share};
+      if (share > 0 && out)
+        out[count] = (lam_glimpse){pixel / heat->plate.columns, pixel % heat->plate.columns, k,
+                                   (float)share};
       count += share > 0;
     }
   return count;
 }
 
 lam_status lam_heat_find_glimpses(lam_context *ctx, lam_heat *heat) {
-  heat->glimpses = lam_alloc(ctx, list_glimpses(heat, NULL), sizeof *heat->glimpses);
-  if (!heat->glimpses) return LAM_ENOMEM;
-  heat->glimpse_count = list_glimpses(heat, heat->glimpses);
+  int64_t count = list_glimpses(heat, NULL);
+  heat->glimpses = lam_alloc(ctx, count, sizeof *heat->glimpses);
+  heat->first_glimpse = lam_calloc(ctx, heat->plate.rows + 1, sizeof *heat->first_glimpse);
+  if (!heat->glimpses || !heat->first_glimpse) return LAM_ENOMEM;
+  list_glimpses(heat, heat->glimpses);
+  for (int64_t g = 0; g < count; g++) heat->first_glimpse[heat->glimpses[g].row + 1]++;
+  for (int32_t row = 0; row < heat->plate.rows; row++)
+    heat->first_glimpse[row + 1] += heat->first_glimpse[row];
   return LAM_OK;
 }
 
-void lam_heat_take_snapshot(lam_heat *heat, double least_gap) {
-  bool crowded =
-      heat->snapshot_count > 1 && heat->snapshot_time[0] - heat->snapshot_time[1] < least_gap;
-  int replaced = crowded ? 0 : LAM_SNAPSHOTS - 1;
-  float *front = heat->snapshot[replaced];
-  float *rear = front + pixel_count(heat);
-  for (int i = replaced; i > 0; i--) {
-    heat->snapshot[i] = heat->snapshot[i - 1];
-    heat->snapshot_time[i] = heat->snapshot_time[i - 1];
-  }
-  heat->snapshot[0] = front;
-  heat->snapshot_time[0] = heat->time;
-  if (!crowded && heat->snapshot_count < LAM_SNAPSHOTS) heat->snapshot_count++;
-  int32_t columns = heat->plate.columns;
-  for (int32_t first = 0; first < pixel_count(heat); first += columns) {
-    const float *rise = heat->field[0] + lam_heat_index(heat, first, 0);
-    memcpy(front + first, rise, (size_t)columns * sizeof *rise);
-    memcpy(rear + first, rise + heat->plate.layers * heat->stencil.pitch,
-           (size_t)columns * sizeof *rise);
-  }
-  for (const lam_glimpse *g = heat->glimpses; g < heat->glimpses + heat->glimpse_count; g++) {
-    const float *rise = heat->field[0] + lam_heat_index(heat, g->pixel, 0);
-    int64_t pitch = heat->stencil.pitch;
-    rear[g->pixel] += g->share * (rise[g->node * pitch] - rise[heat->plate.layers * pitch]);
+static float *snapshot_line(const lam_heat *heat, int64_t row, lam_face face, int snapshot) {
+  return heat->snapshots + ((2 * row + face) * LAM_SNAPSHOTS + snapshot) * heat->stencil.pitch;
+}
+
+/* Where the camera sees a floor, it replaces its share of the rear face. */
+static void add_floors(const lam_heat *heat, int64_t row, lam_share share, const float *now,
+                       const float *before, float *seen) {
+  for (int64_t g = heat->first_glimpse[row]; g < heat->first_glimpse[row + 1]; g++) {
+    lam_glimpse glimpse = heat->glimpses[g];
+    int64_t floor = glimpse.node * heat->stencil.pitch + glimpse.column;
+    int64_t rear = heat->plate.layers * heat->stencil.pitch + glimpse.column;
+    seen[glimpse.column] += glimpse.share * (share.of_now * (now[floor] - now[rear]) +
+                                             share.of_before * (before[floor] - before[rear]));
   }
 }
 
-/* Lagrange's weights; 0 for the snapshots not yet taken. */
-static void weigh_snapshots(const lam_heat *heat, double time, float weight[LAM_SNAPSHOTS]) {
-  const double *at = heat->snapshot_time;
+void lam_heat_add_to_snapshots(const lam_context *ctx, const lam_heat *heat, const lam_stage *stage,
+                               const lam_snapshot_shares *shares, int64_t row) {
+  const lam_stencil *stencil = &heat->stencil;
+  int64_t pitch = stencil->pitch;
+  int64_t rear = heat->plate.layers * pitch;
+  const float *now = stage->now + row * stencil->plane;
+  const float *before = stage->before + row * stencil->plane;
+  if (stage->kind == LAM_FIRST_STAGE)
+    memset(snapshot_line(heat, row, LAM_FRONT, 0), 0,
+           sizeof(float) * 2 * LAM_SNAPSHOTS * (size_t)pitch);
   for (int i = 0; i < LAM_SNAPSHOTS; i++) {
-    double product = i < heat->snapshot_count;
-    for (int j = 0; j < heat->snapshot_count && product != 0; j++)
-      if (j != i) product *= (time - at[j]) / (at[i] - at[j]);
+    lam_share share = shares->of[i];
+    if (fabsf(share.of_now) + fabsf(share.of_before) < NEGLIGIBLE) continue;
+    float *seen = snapshot_line(heat, row, LAM_REAR, i);
+    LAM_DISPATCH(ctx, lam_snapshot_add)
+    (snapshot_line(heat, row, LAM_FRONT, i), share, now, before, pitch);
+    LAM_DISPATCH(ctx, lam_snapshot_add)(seen, share, now + rear, before + rear, pitch);
+    add_floors(heat, row, share, now, before, seen);
+  }
+}
+
+/* Lagrange's weights for the changes. The first snapshot, from which they count, has 1. */
+static void weigh_snapshots(const lam_heat *heat, double time, float weight[LAM_SNAPSHOTS]) {
+  double moment = heat->step > 0 ? fmin(fmax(1 - (heat->time - time) / heat->step, 0), 1) : 0;
+  double at[LAM_SNAPSHOTS];
+  for (int i = 0; i < LAM_SNAPSHOTS; i++) at[i] = lam_snapshot_moment(i);
+  for (int i = 0; i < LAM_SNAPSHOTS; i++) {
+    double product = 1;
+    for (int j = 0; j < LAM_SNAPSHOTS && i > 0; j++)
+      if (j != i) product *= (moment - at[j]) / (at[i] - at[j]);
     weight[i] = (float)product;
   }
 }
@@ -77,30 +99,25 @@ typedef struct {
 static void film(void *argument, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const filming *job = argument;
-  int64_t pixels = pixel_count(job->heat);
-  float ambient = job->heat->stencil.ambient;
-  float noise = (float)job->exposure->noise;
-  const float *past[LAM_SNAPSHOTS];
-  for (int i = 0; i < LAM_SNAPSHOTS; i++)
-    past[i] = job->heat->snapshot[i] + job->exposure->face * pixels;
+  const lam_heat *heat = job->heat;
+  lam_snapshot_mix mix = {.ambient = heat->stencil.ambient, .noise = (float)job->exposure->noise};
+  int64_t pitch = heat->step > 0 ? heat->stencil.pitch : 0; /* a failed step may have left NaN */
   for (int64_t frame = begin; frame < end; frame++) {
-    float *restrict out = job->out + frame * pixels;
-    float weight[LAM_SNAPSHOTS];
-    weigh_snapshots(job->heat, job->exposure->times[frame], weight);
+    float *out = job->out + frame * pixel_count(heat);
+    weigh_snapshots(heat, job->exposure->times[frame], mix.weight);
     lam_stream stream = job->exposure->stream;
     stream.sample += (uint32_t)frame;
-    if (noise > 0) lam_random_normal(job->ctx, stream, 0, pixels, out);
-    for (int64_t p = 0; p < pixels; p++) {
-      float rise = noise > 0 ? noise * out[p] : 0;
-      for (int i = 0; i < LAM_SNAPSHOTS; i++) rise += weight[i] * past[i][p];
-      out[p] = ambient + rise;
+    if (mix.noise > 0) lam_random_normal(job->ctx, stream, 0, pixel_count(heat), out);
+    for (int32_t row = 0; row < heat->plate.rows; row++, out += heat->plate.columns) {
+      const float *lines = snapshot_line(heat, row, job->exposure->face, 0);
+      LAM_DISPATCH(job->ctx, lam_snapshot_film)(out, &mix, lines, pitch, heat->plate.columns);
     }
   }
 }
 
 lam_status lam_heat_frames(lam_context *ctx, const lam_heat *heat, const lam_exposure *exposure,
                            float *out) {
-  double earliest = heat->snapshot_time[heat->snapshot_count > 1];
+  double earliest = heat->time - heat->step;
   double slack = 1e-9 * heat->time;
   for (const double *t = exposure->times; t < exposure->times + exposure->count; t++)
     if (!(*t >= earliest - slack && *t <= heat->time + slack))

@@ -26,8 +26,8 @@ double lam_heat_energy(const lam_heat *heat);
 /* For the solver, once. */
 lam_status lam_heat_find_glimpses(lam_context *ctx, lam_heat *heat);
 
-/* For the solver, after each step. A curve through times that lie close together magnifies their
- * rounding errors, so the last snapshot gives way if it is within `least_gap` of the one before. */
-void lam_heat_take_snapshot(lam_heat *heat, double least_gap);
+/* For the solver: adds one row of what a stage is about to read. A first stage begins afresh. */
+void lam_heat_add_to_snapshots(const lam_context *ctx, const lam_heat *heat, const lam_stage *stage,
+                               const lam_snapshot_shares *shares, int64_t row);
 
 #endif

@@ -44,7 +44,6 @@ typedef struct {
   int32_t rows, columns;
   int32_t layers;
   const double *z; /* [layers + 1], rising from 0 to the thickness */
-  double resolve;  /* s: what happens sooner than this after a switch may be rough */
   lam_material material;
   double emissivity; /* grey: also the share of the source's light that is absorbed */
   int32_t defect_count;

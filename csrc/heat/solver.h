@@ -1,28 +1,27 @@
 /* Transient conduction in a plate.
  *
- * Steps are explicit, with as many stages as make them stable (legendre.h). After each change of
+ * Steps are explicit, with as many stages as make them accurate (legendre.h). After each change of
  * the source they start small, and grow with the time since, as the field smooths out. */
 #ifndef LAM_SOLVER_H
 #define LAM_SOLVER_H
 
 #include "heat/cavity.h"
-#include "heat/stencil.h"
-
-enum { LAM_SNAPSHOTS = 5 };
+#include "heat/snapshot.h"
 
 /* The share of a pixel in which a camera behind the plate sees a hole's floor. */
 typedef struct {
-  int32_t pixel, node;
+  int32_t row, column, node;
   float share;
 } lam_glimpse;
 
 typedef struct {
-  lam_plate plate; /* without what it pointed to */
+  lam_plate plate;  /* without what it pointed to */
+  double thickness; /* m */
   lam_body body;
   lam_stencil stencil;
   int32_t cavity_count;
   lam_cavity *cavities;
-  int64_t glimpse_count;
+  int64_t *first_glimpse; /* [row], and one more */
   lam_glimpse *glimpses;
 
   float *storage;
@@ -30,12 +29,11 @@ typedef struct {
   float *change[2], *drive; /* for the stages */
   double hottest;           /* the largest rise */
   double time, level;
-  double age; /* how long the source has been as good as steady */
+  double age;     /* how long the source has been as good as steady */
+  double step;    /* the length of the last one */
+  double trusted; /* the longest next step that radiation is expected to allow */
 
-  /* Both faces after the last few steps at this level, the newest first. */
-  int snapshot_count;
-  double snapshot_time[LAM_SNAPSHOTS];
-  float *snapshot[LAM_SNAPSHOTS]; /* [face][pixel] */
+  float *snapshots; /* [row][face][snapshot][column], of the last step */
 } lam_heat;
 
 /* At ambient, at time 0. Release *out with lam_heat_free, after a failure too. */

@@ -6,13 +6,22 @@
 #include <math.h>
 
 #include "base/parallel.h"
+#include "heat/observe.h"
 
-/* What the stages that go together touch should fit the second cache, and their lines the first. */
+/* The stages swing far round the true course, so their weighted sum overstates what is quadratic
+ * in the change, as radiation partly is: by 2 if the change grows as t, and by 4 / pi if it grows
+ * as the root of t, as on a lit face. So they are driven by a share of the starting rate that lies
+ * between 1 / 2 and pi / 4, and the sum is scaled back. Linear terms do not notice. */
+static const double DRIVEN = 0.62;
+
+/* What the stages that go together touch should fit the second cache. */
 enum { CACHE_BYTES = 400 << 10, MOST_TOGETHER = 4 };
 
 typedef struct {
+  const lam_context *ctx;
   const lam_heat *heat;
   const lam_stage *stages;
+  const lam_snapshot_shares *shares; /* of each stage */
   int count;
   int64_t bands;
   float hottest[LAM_MAX_THREADS];
@@ -20,11 +29,13 @@ typedef struct {
 
 /* Stages [first, last) on rows lead - first, lead - first - 1, ... */
 static void do_rows(sweep *s, int64_t lead, int64_t first, int64_t last, int worker) {
-  if (first >= last) return;
   const lam_stencil *stencil = &s->heat->stencil;
-  float largest =
-      stencil->kernel.advance(stencil, s->stages + first, (int)(last - first), lead - first);
-  s->hottest[worker] = isnan(largest) ? INFINITY : fmaxf(s->hottest[worker], largest);
+  for (int64_t d = first; d < last; d++) {
+    if (s->stages[d].kind != LAM_NEXT_STAGE)
+      lam_heat_add_to_snapshots(s->ctx, s->heat, &s->stages[d], &s->shares[d], lead - d);
+    float largest = stencil->kernel.advance(stencil, &s->stages[d], lead - d);
+    if (!(largest <= s->hottest[worker])) s->hottest[worker] = isnan(largest) ? INFINITY : largest;
+  }
 }
 
 static int64_t band_start(const sweep *s, int64_t band) {
@@ -53,10 +64,11 @@ static void do_wedge(void *job, int64_t band, int64_t next, int worker) {
 static void irradiate(const lam_heat *heat, const lam_cavity *cavity, const lam_stage *stage) {
   const lam_facet *end = cavity->facets + cavity->facet_count;
   double emissivity = heat->plate.emissivity;
+  bool first = stage->kind == LAM_FIRST_STAGE;
   float emitted[LAM_PATCHES] = {0};
   float absorbed[LAM_PATCHES] = {0};
   for (const lam_facet *f = cavity->facets; f < end; f++) {
-    float t = stage->start[f->index] + (stage->kind == LAM_NEXT_STAGE ? stage->now[f->index] : 0);
+    float t = stage->start[f->index] + (first ? 0 : stage->now[f->index]);
     emitted[f->patch] += f->area * LAM_FOURTH_POWER_RISE(heat->stencil.ambient, t);
   }
   for (int from = 0; from < LAM_PATCHES; from++) {
@@ -64,52 +76,72 @@ static void irradiate(const lam_heat *heat, const lam_cavity *cavity, const lam_
                          (1 - emissivity) * stage->level * cavity->light[from]);
     for (int to = 0; to < LAM_PATCHES; to++) absorbed[to] += cavity->exchange[from][to] * sent;
   }
-  for (const lam_facet *f = cavity->facets; f < end; f++)
-    stage->out[f->index] += stage->gain * f->warming * absorbed[f->patch];
-}
-
-/* The stages follow Legendre's recurrence, j P_j = (2j - 1) x P_j-1 - (j - 1) P_j-2. Returns the
- * end of the list. */
-static lam_stage *list_stages(const lam_heat *heat, double level, double h, lam_legendre scheme,
-                              lam_stage *list) {
-  lam_stage stage = {.start = heat->field[0], .drive = heat->drive, .level = (float)level};
-  for (int j = 1; j <= scheme.stages; j++) {
-    stage.kind = j == 1 ? LAM_FIRST_STAGE : LAM_NEXT_STAGE;
-    stage.now = stage.out;
-    stage.out = heat->change[j % 2];
-    stage.before = j > 2 ? stage.out : stage.now; /* the change before the first stage is zero */
-    stage.of_now = (float)((2 * j - 1.0) / j);
-    stage.of_before = j > 2 ? 1 - stage.of_now : 0;
-    stage.gain = (float)(stage.of_now * h / scheme.reach);
-    *list++ = stage;
-    if (j != scheme.middle && j != scheme.stages) continue;
-    bool last = j == scheme.stages;
-    *list++ = (lam_stage){.kind = LAM_BLEND,
-                          .start = heat->field[last],
-                          .now = stage.out,
-                          .out = heat->field[1],
-                          .of_now = (float)(last ? scheme.of_last : scheme.of_middle)};
+  for (const lam_facet *f = cavity->facets; f < end; f++) {
+    float rate = f->warming * absorbed[f->patch];
+    float held = first ? stage->held * rate : 0;
+    if (first) stage->drive[f->index] -= held;
+    stage->out[f->index] += stage->gain * (rate - held);
   }
-  return list;
 }
 
-double lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, double h,
-                      lam_legendre scheme) {
-  lam_stage list[LAM_MAX_STAGES + 2];
-  const lam_stage *end = list_stages(heat, level, h, scheme, list);
+/* Fills shares[0..count]. Every second stage sums the two before it, which it reads anyway. */
+static void share_out(int count, lam_snapshot_shares *shares) {
+  shares[0].of[0].of_now = 1;
+  for (int i = 1; i < LAM_SNAPSHOTS; i++) {
+    double weight[LAM_MAX_STAGES + 1];
+    lam_legendre_weights(count, lam_snapshot_moment(i) * lam_legendre_reach(count), weight);
+    for (int j = count; j > 0; j -= 2)
+      shares[j].of[i] =
+          (lam_share){(float)(weight[j] / DRIVEN), j > 1 ? (float)(weight[j - 1] / DRIVEN) : 0};
+  }
+}
+
+/* Fills list[0..count] by Legendre's recurrence, (j + 1) P_j+1 = (2j + 1) x P_j - j P_j-1. */
+static void list_stages(const lam_heat *heat, double level, double h, int count,
+                        const lam_snapshot_shares *shares, lam_stage *list) {
+  for (int j = 0; j <= count; j++) {
+    const float *now = j > 0 ? list[j - 1].out : heat->field[0];
+    float of_now = (float)((2 * j + 1.0) / (j + 1));
+    list[j] = (lam_stage){
+        .kind = (count - j) % 2 ? LAM_NEXT_STAGE : LAM_SUMMING_STAGE,
+        .start = heat->field[0],
+        .now = now,
+        .before = j > 1 ? list[j - 1].now : now, /* the change before the first stage is zero */
+        .drive = heat->drive,
+        .out = heat->change[j % 2],
+        .sum = heat->field[1],
+        .kept = {of_now, j > 1 ? 1 - of_now : 0},
+        .summed = shares[j].of[LAM_SNAPSHOTS - 1],
+        .gain = (float)(of_now * h / lam_legendre_reach(count)),
+        .held = (float)(1 - DRIVEN),
+        .level = (float)level,
+    };
+  }
+  list[0].kind = LAM_FIRST_STAGE;
+  list[count].kind = LAM_LAST_SUM;
+}
+
+double lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, double h, int count) {
+  lam_snapshot_shares shares[LAM_MAX_STAGES + 1] = {0};
+  lam_stage list[LAM_MAX_STAGES + 1];
+  share_out(count, shares);
+  list_stages(heat, level, h, count, shares, list);
   int64_t rows = heat->plate.rows;
-  int64_t row_bytes = 3 * heat->stencil.plane * (int64_t)sizeof(float);
-  sweep s = {.heat = heat,
+  int64_t row_bytes = 4 * heat->stencil.plane * (int64_t)sizeof(float);
+  sweep s = {.ctx = ctx,
+             .heat = heat,
              .bands = lam_parallel_workers(ctx, rows, lam_max(2, CACHE_BYTES / row_bytes))};
   /* Radiosity ties distant rows together, so then each stage goes alone. */
   int64_t together =
       heat->cavity_count ? 1 : lam_max(1, lam_min(CACHE_BYTES / row_bytes, MOST_TOGETHER));
   if (s.bands > 1) together = lam_max(1, lam_min(together, rows / s.bands / 2));
-  for (s.stages = list; s.stages < end; s.stages += s.count) {
-    s.count = (int)lam_min(together, end - s.stages);
+  for (int done = 0; done <= count; done += s.count) {
+    s.stages = list + done;
+    s.shares = shares + done;
+    s.count = (int)lam_min(together, count + 1 - done);
     lam_parallel_for(ctx, s.bands, 1, do_band, &s);
     if (s.count > 1) lam_parallel_for(ctx, s.bands - 1, 1, do_wedge, &s);
-    for (int32_t i = 0; i < heat->cavity_count && s.stages->kind != LAM_BLEND; i++)
+    for (int32_t i = 0; i < heat->cavity_count && done < count; i++)
       irradiate(heat, &heat->cavities[i], s.stages);
   }
   double hottest = 0;

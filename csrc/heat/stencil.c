@@ -19,7 +19,8 @@ typedef struct {
   double *face_light; /* [pixel] */
   bool *disturbed;    /* [row][vector]: whether a defect's column is in it or beside it */
   int32_t *sound;     /* [node][the edges that it touches]: the block for a sound vector, or -1 */
-  bool *loses;        /* [block] */
+  int32_t *in_front;  /* [vector]: the block last made for it, or -1 */
+  bool *radiates;     /* [block] */
   int32_t blocks, lights;
   int64_t runs;
 } builder;
@@ -69,19 +70,28 @@ static void weigh_vector(builder *b, place at) {
   lam_stencil *stencil = b->stencil;
   float *block = block_at(b, b->blocks);
   memset(block, 0, LAM_WEIGHTS * (size_t)b->lanes * sizeof *block);
-  b->loses[b->blocks] = false;
+  b->radiates[b->blocks] = false;
   for (int lane = 0; lane < lanes_in_use(b, at); lane++) {
     double weight[LAM_WEIGHTS] = {0};
     weigh_node(b->body, (place){at.row, at.node, at.column + lane}, weight);
     double rate = weight[LAM_CONVECT];
     for (int w = 0; w < LAM_CONVECT; w++) rate += 2 * weight[w];
     for (int w = 0; w < LAM_WEIGHTS; w++) block[w * b->lanes + lane] = (float)weight[w];
+    double own = 0;
+    for (int w = 0; w <= LAM_CONVECT; w++) own -= block[w * b->lanes + lane];
+    block[LAM_OWN * b->lanes + lane] = (float)own;
     if (!(rate <= stencil->fastest)) stencil->fastest = rate;
     if (weight[LAM_RADIATE] > stencil->most_radiate) stencil->most_radiate = weight[LAM_RADIATE];
-    if (weight[LAM_CONVECT] + weight[LAM_RADIATE] > 0) b->loses[b->blocks] = true;
+    if (weight[LAM_RADIATE] > 0) b->radiates[b->blocks] = true;
   }
 }
 
+static bool repeats(const builder *b, int32_t block) {
+  return block >= 0 && !memcmp(block_at(b, block), block_at(b, b->blocks),
+                               LAM_WEIGHTS * (size_t)b->lanes * sizeof(float));
+}
+
+/* Most layers of a defect are like the one in front, and share its block to spare the cache. */
 static int32_t find_weights(builder *b, place at, bool disturbed) {
   const lam_plate *plate = b->body->plate;
   int borders = (at.column == 0) | (at.column + b->lanes >= plate->columns) << 1 |
@@ -89,11 +99,11 @@ static int32_t find_weights(builder *b, place at, bool disturbed) {
   int32_t *sound = &b->sound[at.node * BORDERS + borders];
   if (!disturbed && *sound >= 0) return *sound;
   weigh_vector(b, at);
-  if (!disturbed) *sound = b->blocks;
-  else if (*sound >= 0 && !memcmp(block_at(b, *sound), block_at(b, b->blocks),
-                                  LAM_WEIGHTS * (size_t)b->lanes * sizeof(float)))
-    return *sound;
-  return b->blocks++;
+  if (!disturbed) return *sound = b->blocks++;
+  if (repeats(b, *sound)) return *sound;
+  int32_t *in_front = &b->in_front[at.column / b->lanes];
+  if (!repeats(b, *in_front)) *in_front = b->blocks++;
+  return *in_front;
 }
 
 /* Returns the index of a new vector of light, or -1 if the vector is dark. */
@@ -113,7 +123,6 @@ static int32_t find_light(builder *b, place at, bool disturbed) {
         node->light + (on_face ? facing * plate->emissivity * b->face_light[pixel] : 0);
     if (absorbed <= 0 || node->capacity == 0) continue;
     light[lane] = (float)(absorbed / node->capacity);
-    if (light[lane] > b->stencil->most_light) b->stencil->most_light = light[lane];
     lit = true;
   }
   return lit ? b->lights++ : -1;
@@ -122,21 +131,19 @@ static int32_t find_light(builder *b, place at, bool disturbed) {
 static void add_row(builder *b, int32_t row) {
   lam_stencil *stencil = b->stencil;
   int64_t across = stencil->pitch / b->lanes;
-  for (place at = {.row = row}; at.node < b->body->nodes; at.node++) {
-    int64_t *first = &stencil->first_run[row * b->body->nodes + at.node];
-    first[0] = b->runs;
+  stencil->first_run[row] = b->runs;
+  for (place at = {.row = row}; at.node < b->body->nodes; at.node++)
     for (int32_t v = 0; v < across; v++) {
       at.column = v * b->lanes;
       bool disturbed = b->disturbed[row * across + v];
       lam_run run = {1, find_weights(b, at, disturbed), find_light(b, at, disturbed), false};
-      run.loses = b->loses[run.weights];
+      run.radiates = b->radiates[run.weights];
       lam_run *next = stencil->runs + b->runs;
       if (v > 0 && next[-1].weights == run.weights && (next[-1].light < 0) == (run.light < 0))
         next[-1].vectors++;
       else *next = run, b->runs++;
     }
-    first[1] = b->runs;
-  }
+  stencil->first_run[row + 1] = b->runs;
 }
 
 /* A defect's columns include a margin that it does not cut, so sound vectors beside them are sound.
@@ -165,17 +172,19 @@ static lam_status build(lam_context *ctx, builder *b) {
   b->face_light = lam_alloc(ctx, rows * b->body->plate->columns, sizeof *b->face_light);
   b->disturbed = lam_calloc(ctx, in_layer, sizeof *b->disturbed);
   b->sound = lam_alloc(ctx, nodes * BORDERS, sizeof *b->sound);
-  if (!b->face_light || !b->disturbed || !b->sound) return LAM_ENOMEM;
+  b->in_front = lam_alloc(ctx, in_layer / rows, sizeof *b->in_front);
+  if (!b->face_light || !b->disturbed || !b->sound || !b->in_front) return LAM_ENOMEM;
   int64_t disturbed = mark_disturbed(b) * nodes;
   int64_t most_blocks = disturbed + nodes * BORDERS + 1;
-  b->loses = lam_alloc(ctx, most_blocks, sizeof *b->loses);
-  stencil->first_run = lam_alloc(ctx, rows * nodes + 1, sizeof *stencil->first_run);
+  b->radiates = lam_alloc(ctx, most_blocks, sizeof *b->radiates);
+  stencil->first_run = lam_alloc(ctx, rows + 1, sizeof *stencil->first_run);
   stencil->runs = lam_alloc(ctx, in_layer * nodes, sizeof *stencil->runs);
   stencil->weights = lam_alloc(ctx, most_blocks * LAM_WEIGHTS * b->lanes, sizeof(float));
   stencil->light = lam_alloc(ctx, (disturbed + in_layer + 1) * b->lanes, sizeof(float));
-  if (!b->loses || !stencil->first_run || !stencil->runs || !stencil->weights || !stencil->light)
+  if (!b->radiates || !stencil->first_run || !stencil->runs || !stencil->weights || !stencil->light)
     return LAM_ENOMEM;
   for (int64_t i = 0; i < nodes * BORDERS; i++) b->sound[i] = -1;
+  for (int64_t v = 0; v < in_layer / rows; v++) b->in_front[v] = -1;
   lam_light_on_face(ctx, b->body->plate, b->face_light);
   for (int32_t row = 0; row < rows; row++) add_row(b, row);
   return LAM_OK;
@@ -191,7 +200,8 @@ lam_status lam_stencil_init(lam_context *ctx, const lam_body *body, lam_stencil 
   lam_free(b.face_light);
   lam_free(b.disturbed);
   lam_free(b.sound);
-  lam_free(b.loses);
+  lam_free(b.in_front);
+  lam_free(b.radiates);
   return status;
 }
 

@@ -21,6 +21,7 @@ enum {
   LAM_TO_REAR,
   LAM_CONVECT,
   LAM_RADIATE,
+  LAM_OWN, /* of the node's own T: minus the sum of those up to LAM_CONVECT */
   LAM_WEIGHTS
 };
 
@@ -28,30 +29,40 @@ typedef struct {
   int32_t vectors;
   int32_t weights; /* a block of [LAM_WEIGHTS][lanes] */
   int32_t light;   /* the first of its vectors of light, or -1 */
-  bool loses;      /* whether it convects or radiates */
+  bool radiates;
 } lam_run;
 
 typedef struct lam_stencil lam_stencil;
+
+/* What a sum takes from the two stages before the present one. */
+typedef struct {
+  float of_now, of_before;
+} lam_share;
+
+/* For numbers or vectors. */
+#define LAM_ADD_SHARE(sum, share, now, before)                                                     \
+  ((share).of_now * (now) + ((share).of_before * (before) + (sum)))
 
 /* Stages hold the change since the start of the step, not the temperature. On a fine grid a stage
  * adds so little that f32 would round it away beside the temperature itself. */
 typedef struct {
   enum {
-    LAM_FIRST_STAGE, /* out = gain dT/dt(start); also writes `drive` */
-    LAM_NEXT_STAGE,  /* out = of_now now + of_before before + gain dT/dt(start + now) */
-    LAM_BLEND,       /* out = start + of_now now */
+    LAM_FIRST_STAGE,   /* out = gain (1 - held) dT/dt(start); writes `drive` and clears `sum` */
+    LAM_NEXT_STAGE,    /* out = kept + gain (dT/dt(start + now) - held dT/dt(start)) */
+    LAM_SUMMING_STAGE, /* the same, and sum += summed */
+    LAM_LAST_SUM,      /* sum += summed + start */
   } kind;
-  const float *start, *now, *before; /* `out` may be `before`, or `start` in a blend */
-  float *drive;                      /* dT/dt(start), but for radiation */
-  float *out;
-  float of_now, of_before, gain, level;
+  float gain, held, level;
+  const float *start, *now, *before; /* `out` may be `before` */
+  float *drive;                      /* the terms that depend on `start` alone */
+  float *out, *sum;
+  lam_share kept, summed;
 } lam_stage;
 
 typedef struct {
   int lanes;
-  /* Does stage d on row `row - d`, for each d below `count`. Returns the largest magnitude that a
-   * blend wrote, or NaN. */
-  float (*advance)(const lam_stencil *stencil, const lam_stage *stages, int count, int64_t row);
+  /* Does a stage on one row. Returns the largest magnitude in a last sum, or NaN. */
+  float (*advance)(const lam_stencil *stencil, const lam_stage *stage, int64_t row);
 } lam_stencil_kernel;
 
 LAM_KERNEL_DECLARE(lam_stencil_kernel, lam_stencil_kernel_for, (void));
@@ -60,11 +71,11 @@ struct lam_stencil {
   lam_stencil_kernel kernel;
   int64_t pitch, plane; /* floats from one node of a column to the next, and from row to row */
   float ambient;
-  int64_t *first_run; /* [row][node], and one more */
+  int64_t *first_run; /* [row], and one more */
   lam_run *runs;
   float *weights, *light;
   /* The largest over all nodes. Twice the sum of the weights bounds the eigenvalues. */
-  double fastest, most_radiate, most_light;
+  double fastest, most_radiate;
 };
 
 /* Release with lam_stencil_release, after a failure too. */

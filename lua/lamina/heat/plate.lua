@@ -215,7 +215,6 @@ return function(given)
     rows = rows,
     columns = columns,
     z = z,
-    resolve = math.min(o.resolve, crossing / 25), -- by then, heat reaches the other face
     conductivity = material.conductivity,
     capacity = capacity,
     emissivity = material.emissivity,
