@@ -77,8 +77,12 @@ end
 ---@return lamina.array [element]
 function Specimen:draw_moduli(o)
   local function field(phase, region)
-    local modes <close> =
-      lamina.field.kl { mesh = self.mesh, region = region, length = self.truth.length, variance = KEPT }
+    local modes <close> = lamina.field.kl {
+      mesh = self.mesh,
+      region = region,
+      length = self.truth.length,
+      variance = KEPT,
+    }
     local mean, std = self.truth[phase .. "_mean"], self.truth[phase .. "_std"]
     return modes:lognormal { mean = mean, std = std, seed = o.seed, first = o.index }
   end
@@ -108,7 +112,7 @@ end
 ---@return lamina.array rows of the elements in the view
 ---@return lamina.array columns
 function Specimen:seen()
-  local function within(lines, from, size) return (lines:ge(from) * lines:le(from + size)):find() end
+  local function within(at, from, size) return (at:ge(from) * at:le(from + size)):find() end
   local view = self.view
   return within(self.y, view.y, view.height), within(self.x, view.x, view.width)
 end

@@ -22,7 +22,10 @@ describe("cache.network", function()
       { metadata = { third = 1 / 3, list = { 2.0, 3 } }, arrays = { scale = { 0.1, 0.7 } } }
   end
 
-  local function is_cached(setup, kind) return select(3, cache.network(kind or "a", setup, build)) end
+  local function is_cached(setup, kind)
+    local _, _, was_cached = cache.network(kind or "a", setup, build)
+    return was_cached
+  end
 
   local function entry() return "new/cache/" .. shell.list(scratch:path "new/cache")[1] end
 

@@ -3,11 +3,10 @@ local array = require "lamina.array"
 local image = require "lamina.image"
 
 local SPACING_TOLERANCE = 0.03 -- coordinates may be those under load
--- In pitches. The fine scale has many independent values, and the coarse one little noise.
-local SCALES = { { lag = 0, blur = 0 }, { lag = 0.5, blur = 0.2 }, { lag = 1.5, blur = 0.6 } }
-local LEAST_CORRELATION, LEAST_SIGMAS = 0.2, 6
-local SHIFTS = { 0.21, 0.29, 0.38, 0.46, 0.55, 0.63, 0.72, 0.8 } -- of the map's height
-local LEAST_LINES = 4
+-- In pitches. Finer scales have more independent values, and coarser ones less noise.
+local SCALES = { { lag = 0.5, blur = 0.2 }, { lag = 1.5, blur = 0.6 }, { lag = 3, blur = 1 } }
+local LEAST_CORRELATION, LEAST_SIGMAS = 0.2, 4.5
+local LEAST_LINES, MOST_LINES = 4, 150
 
 local load_steps = {}
 
@@ -54,10 +53,10 @@ end
 ---@return lamina.array [row, col]
 local function texture(map, scale, pitch)
   local columns = #map.x
-  local per_pitch = math.min(pitch * (columns - 1) / (map.x[columns] - map.x[1]), columns / 4)
+  local per_pitch = math.min(pitch * (columns - 1) / (map.x[columns] - map.x[1]), columns / 8)
   local lag = math.max(1, math.floor(scale.lag * per_pitch + 0.5))
   local change = map.values:slice({}, { 1 + lag, -1 }) - map.values:slice({}, { 1, -1 - lag })
-  if scale.blur > 0 then change = image.gaussian(change, { sigma = scale.blur * per_pitch }) end
+  change = image.gaussian(change, { sigma = math.min(scale.blur * per_pitch, MOST_LINES) })
   local known = change:isfinite()
   local zeroed = array.where(known, change, 0)
   zeroed = (zeroed - (zeroed:sum(2) / known:sum(2):maximum(1)):reshape { -1, 1 }) * known
@@ -66,24 +65,34 @@ local function texture(map, scale, pitch)
   return squashed
 end
 
----Whether two textures agree far better than they do out of register, which is what chance, and
----whatever is left of the layers, can give.
+---How many rows count as one, in the correlation of two unrelated textures (Bartlett's formula).
+---@param a lamina.array
+---@param b lamina.array
+---@return number
+local function redundancy(a, b)
+  local function covariance(values, lag)
+    return (values:slice { 1 + lag, -1 } * values:slice { 1, -1 - lag }):sum()
+  end
+  local sum = 0
+  for lag = 1, #a - 1 do
+    sum = sum + covariance(a, lag) * covariance(b, lag)
+  end
+  return 1 + 2 * math.max(sum, 0) / (covariance(a, 0) * covariance(b, 0))
+end
+
+---Whether two textures correlate far better than chance allows.
 ---@param a lamina.array
 ---@param b lamina.array
 ---@return boolean
 local function agree(a, b)
-  local norm = math.sqrt((a * a):sum() * (b * b):sum())
-  local correlation = (a * b):sum() / norm
+  local rows, columns = { 1, -1, #a // MOST_LINES + 1 }, { 1, -1, a:size(2) // MOST_LINES + 1 }
+  a, b = a:slice(rows, columns):copy(), b:slice(rows, columns):copy()
+  local correlation = (a * b):sum() / math.sqrt((a * a):sum() * (b * b):sum())
   if correlation ~= correlation or correlation < LEAST_CORRELATION then return false end
-  local others, squares = { b, b:flip(1), b:flip(2), b:flip(1):flip(2) }, 0
-  for _, other in ipairs(others) do
-    for _, shift in ipairs(SHIFTS) do
-      local rolled = other:take((array.range(0, #b - 1) + math.ceil(shift * #b)) % #b + 1)
-      squares = squares + ((a * rolled):sum() / norm) ^ 2
-    end
-  end
+  local points = (a * b):ne(0):sum()
+  local independent = points / redundancy(a, b) / redundancy(a:transpose(), b:transpose())
   local fisher = math.log((1 + correlation) / math.max(1 - correlation, 1e-9)) / 2
-  return fisher > LEAST_SIGMAS * math.sqrt(squares / (#others * #SHIFTS))
+  return fisher * math.sqrt(math.max(independent - 3, 0)) > LEAST_SIGMAS
 end
 
 ---@param first lamina.strain_map

@@ -83,14 +83,16 @@ end
 ---@return lamina.array mask
 function photographs.whole_points(field, settings, size)
   local radius, step = settings.radius, settings.step
-  local failed, cut, in_rectangle = field.u:isnan(), field.u:isnan(), false
-  for _, axis in ipairs { { field.x, field.u, size.width }, { field.y, field.v, size.height } } do
-    local place, motion, length = table.unpack(axis)
+  local failed = field.u:isnan()
+  local cut, in_rectangle = failed, false
+  local function check_axis(place, motion, length)
     for _, seen in ipairs { place, place + motion } do
       cut = cut:maximum(seen:lt(radius)):maximum(seen:gt(length - 1 - radius))
     end
     in_rectangle = in_rectangle or place:max() - place:min() < length - 2 * (radius + 2 * step)
   end
+  check_axis(field.x, field.u, size.width)
+  check_axis(field.y, field.v, size.height)
   -- Failures over more than a subset's area are background, a hole or a crack, which cut subsets.
   local reach = radius / step * (settings.subset == "square" and math.sqrt(2) or 1)
   local off = image.regions(failed, { least = math.ceil((2 * radius / step) ^ 2) }):gt(0)
