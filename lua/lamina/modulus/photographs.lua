@@ -76,7 +76,8 @@ local function near(marked, radius, beyond)
   return (count --[[@as lamina.array]]):gt(0)
 end
 
----The points whose subset and strain window are both whole. The others have another filter.
+---The points whose subset and strain window no edge cuts. The others have another filter. A stray
+---failure in a window changes that too little to cost its neighbours.
 ---@param field { x: lamina.array, y: lamina.array, u: lamina.array, v: lamina.array } px
 ---@param settings lamina.layer_settings
 ---@param size { width: integer, height: integer } of the pictures
@@ -84,7 +85,7 @@ end
 function photographs.whole_points(field, settings, size)
   local radius, step = settings.radius, settings.step
   local failed = field.u:isnan()
-  local cut, in_rectangle = failed, false
+  local cut, in_rectangle = array.zeros(failed:shape(), "u8"), false
   local function check_axis(place, motion, length)
     for _, seen in ipairs { place, place + motion } do
       cut = cut:maximum(seen:lt(radius)):maximum(seen:gt(length - 1 - radius))
