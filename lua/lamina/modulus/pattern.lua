@@ -20,7 +20,9 @@ local pattern = {}
 ---@return boolean
 local function is_artefact(spectrum, line)
   local unevenness = spectrum.gaps:std() / spectrum.gaps:mean()
-  if line.amplitude < (0.002 + 0.2 * unevenness) * spectrum.spread then return true end
+  -- Only blur makes a true line faint, and a blurred map has even rows, many to a pitch.
+  local faintest = 0.002 + 0.2 * unevenness + 0.03 * (line.frequency / spectrum.nyquist) ^ 2
+  if line.amplitude < faintest * spectrum.spread then return true end
   if line.order == 1 then return false end
   -- At two rows a pitch the square of any data is coherent, and on uneven rows that of noise.
   return line.frequency > spectrum.nyquist - 2 or line.coherence < unevenness
@@ -46,14 +48,15 @@ local function scan(spectrum, low, high)
 end
 
 ---Halfway to the layers' frequency, their wave overlaps the slow variation of the same moduli and
----makes a line of order 2. That one lies in a valley of the spectrum, while theirs is on a hill.
+---makes a lesser line of order 2, in a valley of the spectrum.
 ---@param spectrum lamina.layer_spectrum
 ---@param line lamina.layer_line
 ---@param others lamina.layer_line[]
 ---@return boolean
 local function is_double_pitch(spectrum, line, others)
   for _, other in ipairs(others) do
-    if math.abs(other.frequency / line.frequency - 2) < 0.2 then
+    local doubled = math.abs(other.frequency / line.frequency - 2) < 0.2
+    if doubled and line.order == 2 and other.significance > line.significance then
       return lines.demodulate(spectrum, line.frequency * 0.6).amplitude > line.band_amplitude
     end
   end

@@ -9,7 +9,7 @@ local stats = require "lamina.stats"
 local MOST_ROWS = 2048
 local LEAST_STEPS = 100 -- between measured neighbours
 local PADDING = 1.25 -- keeps the top of the view from wrapping round to its bottom
-local BAND = 0.45 -- half the width of a band, as a share of its frequency
+local BAND = 0.55 -- half the width of a band, as a share of its frequency
 local MOST_BAND = 100
 local MOST_TILT = 0.125
 local OVERSAMPLING = 2.5 -- of the search for a line
@@ -119,7 +119,7 @@ function lines.spectrum(grid, shortest)
   steps = array.where(known, steps, 0)
   if known:sum() < LEAST_STEPS or steps:abs():max() < 1e-6 then return nil end
   y = y:slice { 1, -2 } + gaps / 2
-  steps = steps:astype "f32" * taper(y, 0.02)
+  steps = steps:astype "f32" * taper(y, 0.01)
   local highest = math.min(#gaps / 2, height / shortest)
   local frequency = array.range(1, highest + lines.half_band(highest) + 2, 1 / PADDING)
   local basis = waves(-frequency, y)
@@ -169,7 +169,7 @@ function lines.demodulate(spectrum, frequency)
   local y = array.linspace(-0.5, 0.5, math.ceil(3 * half) + 8)
   local c = matmul(waves(y, offset), { re = part.re * gain, im = part.im * gain })
   -- No patch of high contrast may outvote the rest, nor a hole count at all.
-  local weight = (power(c) + 0.5) ^ -0.5
+  local weight = (power(c) + 1) ^ -0.5
   local re, im = c.re * weight, c.im * weight
   return {
     { re = re, im = im },

@@ -183,7 +183,8 @@ return function(spectrum, band, line, prior)
   for _, pitches in ipairs { 1.5, 0.5 } do
     local from = { terms = start.terms * 0, slope = straight.slope }
     local tracked = track(p, track(p, from, band, pitches), band, 1)
-    local other, other_coherence, other_degree = simplest(p, tracked, turn * least_shift, prior.degree)
+    local other, other_coherence, other_degree =
+      simplest(p, tracked, turn * least_shift, prior.degree)
     if other_coherence > 1.05 * coherence then
       model, coherence, degree = other, other_coherence, other_degree
     end
