@@ -7,6 +7,7 @@
 #include "image/median.h"
 #include "image/normalise.h"
 #include "image/regions.h"
+#include "image/stripes.h"
 #include "image/trend.h"
 
 typedef enum { IMAGE_OR_SEQUENCE = 2, SEQUENCE = 3 } least_rank;
@@ -114,6 +115,41 @@ static int image_correlation(lua_State *L) {
   return 1;
 }
 
+static const double *check_list(lua_State *L, int arg, int64_t count, const char *what) {
+  const lam_array *list = laml_to_contiguous(L, arg, LAM_F64);
+  if (list->rank != 1 || list->shape[0] != count)
+    laml_raise(L, "expected %" PRId64 " %s, got the shape %s", count, what,
+               lam_array_shape_text(list).text);
+  return list->data;
+}
+
+static lam_stripes check_stripes(lua_State *L) {
+  lam_stripes stripes = {.maps = check_frames(L, 1, SEQUENCE)};
+  stripes.position = check_list(L, 2, stripes.maps.rows, "positions");
+  stripes.start = check_list(L, 3, stripes.maps.count, "starts");
+  stripes.share = luaL_checknumber(L, 4);
+  stripes.pairs = luaL_checkinteger(L, 5);
+  luaL_argcheck(L, stripes.share > 0 && stripes.share < 1, 4, "a share between 0 and 1 expected");
+  luaL_argcheck(L, stripes.pairs >= 1 && stripes.pairs <= 1 << 16, 5, "1 to 65536 pairs expected");
+  return stripes;
+}
+
+static int image_fold_stripes(lua_State *L) {
+  lam_stripes s = check_stripes(L);
+  const int64_t shape[] = {s.maps.count, LAM_STRIPE_SLOTS, s.pairs, s.maps.columns};
+  lam_stripes_fold(laml_context(L), &s, laml_new_array(L, LAM_F32, 4, shape)->data);
+  return 1;
+}
+
+static int image_stripe_steps(lua_State *L) {
+  lam_stripes s = check_stripes(L);
+  lua_Integer phases = luaL_checkinteger(L, 6);
+  luaL_argcheck(L, phases >= 1 && phases <= 1024, 6, "1 to 1024 phases expected");
+  void *out = laml_new_array(L, LAM_F64, 3, LAML_SHAPE(s.maps.count, phases, 3))->data;
+  laml_check(L, lam_stripes_steps(laml_context(L), &s, phases, out));
+  return 1;
+}
+
 static void set_span(lua_State *L, const char *key, int32_t first, int32_t last) {
   lua_createtable(L, 2, 0);
   lua_pushinteger(L, first + 1);
@@ -169,10 +205,17 @@ static int image_regions(lua_State *L) {
 }
 
 int luaopen_lamina_core_image(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"trend", image_trend},     {"normalise", image_normalise},     {"gaussian", image_gaussian},
-      {"median", image_median},   {"mean_curve", image_mean_curve},   {"curves", image_curves},
-      {"regions", image_regions}, {"correlation", image_correlation}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"trend", image_trend},
+                                       {"normalise", image_normalise},
+                                       {"gaussian", image_gaussian},
+                                       {"median", image_median},
+                                       {"mean_curve", image_mean_curve},
+                                       {"curves", image_curves},
+                                       {"regions", image_regions},
+                                       {"correlation", image_correlation},
+                                       {"fold_stripes", image_fold_stripes},
+                                       {"stripe_steps", image_stripe_steps},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

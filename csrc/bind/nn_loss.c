@@ -8,7 +8,9 @@ typedef struct {
   lam_loss *evaluate;
 } loss_kind;
 
-static const loss_kind kinds[] = {{"mse", lam_loss_mse}, {"cross_entropy", lam_loss_cross_entropy}};
+static const loss_kind kinds[] = {{"mse", lam_loss_mse},
+                                  {"likelihood", lam_loss_likelihood},
+                                  {"cross_entropy", lam_loss_cross_entropy}};
 
 static const laml_type loss_type;
 

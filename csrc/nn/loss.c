@@ -36,6 +36,40 @@ lam_status lam_loss_mse(lam_context *ctx, const lam_array *prediction, const lam
   return lam_check_finite(ctx, "the prediction", predicted, rows, count / rows);
 }
 
+/* -ln p = ln s + |z| + 2 ln(1 + exp(-|z|)), with z = (centre - target) / s. */
+lam_status lam_loss_likelihood(lam_context *ctx, const lam_array *prediction,
+                               const lam_array *target, double *value, float *gradient) {
+  int64_t rows = target->shape[0];
+  int64_t k = target->rank == 2 ? target->shape[1] : 1;
+  if (prediction->rank != 2 || target->rank > 2 || prediction->shape[0] != rows ||
+      prediction->shape[1] != 2 * k)
+    return lam_fail(ctx, LAM_EINVAL,
+                    "the prediction needs a centre and a scale for each target, got shape %s for "
+                    "targets of shape %s",
+                    lam_array_shape_text(prediction).text, lam_array_shape_text(target).text);
+  if (rows * k == 0) return lam_fail(ctx, LAM_EINVAL, "an empty batch has no loss");
+  const float *predicted = prediction->data;
+  const float *wanted = target->data;
+  LAM_TRY(lam_check_finite(ctx, "the target", wanted, rows, k));
+  LAM_TRY(lam_check_finite(ctx, "the prediction", predicted, rows, 2 * k));
+  double sum = 0;
+  double share = 1 / (double)(rows * k);
+  for (int64_t i = 0; i < rows * k; i++) {
+    int64_t at = i + i / k * k;
+    double precision = exp(-(double)predicted[at + k]);
+    double z = ((double)predicted[at] - wanted[i]) * precision;
+    double tail = exp(-fabs(z));
+    double slope = copysign((1 - tail) / (1 + tail), z);
+    sum += predicted[at + k] + fabs(z) + 2 * log1p(tail);
+    if (!gradient) continue;
+    gradient[at] = (float)(share * slope * precision);
+    gradient[at + k] = (float)(share * (1 - z * slope));
+  }
+  *value = sum * share;
+  if (isfinite(sum)) return LAM_OK;
+  return lam_fail(ctx, LAM_ENUMERIC, "a predicted scale is too small: the training has diverged");
+}
+
 /* One label for each row of logits: as a list, or as a column. */
 static bool labels_fit(const lam_array *logits, const lam_array *labels) {
   int axes = logits->rank - 1;

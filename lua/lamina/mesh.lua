@@ -110,7 +110,7 @@ end
 ---@field bulk number thickness of a bulk layer, mm
 ---@field fusion number thickness of a fusion layer, mm
 ---@field columns? integer by default, as many as make the bulk elements square
----@field refine? integer rows of elements in each layer; 1 by default
+---@field refine? integer|[integer, integer] rows of elements in a layer, or in bulk and in fusion
 
 ---A printed wall: horizontal layers that alternate between the regions "bulk" and "fusion".
 ---@param given lamina.layered_options
@@ -122,17 +122,19 @@ function mesh.layered(given)
     bulk = { "positive", required = true },
     fusion = { "positive", required = true },
     columns = { "count" },
-    refine = { "count", 1 },
+    refine = { "count|counts", 1 },
   })
-  local columns = o.columns or math.max(1, math.floor(o.width / o.bulk * o.refine + 0.5))
-  check_size(2.0 * o.pairs * o.refine, columns)
-  local row = array.range(0, 2 * o.pairs * o.refine)
-  local layers_below = (row / o.refine) % 2
-  local y = (row / (2 * o.refine)):floor() * (o.bulk + o.fusion)
-    + layers_below:minimum(1) * o.bulk
-    + (layers_below - 1):maximum(0) * o.fusion
+  local rows = type(o.refine) == "table" and o.refine or { o.refine, o.refine }
+  local period = rows[1] + 0.0 + rows[2]
+  local columns = o.columns or math.max(1, math.floor(o.width / o.bulk * rows[1] + 0.5))
+  check_size(o.pairs * period, columns)
+  local row = array.range(0, o.pairs * period)
+  local within = row % period
+  local y = (row / period):floor() * (o.bulk + o.fusion)
+    + (within / rows[1]):minimum(1) * o.bulk
+    + (within - rows[1]):maximum(0) / rows[2] * o.fusion
   local region = array.zeros({ #row - 1, columns }, "i32")
-  region:assign((layers_below:floor() + 1):slice({ 1, -2 }):reshape { -1, 1 })
+  region:assign((within:ge(rows[1]) + 1):slice({ 1, -2 }):reshape { -1, 1 })
   return core.structured(
     lattice(array.linspace(0, o.width, columns + 1), y),
     region,

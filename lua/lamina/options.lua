@@ -13,6 +13,10 @@ local function is_integer(value) return is_finite(value) and math.tointeger(valu
 
 ---@param value any
 ---@return boolean
+local function is_count(value) return is_integer(value) and value > 0 end
+
+---@param value any
+---@return boolean
 local function is_pair(value)
   return type(value) == "table" and #value == 2 and is_finite(value[1]) and is_finite(value[2])
 end
@@ -29,12 +33,16 @@ local KINDS = {
   nonnegative = { "a number that is not negative", function(v) return is_finite(v) and v >= 0 end },
   fraction = { "a number from 0 to 1", function(v) return is_finite(v) and v >= 0 and v <= 1 end },
   integer = { "an integer", is_integer },
-  count = { "a positive integer", function(v) return is_integer(v) and v > 0 end },
+  count = { "a positive integer", is_count },
   range = {
     "two rising numbers",
     function(v) return is_pair(v) and v[1] < v[2] end,
   },
   pair = { "two finite numbers", is_pair },
+  counts = {
+    "two positive integers",
+    function(v) return is_pair(v) and is_count(v[1]) and is_count(v[2]) end,
+  },
   array = {
     "an array or a table of numbers",
     function(v) return type(v) == "table" or (getmetatable(v) or {}).__name == "lamina.array" end,

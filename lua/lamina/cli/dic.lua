@@ -1,8 +1,6 @@
 -- lamina dic: displacement and strain from photographs of a speckle pattern.
 local values = require "lamina.cli.values"
 
-local ROI = values.list(values.integer, "four integers, as in 100,50,800,600", 4)
-
 ---@param o table
 local function gather_files(o)
   o.files = table.move(o.def, 1, #o.def, 2, { o.ref })
@@ -31,7 +29,11 @@ return {
       value = values.choice("affine", "quadratic"),
     },
     { "--subset FORM", "square (default) or circle.", value = values.choice("circle", "square") },
-    { "--roi X,Y,W,H", "The rectangle to measure, in pixels from the top left.", value = ROI },
+    {
+      "--roi X,Y,W,H",
+      "The rectangle to measure, in pixels from the top left.",
+      value = values.rectangle,
+    },
     { "--mask FILE", "An image that is black outside the region.", value = values.path },
     { "--pixel MM", "Size of a pixel, to give lengths in mm.", value = values.positive },
     {

@@ -83,4 +83,6 @@ function values.list(item, expected, count)
   return { expected = expected, read = read }
 end
 
+values.rectangle = values.list(values.integer, "four integers, as in 100,50,800,600", 4)
+
 return values

@@ -54,4 +54,30 @@ function gauge.noise_gain(settings)
   return math.sqrt((weights ^ 2):sum() / (subset ^ 2):sum()) / (moment * settings.step)
 end
 
+---@param k lamina.array wave numbers
+---@param reach integer
+---@return lamina.array phases [wave, offset], at offsets from -reach to reach
+local function phases(k, reach) return k:reshape { -1, 1 } * array.range(-reach, reach) end
+
+---The share that the gauge keeps of each strain wave eyy = cos(kx x) cos(ky y).
+---@param settings lamina.dic_settings
+---@param kx lamina.array radians a pixel
+---@param ky lamina.array
+---@return lamina.array shares [ky, kx]
+function gauge.transfer(settings, kx, ky)
+  local subset, radius = subset_weights(settings):astype "f64", settings.radius
+  local kept = phases(ky, radius):cos():matmul(subset / subset:sum())
+  kept = kept:matmul(phases(kx, radius):cos():transpose())
+  -- The plane's slope through the displacement sin(ky y) / ky.
+  local reach = math.floor(settings.strain_radius)
+  local node = array.range(-reach, reach)
+  local row = node:reshape { -1, 1 }
+  local lever = (node ^ 2 + row ^ 2):le(settings.strain_radius ^ 2) * row
+  local along = (ky * settings.step):maximum(1e-9)
+  local slope = (phases(along, reach):sin() / along:reshape { -1, 1 }):matmul(
+    lever / (lever * row):sum()
+  )
+  return kept * slope:matmul(phases(kx * settings.step, reach):cos():transpose())
+end
+
 return gauge

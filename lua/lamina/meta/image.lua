@@ -56,4 +56,24 @@ function core.correlation(a, b) end
 ---@return lamina.region[] regions
 function core.regions(mask, corners, least) end
 
+---Averages maps of thin and thick stripes over each thin one and each third of a thick one.
+---@param maps lamina.array [map, row, col], NaN where there is no value
+---@param position lamina.array [row], rising, in periods
+---@param start lamina.array|number[] [map]: the position at which its first thin stripe begins
+---@param share number of a period that a thin stripe takes
+---@param pairs integer
+---@return lamina.array means f32 [map, 4, pair, col]
+function core.fold_stripes(maps, position, start, share, pairs) end
+
+---The count, sum and sum of squares of the steps from thick to thin stripes, for starts that run
+---through one period.
+---@param maps lamina.array
+---@param position lamina.array
+---@param start lamina.array|number[]
+---@param share number
+---@param pairs integer
+---@param phases integer
+---@return lamina.array sums [map, phase, 3]
+function core.stripe_steps(maps, position, start, share, pairs, phases) end
+
 return core

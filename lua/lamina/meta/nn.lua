@@ -130,6 +130,11 @@ function nn.sequential(list, options) end
 ---@return lamina.loss
 function nn.mse() end
 
+---The negative log-likelihood of k targets under logistic distributions. A prediction is their k
+---centres, then the logarithms of their k scales.
+---@return lamina.loss
+function nn.likelihood() end
+
 ---The mean of `-ln softmax(logits)[class]`, with class numbers from 1 as targets.
 ---@return lamina.loss
 function nn.cross_entropy() end

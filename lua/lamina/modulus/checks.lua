@@ -1,188 +1,160 @@
--- Ways in which a measurement can fail to come from the model. Each check returns the reason, in
--- words for the user, or nothing.
-local estimator = require "lamina.modulus.estimator"
-local parameters = require "lamina.modulus.parameters"
+-- Ways in which an estimate can prove that the measurement does not come from the model. Each check
+-- returns its reason, in words for the user, or nothing.
+local instrument = require "lamina.modulus.instrument"
 local number = require("lamina.report").number
+local random = require "lamina.random"
+local setup = require "lamina.modulus.setup"
+local simulations = require "lamina.modulus.simulations"
 
-local LEAST_PAIRS = 8
-local LEAST_SIGNIFICANCE = 8 -- in pure noise the search for layers finds about 3.5, and rarely 6
-local MOST_UNSTRETCHED = 0.005 -- more would be read as very stiff patches
-local MOST_STRAIN = 0.03
-local MODULUS_RANGE = { 5, 30000 } -- MPa, from soft elastomers to fibre-filled plastics
--- A simulated statistic may miss by this many of its standard deviations, plus this share of
--- itself.
-local DEVIATIONS, SHARE = 4, 0.1
+local MOST_NOISE = 1 -- over the mean strain
+local LEAST_PATCHES = 4 -- areas of one correlation length's radius in the view
+local EVEN = 0.035 -- a phase with less variation has no pattern to compare
+local CRITIC_SCALES = 6 -- a logistic distribution has 0.5% beyond so many
+local CRITIC_ALLOWANCE = { 0.06, 0.02 }
 
----@class lamina.evidence
----@field strain lamina.array [point]
----@field stress number
----@field stated [number, number] layer thicknesses
----@field layers lamina.layers
----@field estimator? lamina.estimator
----@field estimate? lamina.array absent where none could be made
----@field validation? lamina.validation
+-- A statistic may miss its re-simulation by this many standard deviations. The allowance counts as
+-- scatter too: it stands for what meshes, grips and real DIC differ by.
+local DEVIATIONS = 4.5
+local FAMILIES = {
+  { name = "extremes", allowance = 0.04, "^extreme%.", above = true },
+  { name = "moments", allowance = 0.03, "%.mean$", "%.share$", "%.spread$" },
+  { name = "histograms", allowance = 0.03, "%.skew$", "%.bulge$" },
+  { name = "independence", allowance = 0.04, "^phases%." },
+  { name = "autocorrelation", allowance = 0.08, "%.along%d$", "%.across%d$" },
+  { name = "profile", allowance = 0.05, "^profile%.sag$" },
+  { name = "spectra", allowance = 0.2, "^spectrum%.2_" },
+}
 
----@param e lamina.evidence
----@return boolean
-local function has_layers(e)
-  return e.layers.pairs >= LEAST_PAIRS and e.layers.significance >= LEAST_SIGNIFICANCE
-end
+local CAUSES = {
+  extremes = "One place strains far more, or far less, than any in the re-simulated specimens, as \z
+    at a crack, a void or a failed match. Inspect the map, and crop or mask the place.",
+  moments = "Specimens simulated with the estimate have another mean or scatter of strain.",
+  histograms = "The strains are not distributed as those of lognormal moduli are. A crack, a notch \z
+    or yielding can do that.",
+  independence = "Bulk and fusion vary together more than independent layers do. The strain may be \z
+    more blurred than stated, or a crack or a notch shapes it.",
+  autocorrelation = "The strain's pattern has another grain than the re-simulated one: it is not \z
+    alike along and across the layers, or has more than one scale, or the stated DIC settings are wrong.",
+  profile = "The strain runs through a layer otherwise than simulated. Check the thicknesses, their \z
+    order (bulk, then fusion) and the DIC settings.",
+  spectra = "The map is smoother or rougher from row to row than the instrument makes it. Check the \z
+    DIC settings, and whether the export was smoothed afterwards.",
+}
 
----@param e lamina.evidence
----@return string?
-local function layering(e)
-  local pitch = number(e.stated[1] + e.stated[2])
-  if e.layers.pairs < LEAST_PAIRS then
-    return ("Too few pairs of layers, %s mm apart, have points in both bulk and fusion: %d, \z
-      where %d are needed. Check the unit of length, or measure a longer stretch on a finer \z
-      grid."):format(pitch, e.layers.pairs, LEAST_PAIRS)
-  end
-  if has_layers(e) then return end
-  return ("No layers were found: the strain does not alternate along the load at a pitch \z
-    near %s mm (the best pattern stands %.1f standard errors above chance, and %d are \z
-    needed). The specimen is not a print loaded across its layers, or its layers have \z
-    other thicknesses, or the measurement does not resolve them."):format(
-    pitch,
-    e.layers.significance,
-    LEAST_SIGNIFICANCE
-  )
-end
+local checks = { DEVIATIONS = DEVIATIONS }
 
----@param e lamina.evidence
----@return string?
-local function sign(e)
-  local negative, zero = e.strain:lt(0):mean(), e.strain:eq(0):mean()
-  if negative + zero <= MOST_UNSTRETCHED then return end
-  if zero > negative then
-    return ("%s%% of the strains are exactly zero, as some programs write for points that they \z
-      did not measure. Remove those rows, or leave their strain empty."):format(
-      number(100 * zero, 2)
-    )
-  end
-  return ("%s%% of the strains are negative, which the model does not give under \z
-    tension. Noise of this size would be read as scatter of the modulus; a higher load or \z
-    a finer speckle lowers it."):format(number(100 * negative, 2))
-end
+---@class lamina.agreement
+---@field family string
+---@field statistic string the one of the family that misses most
+---@field deviations number by how much
 
----@param e lamina.evidence
----@return string?
-local function magnitude(e)
-  local mean = e.strain:mean()
-  if mean <= 0 then
-    return ("The mean strain is %s, so the specimen is not stretched along y."):format(
-      number(mean, 3)
-    )
-  elseif mean > MOST_STRAIN then
-    return ("The mean strain is %s%%, too large for linear elasticity. If the file is in \z
-      percent or microstrain, state the unit."):format(number(100 * mean, 3))
-  elseif e.stress / mean < MODULUS_RANGE[1] or e.stress / mean > MODULUS_RANGE[2] then
-    return ("Stress over mean strain is %s GPa, while printed polymers lie between %s and \z
-      %s GPa. The material is something else, or the stress or the unit of strain is \z
-      wrong."):format(
-      number(e.stress / mean / 1000, 3),
-      number(MODULUS_RANGE[1] / 1000),
-      number(MODULUS_RANGE[2] // 1000)
-    )
-  end
-end
-
----How much more one part of a phase stretches than the rest of it, beyond the chance that the
----re-simulation shows, as a share of the step between the phases.
----@param e lamina.evidence
----@param phase "bulk"|"fusion"
----@param mask lamina.array [point]: 1 in that part
+---@param family table
+---@param c lamina.comparison
 ---@return number
-local function excess_of(e, phase, mask)
-  local v = e.validation
-  if not (v and has_layers(e)) then return 0 end
-  local points = v.view[phase]
-  local part, rest = points:select(mask:take(points)), points:select(mask:take(points):eq(0))
-  if #part == 0 or #rest == 0 then return 0 end
-  local simulated = v.simulated:take(part, 2):mean(2) - v.simulated:take(rest, 2):mean(2)
-  local excess = e.strain:take(part):mean() - e.strain:take(rest):mean() - simulated:mean()
-  return (excess - DEVIATIONS * simulated:std()) / (v.observed[3] - v.observed[1])
-end
-
----Image correlation smears a thin fusion layer into the bulk beside it. That would pass for a
----stiffer fusion layer, and agree with its re-simulation.
----@param e lamina.evidence
----@return string?
-local function blur(e)
-  local excess = excess_of(e, "bulk", e.layers.from_fusion:abs():lt((e.layers.share + 1) / 4))
-  if excess <= SHARE then return end
-  return ("The layers are blurred, or the fusion layers are thicker than stated: bulk next to one \z
-    stretches more than bulk away from it, by over %.0f%% of the step between the phases. Check \z
-    the thicknesses, or correlate with smaller subsets and strain windows, or magnify \z
-    more."):format(100 * excess)
-end
-
----Bulk that is counted as fusion would pass for a stiffer and more scattered fusion layer.
----@param e lamina.evidence
----@return string?
-local function thickness(e)
-  local from_middle = e.layers.from_fusion
-  local core = from_middle:abs():lt(e.layers.share / 4)
-  local excess = 0
-  for _, part in ipairs { core, from_middle:lt(0), from_middle:gt(0) } do
-    excess = math.max(excess, excess_of(e, "fusion", part))
-  end
-  if excess <= 2 * SHARE then return end
-  return ("The strain is not even across the stated %s mm of a fusion layer, so the layer is \z
-    thinner than that, or blurred. Check the thicknesses and their order: bulk, then \z
-    fusion."):format(number(e.stated[2]))
-end
-
----@param e lamina.evidence
----@return string?
-local function extrapolation(e)
-  if not e.estimator then return end
-  local p = e.estimate and e.estimate:totable()
-  local variation = p and math.max(p[2] / p[1], p[4] / p[3])
-  local ratio, trained = p and p[3] / p[1], estimator.RATIO
-  if p and trained[1] <= ratio and ratio <= trained[2] and variation <= estimator.VARIATION[2] then
-    return
-  end
-  return ("The estimate lies outside what the network was trained on: fusion means from %s to \z
-    %s of the bulk mean, and standard deviations up to %s of their mean."):format(
-    number(trained[1]),
-    number(trained[2]),
-    number(estimator.VARIATION[2])
-  )
-end
-
----@param e lamina.evidence
----@return string?
-local function resimulation(e)
-  local v = e.validation
-  if not v then return end
-  local misses = {}
-  for i, label in ipairs(parameters.LABELS) do
-    -- A share of the phase's mean, also for its spread: a small spread is never known closely.
-    local allowed = DEVIATIONS * v.scatter[i] + SHARE * v.expected[i - (i + 1) % 2]
-    if math.abs(v.observed[i] - v.expected[i]) > allowed then
-      local miss = "%s is %s%% measured and %s%% simulated"
-      misses[#misses + 1] =
-        miss:format(label:lower(), number(100 * v.observed[i], 2), number(100 * v.expected[i], 2))
+local function miss_of(family, c)
+  for _, pattern in ipairs(family) do
+    if c.name:find(pattern) then
+      local miss = (c.measured - c.simulated) / math.sqrt(c.scatter ^ 2 + family.allowance ^ 2)
+      return family.above and math.max(miss, 0) or math.abs(miss)
     end
   end
-  if #misses == 0 then return end
-  return ("Specimens simulated with the estimate do not reproduce the strain: its %s."):format(
-    table.concat(misses, "; its ")
+  return -1
+end
+
+---The worst miss in each family of statistics.
+---@param comparisons lamina.comparison[]
+---@return lamina.agreement[]
+function checks.agreement(comparisons)
+  local list = {}
+  for _, family in ipairs(FAMILIES) do
+    local worst
+    for _, c in ipairs(comparisons) do
+      local miss = miss_of(family, c)
+      if miss >= (worst and worst.deviations or 0) then
+        worst = { family = family.name, statistic = c.name, deviations = miss }
+      end
+    end
+    list[#list + 1] = worst
+  end
+  return list
+end
+
+---@param e lamina.evidence
+---@return string?
+local function noise(e)
+  local level = math.max(e.noise, e.unloaded_noise or 0)
+  if level <= MOST_NOISE then return end
+  return ("The strains lie below the noise, which is %s times their mean. Raise the load, pool \z
+    several load steps, or improve the speckle and the light."):format(number(level, 2))
+end
+
+---@param e lamina.evidence
+---@return string?
+local function settings(e)
+  local read, s = e.critic, e.estimator.setup
+  if not read then return end
+  local stream, gains = random.stream { purpose = "stated" }, {}
+  local allowed = CRITIC_SCALES * read.scales + CRITIC_ALLOWANCE
+  for i = 1, 16 do
+    local it = instrument.draw(s, stream, s.dic, e.zoom)
+    if (read.centres - { math.log(it.gain), it.passed }):abs():le(allowed):all() then return end
+    gains[i] = it.gain
+  end
+  local stated = s.dic == "exact" and "exact strains" or "the stated DIC settings"
+  return ("The map is not blurred as %s would be: it keeps about %.0f%% of the step between bulk \z
+    and fusion, and they keep %.0f%%. Check the settings, or leave them out and let them be \z
+    inferred."):format(
+    stated,
+    100 * math.exp(read.centres[1]),
+    100 * math.max(table.unpack(gains))
   )
 end
 
-local IN_ORDER = { layering, magnitude, sign, blur, thickness, resimulation, extrapolation }
+---@param e lamina.evidence
+---@return string?
+local function view(e)
+  local length = e.material[5]
+  local count = e.view[1] * e.view[2] / (math.pi * length ^ 2)
+  if count >= LEAST_PATCHES then return end
+  return ("The view is too small for the statistics: the modulus varies over %s mm, so it holds \z
+    only %s independent patches. Measure at least %.0f mm²."):format(
+    number(length, 2),
+    number(count, 2),
+    2 * LEAST_PATCHES * math.pi * length ^ 2
+  )
+end
 
-local checks = {}
+---@param e lamina.evidence
+---@return string?
+local function range(e)
+  local m, ratio, lengths = e.material, simulations.RATIO, setup.lengths(e.estimator.setup)
+  local length = m[5] * e.zoom
+  local within = m[3] / m[1] > 1.05 * ratio[1]
+    and length > 1.04 * lengths[1]
+    and length < lengths[2] / 1.02
+  if within and math.max(m[2] / m[1], m[4] / m[3]) < simulations.VARIATION[2] / 1.05 then return end
+  return ("The estimate lies at the edge of what was simulated: fusion means from %s of the bulk \z
+    mean, standard deviations up to %s of their mean, and correlation lengths of %s to %s mm."):format(
+    number(ratio[1]),
+    number(simulations.VARIATION[2]),
+    number(lengths[1]),
+    number(lengths[2], 2)
+  )
+end
 
 ---Why the measurement does not fit the model, the likeliest cause first. Empty if it fits.
----@param evidence lamina.evidence
+---@param e lamina.evidence
 ---@return string[]
-function checks.reasons(evidence)
-  local reasons = {}
-  for _, check in ipairs(IN_ORDER) do
-    reasons[#reasons + 1] = check(evidence)
+function checks.reasons(e)
+  local reasons, m = {}, e.material
+  for _, check in ipairs { noise, settings, view } do
+    reasons[#reasons + 1] = check(e)
   end
+  local even = math.max(m[2] / m[1], m[4] / m[3]) < EVEN
+  for _, a in ipairs(even and {} or e.agreement) do
+    if a.deviations > DEVIATIONS then reasons[#reasons + 1] = CAUSES[a.family] end
+  end
+  reasons[#reasons + 1] = not even and range(e) or nil
   return reasons
 end
 

@@ -1,123 +1,205 @@
--- The paper's network, made fit for unknown specimens: it learns from parameters drawn
--- continuously, takes the stress, and gives intervals.
---
--- The problem is linear. Strain over its mean therefore depends only on ratios of moduli, and every
--- modulus is proportional to stress over mean strain. The network learns the first relation, and
--- the second is applied exactly, so no range of stiffness or load is built in.
+-- The networks of a set-up, trained on its simulations or taken from the cache. One estimates the
+-- material. Where DIC settings are stated, a second has seen all kinds, and can contradict them.
 local array = require "lamina.array"
-local network = require "lamina.modulus.network"
-local parameters = require "lamina.modulus.parameters"
+local cache = require "lamina.cache"
+local coupon = require "lamina.modulus.coupon"
+local posterior = require "lamina.train.posterior"
 local progress = require "lamina.progress"
-local random = require "lamina.random"
+local refinement = require "lamina.modulus.refinement"
+local simulations = require "lamina.modulus.simulations"
 local stats = require "lamina.stats"
 
-local estimator = {
-  RATIO = { 0.1, 1.0 }, -- of the fusion mean to the bulk mean
-  VARIATION = { 0.03, 1.3 },
-  COVERAGE = 0.9,
-  LEAST_COUNT = 64, -- fewer simulations cannot set intervals of that coverage
-  HISTOGRAM = { bins = 100, range = { 0, 4 }, fold = true }, -- of strain over its mean
-}
+local METHOD = 1 -- rises with any change to the simulations, the features or the training
+local ELEMENT_BUDGET = 2e8 -- elements in all the specimens together, within the next line's limits
+local COUNTS = { 4096, 12288 }
+local MOST_ELEMENTS, MOST_COUNT = 250000, 500000
+local CALIBRATION_SHARE = 1 / 7
+local CRITIC_EVERY = 2
 
-local CALIBRATION_SHARE = 0.15
-
----The square root gives every bin about the same counting noise.
----@param strain lamina.array [specimen, point]
----@param stress lamina.array|number
----@return lamina.array features [specimen, bin]
----@return lamina.array modulus [specimen, 1]: stress over mean strain
-local function describe(strain, stress)
-  local mean = strain:mean(2) --[[@as lamina.array]]
-  local relative = strain / mean:reshape({ -1, 1 }):astype(strain:dtype())
-  local shares = stats.histograms(relative, estimator.HISTOGRAM) / strain:size(2)
-  return (shares * 1e4):sqrt(), (stress / mean):reshape { -1, 1 }
-end
+local estimator = { COVERAGE = 0.9, EPOCHS = 100 }
 
 ---@class lamina.estimator
----@field regression lamina.regression
----@field margins lamina.array [2, target]: logarithms of the interval's ends over the estimate
----@field errors lamina.array [target]: median relative error on the calibration specimens
-local Estimator = {}
-Estimator.__index = Estimator
+---@field setup lamina.setup
+---@field features lamina.feature_options
+---@field posterior lamina.posterior
+---@field critic? lamina.posterior of the instrument's log gain and the share that it passes
+---@field about lamina.estimator_facts
+---@field cached boolean
 
----@param strain lamina.array [specimen, point], at the points of the view it was trained for
----@param stress lamina.array|number MPa
----@return lamina.array estimates [specimen, 5]: the four parameters, then the correlation length
-function Estimator:estimate(strain, stress)
-  local features, modulus = describe(strain, stress)
-  local estimates = self.regression:predict(features):exp()
-  local moduli = estimates:slice({}, { 1, 4 })
-  moduli:assign(moduli * modulus)
-  return estimates
-end
+---@class lamina.estimator_facts
+---@field count integer specimens simulated
+---@field element number size, mm
+---@field mesh_error number
+---@field median_errors number[] on the calibration specimens
+---@field shared number[] the share of each error's variance that two specimens have in common
 
----@param count integer
----@param seed integer
----@return lamina.array parameters
-local function draw_prior(count, seed)
-  local stream = random.stream { seed = seed, purpose = "prior" }
-  local function draw(range) return stream:uniform(count, range[1], range[2]) end
-  local ratio = draw({ math.log(estimator.RATIO[1]), math.log(estimator.RATIO[2]) }):exp()
-  local bulk = array.ones(count)
-  return parameters.from_variations(
-    bulk,
-    draw(estimator.VARIATION),
-    ratio,
-    draw(estimator.VARIATION)
-  )
-end
-
----@class lamina.estimator_options
----@field view lamina.plate_view
----@field lengths number[] correlation lengths, each of which takes an equal share of the specimens
----@field count integer
----@field epochs integer
+---@class lamina.training_options
+---@field count? integer
+---@field epochs? integer
+---@field critic? boolean
 ---@field seed integer
 ---@field quiet boolean
 
----@param model lamina.plate
----@param o lamina.estimator_options
----@return lamina.array features
----@return lamina.array targets logarithms of moduli over the apparent one, and of the length
-local function simulate(model, o)
-  local bar <close> = progress.start("specimens from the prior", o.count, o.quiet)
-  local function observe(batch)
-    return array.concat({ describe(o.view:read(batch), batch.stress) }, 2)
+---@param s lamina.setup
+---@param size number
+---@return integer
+local function affordable_count(s, size)
+  local o = coupon.plate(s, size)
+  local elements = o.columns * o.pairs * (o.refine[1] + o.refine[2])
+  if elements > MOST_ELEMENTS then
+    local problem = "layers %g mm apart need %d elements in this view, and the limit is %d: crop it"
+    error(problem:format(s.pitch, elements, MOST_ELEMENTS), 0)
   end
-  local truth, lengths, seen = draw_prior(o.count, o.seed), array.zeros { o.count, 1 }, {}
-  for i, length in ipairs(o.lengths) do
-    local rows = { (i - 1) * o.count // #o.lengths + 1, i * o.count // #o.lengths }
-    local first = parameters.first_specimen "prior" + rows[1] - 1
-    local run = { length = length, seed = o.seed, first = first, bar = bar }
-    seen[i] = model:observe(parameters.specimens(truth:slice(rows), run), observe)
-    lengths:slice(rows):fill(length)
-  end
-  local all = array.concat(seen)
-  return all:slice({}, { 1, -2 }),
-    array.concat({ truth / all:slice({}, { -1, -1 }), lengths }, 2):log()
+  return math.max(COUNTS[1], math.min(math.floor(ELEMENT_BUDGET / elements), COUNTS[2]))
 end
 
----Simulates, trains, and sets the intervals on specimens that training did not see, by split
----conformal prediction.
----@param model lamina.plate
----@param o lamina.estimator_options
+---@param s lamina.setup
+---@param o lamina.training_options
+---@return { training: table, calibration: table, critic: table?, about: table }
+local function simulate(s, o)
+  local size, mesh_error = refinement.choose(s.layers)
+  local affordable = affordable_count(s, size)
+  local batches = math.ceil((o.count or affordable) / simulations.BATCH)
+  local spared = math.max(1, math.floor(batches * CALIBRATION_SHARE))
+  local bar <close> = progress.start("specimens simulated", batches * simulations.BATCH, o.quiet)
+  local function run(use, count, viewpoints)
+    local how = { size = size, batches = count, use = use, seed = o.seed, bar = bar }
+    return table.unpack(simulations.run(s, viewpoints, how))
+  end
+  local training, critic = run("prior", batches - spared, {
+    { stated = s.dic, every = 1 },
+    o.critic and { every = CRITIC_EVERY } or nil,
+  })
+  return {
+    training = training,
+    critic = critic,
+    calibration = run("calibration", spared, { { stated = s.dic, every = 1 } }),
+    about = { count = batches * simulations.BATCH, element = size, mesh_error = mesh_error },
+  }
+end
+
+---Twins have one material and one instrument, so what their errors share does not average away.
+---@param misses lamina.array [specimen, target], in twos
+---@return lamina.array shares [target]
+local function shared_variance(misses)
+  misses = misses:clip(-6, 6)
+  local product = misses:slice { 1, -1, 2 } * misses:slice { 2, -1, 2 }
+  return (product:mean(1) / (misses * misses):mean(1)):clip(0.05, 1)
+end
+
+---@param rows table as `simulate` gives them
+---@param o lamina.training_options
+---@return lamina.network
+---@return lamina.network_extras
+local function train(rows, o)
+  local training, test, about = rows.training, rows.calibration, rows.about
+  local fitted = posterior.fit {
+    x = training.x,
+    y = training.y,
+    epochs = o.epochs,
+    seed = o.seed,
+    quiet = o.quiet,
+  }
+  about.shared = shared_variance(fitted:calibrate(test.x, test.y, estimator.COVERAGE)):totable()
+  about.median_errors =
+    stats.median(((fitted:predict(test.x) - test.y):exp() - 1):abs(), 1):totable()
+  return fitted.net, { metadata = about, arrays = fitted.arrays }
+end
+
+---@param rows { x: lamina.array, y: lamina.array }
+---@param o lamina.training_options
+---@return lamina.network
+---@return lamina.network_extras
+local function train_critic(rows, o)
+  local targets = rows.y:slice({}, { simulations.GAIN, simulations.PASSED })
+  local fitted = posterior.fit {
+    x = rows.x,
+    y = targets,
+    units = 64,
+    epochs = (o.epochs + 1) // 2,
+    seed = o.seed,
+    quiet = o.quiet,
+  }
+  return fitted.net, { arrays = fitted.arrays }
+end
+
+---@param count? integer
+function estimator.check_count(count)
+  local least, most = 2 * simulations.BATCH, MOST_COUNT
+  if count and (count < least or count > most) then
+    error(("option 'count' must be from %d to %d, got %d"):format(least, most, count), 0)
+  end
+end
+
+---@param s lamina.setup
+---@param given lamina.training_options
 ---@return lamina.estimator
-function estimator.train(model, o)
-  local features, targets = simulate(model, o)
-  local spared = math.max(math.floor(o.count * CALIBRATION_SHARE), 20)
-  local training, calibration = stats.split(
-    o.count,
-    { o.count - spared, spared },
-    { seed = o.seed }
+function estimator.for_setup(s, given)
+  local o = {
+    count = given.count,
+    epochs = given.epochs or estimator.EPOCHS,
+    seed = given.seed,
+    critic = given.critic,
+  }
+  local key = { method = METHOD, setup = s, count = o.count, epochs = o.epochs, seed = o.seed }
+  o.quiet = given.quiet
+  local rows
+  local function simulated()
+    rows = rows or simulate(s, o)
+    return rows
+  end
+  local net, extras, cached = cache.network(
+    "modulus",
+    key,
+    function() return train(simulated(), o) end
   )
-  local regression = network.fit(features, targets, training, o)
-  local misses = targets:take(calibration) - regression:predict(features:take(calibration))
-  local rank = math.floor((spared + 1) * (1 - estimator.COVERAGE) / 2 + 1e-9)
-  return setmetatable({
-    regression = regression,
-    margins = stats.sort(misses:transpose()):take({ rank, spared + 1 - rank }, 2):transpose(),
-    errors = stats.median(((-misses):exp() - 1):abs(), 1),
-  }, Estimator)
+  local self = {
+    setup = s,
+    features = simulations.feature_options(s, s.dic),
+    posterior = posterior.restore(net, extras.arrays),
+    about = extras.metadata,
+    cached = cached,
+  }
+  if o.critic then
+    net, extras = cache.network(
+      "modulus-critic",
+      key,
+      function() return train_critic(simulated().critic, o) end
+    )
+    self.critic = posterior.restore(net, extras.arrays)
+  end
+  return self
+end
+
+---An estimate of logarithms, each [target].
+---@class lamina.reading
+---@field centres lamina.array
+---@field scales lamina.array for a view of the set-up's size
+---@field weight number the valid area over that view's
+---@field estimator lamina.estimator
+
+---Pools the readings of separate areas of one material. They count by area and not by their scales,
+---which would favour those that happen to show little scatter.
+---@param readings lamina.reading[]
+---@return { value: lamina.array, low: lamina.array, high: lamina.array }
+function estimator.pool(readings)
+  local total, centres, common, own, margins = 0, 0, 0, 0, 0
+  for _, r in ipairs(readings) do
+    total = total + r.weight
+  end
+  for _, r in ipairs(readings) do
+    local share, shared = r.weight / total, array.from(r.estimator.about.shared)
+    centres = centres + share * r.centres
+    common = common + share * r.scales * shared:sqrt()
+    own = own + (share * r.scales) ^ 2 * (1 - shared) / r.weight
+    margins = margins + share * r.estimator.posterior.arrays.margins
+  end
+  local ends = (centres + (common ^ 2 + own) ^ 0.5 * margins) --[[@as lamina.array]]
+  return {
+    value = (centres --[[@as lamina.array]]):exp(),
+    low = ends[1]:exp(),
+    high = ends[2]:exp(),
+  }
 end
 
 return estimator

@@ -8,12 +8,6 @@ local stats = require "lamina.stats"
 
 local figures = { STRAIN_AXIS = { label = "Axial strain", unit = "%" } }
 
----@param model lamina.plate
----@return lamina.array y of each row of nodes
-function figures.row_edges(model)
-  return model.mesh:nodes():take(model.mesh:edge "left"):slice({}, 2)
-end
-
 ---A map of one value for each element.
 ---@param model lamina.plate
 ---@param values lamina.array [element]
@@ -30,7 +24,7 @@ local function plate_map(model, values, o)
   return figure:heatmap {
     values = model.mesh:grid(values),
     x = { 0, model.width },
-    y = figures.row_edges(model),
+    y = model:row_edges(),
     origin = "lower",
     range = { 0, stats.quantile(values, 0.995) },
     colours = o.colours,
@@ -66,7 +60,7 @@ function figures.specimen(model, specimen)
     specimen.strain[1] * 100,
     { title = "Strain and window", label = "Strain", unit = "%" }
   )
-  local rows, columns, y = plate.WINDOW.rows, plate.WINDOW.columns, figures.row_edges(model)
+  local rows, columns, y = plate.WINDOW.rows, plate.WINDOW.columns, model:row_edges()
   strain:rectangle {
     x = { (columns[1] - 1) * model.layers[1], columns[2] * model.layers[1] },
     y = { y[rows[1]], y[rows[2] + 1] },
@@ -122,7 +116,7 @@ function figures.validation(page, v, source, caption)
     { columns = 2, caption = "Strain in each phase, beside that of the re-simulated specimens." }
   for i, phase in ipairs { "bulk", "fusion" } do
     local measured, simulated =
-      v.measured:take(v.view[phase]) * 100, v.simulated:take(v.view[phase], 2):flatten() * 100
+      v.measured[phase]:flatten() * 100, v.simulated[phase]:flatten() * 100
     local range = {
       math.min(0, stats.quantile(measured, 0.005)),
       math.max(stats.quantile(measured, 0.995), stats.quantile(simulated, 0.99)),

@@ -1,199 +1,226 @@
--- From a measured strain field to the statistics of the modulus, and whether to believe them.
+-- From measured strain to the statistics of the modulus, and whether to believe them.
 local array = require "lamina.array"
 local checks = require "lamina.modulus.checks"
 local estimator = require "lamina.modulus.estimator"
+local evidence = require "lamina.modulus.evidence"
 local infer_report = require "lamina.modulus.infer_report"
-local lamina_io = require "lamina.io"
-local layers = require "lamina.modulus.layers"
+local instrument = require "lamina.modulus.instrument"
+local laminate = require "lamina.modulus.laminate"
+local measurement = require "lamina.modulus.measurement"
 local options = require "lamina.options"
 local output = require "lamina.output"
 local parameters = require "lamina.modulus.parameters"
 local plate = require "lamina.modulus.plate"
-local stats = require "lamina.stats"
+local screening = require "lamina.modulus.screening"
+local simulations = require "lamina.modulus.simulations"
 local validation = require "lamina.modulus.validation"
-local view = require "lamina.modulus.view"
 
-local LEAST_POINTS = 100
-local MOST_POINTS = 40000 -- a random choice of more; the window has only 9,000 elements
-local MOST_PAIRS = 5000
-local LENGTHS = array.linspace(math.log(0.5), math.log(3), 16):exp():totable()
+local OTHER_PITCH = 1.25 -- photographs are correlated again if their pitch is off by this factor
+local DISAGREEMENT = 8 -- scales by which a specimen may depart from the others
 
 ---@class lamina.infer_options
----@field file string a strain field; the load is along y
----@field stress number force over section, MPa
+---@field files string[] strain files, or an unloaded photograph and those under load
+---@field stress number|number[] force over section, MPa: for all frames, or for each
 ---@field layers? [number, number] thickness of a bulk and of a fusion layer, mm
----@field reading? table options of `io.read` for the file, such as `unit` or `pixel`
----@field count? integer specimens to simulate; 6144 by default
+---@field width? number of the specimen, mm
+---@field axis? "x"|"y" of the load; y by default
+---@field dic? "exact"|lamina.layer_settings what the strain files were made with
+---@field pixel? number mm
+---@field unloaded? string a frame without load, which shows the noise
+---@field roi? integer[] x, y, width and height in the photographs
+---@field reading? table options of `io.read`, such as `unit`
+---@field count? integer specimens to simulate
 ---@field epochs? integer
 ---@field seed? integer
 ---@field out? string the folder for the result and the report
 ---@field quiet? boolean
 
 local RULES = {
-  file = { "string", required = true },
-  stress = { "positive" },
-  layers = { "pair", plate.LAYERS },
+  files = { "table", required = true },
+  stress = { "number|table" },
+  layers = { "pair" },
+  width = { "positive" },
+  axis = { { "x", "y" }, "y" },
+  dic = { "string|table" },
+  pixel = { "positive" },
+  unloaded = { "string" },
+  roi = { "table" },
   reading = { "table" },
-  count = { "count", 6144 },
-  epochs = { "count", 200 },
+  count = { "count" },
+  epochs = { "count" },
   seed = { "integer", 1 },
   out = { "string" },
   quiet = { "boolean", false },
 }
 
 ---@param o lamina.infer_options
----@return lamina.strain_field
-local function read_field(o)
-  local field = lamina_io.strain(o.file, o.reading)
-  if field.length_unit ~= "mm" then
-    error(("%s: x and y are in pixels; give the option 'pixel', in mm"):format(o.file), 0)
-  elseif #field.eyy < LEAST_POINTS then
+local function check_options(o)
+  if not o.stress then
     error(
-      ("%s: %d valid points, and at least %d are needed"):format(o.file, #field.eyy, LEAST_POINTS),
-      0
+      "option 'stress' is required: scaling every modulus changes no strain under a \z
+      prescribed displacement, so strains alone fix only ratios",
+      3
     )
+  elseif type(o.dic) == "string" and o.dic ~= "exact" then
+    error("option 'dic' must be \"exact\" or a table of settings, got '" .. o.dic .. "'", 3)
   end
-  local span = field.y:max() - field.y:min()
-  if span > MOST_PAIRS * (o.layers[1] + o.layers[2]) then
-    error(
-      ("%s: y spans %g mm, over %d pairs of layers; check the unit of length"):format(
-        o.file,
-        span,
-        MOST_PAIRS
-      ),
-      0
-    )
-  end
-  return field
+  parameters.check_layers(o.layers)
+  estimator.check_count(o.count)
+  if type(o.dic) == "table" then o.dic = instrument.check_settings(o.dic) end
 end
 
----@param field lamina.strain_field
----@param seed integer
----@return lamina.array x
----@return lamina.array y
----@return lamina.array strain
-local function choose_points(field, seed)
-  if #field.eyy <= MOST_POINTS then return field.x, field.y, field.eyy end
-  local chosen = stats.split(#field.eyy, { MOST_POINTS }, { seed = seed })
-  return field.x:take(chosen), field.y:take(chosen), field.eyy:take(chosen)
-end
-
----@class lamina.inference: lamina.evidence
----@field field lamina.strain_field
----@field reasons string[]
-
----@param lengths lamina.array changed in place
-local function keep_length_in_prior(lengths)
-  lengths:assign(lengths:clip(LENGTHS[1], LENGTHS[#LENGTHS]))
-end
-
----Trains for the measurement's own points, estimates, and simulates the estimate again.
----@param found lamina.inference
----@param x lamina.array
 ---@param o lamina.infer_options
-local function estimate(found, x, o)
-  local pitch, share = found.layers.pitch, found.layers.share
-  local bulk = pitch * (1 - share)
-  local column = ((x - x:min()) / bulk + 0.5):floor()
-  local points = view.new(found.layers.layer, column, found.layers.certain)
-  if #points.bulk == 0 or #points.fusion == 0 then return end
-  local model <close> = plate.new { layers = { bulk, pitch * share } }
-  found.estimator = estimator.train(model, {
-    view = points,
-    lengths = LENGTHS,
-    count = o.count,
-    epochs = o.epochs,
-    seed = o.seed,
-    quiet = o.quiet,
-  })
-  local values = found.estimator:estimate(array.stack { found.strain }, o.stress)[1]
-  -- Data unlike any it has seen can drive a network anywhere, also where nothing can be simulated.
-  local relative = values:slice { 1, 4 } * found.strain:mean() / o.stress
-  if not (relative:min() > 1e-4 and relative:max() < 1e3) then return end
-  keep_length_in_prior(values:slice { 5, 5 })
-  found.estimate = values
-  found.validation = validation.run(model, {
-    view = points,
-    strain = found.strain,
-    estimate = values,
+---@param pitch? number
+---@return lamina.evidence[]
+local function gather(o, pitch)
+  local list = measurement.load {
+    files = o.files,
     stress = o.stress,
-    seed = o.seed,
-  })
+    axis = o.axis,
+    pixel = o.pixel,
+    pitch = pitch,
+    unloaded = o.unloaded,
+    reading = o.reading,
+    roi = o.roi,
+    dic = type(o.dic) == "table" and o.dic or nil,
+    quiet = o.quiet,
+  } --[[@as any]]
+  for i, specimen in ipairs(list) do
+    list[i] = evidence.new(specimen, o)
+  end
+  local found, assumed = list[1].layers, plate.LAYERS[1] + plate.LAYERS[2]
+  local unsuited = found.found
+    and math.max(found.pitch / assumed, assumed / found.pitch) > OTHER_PITCH
+  local chosen_here = not (pitch or o.dic) and list[1].specimen.format == "photographs"
+  return chosen_here and unsuited and gather(o, found.pitch) or list
 end
 
----@param found lamina.inference
----@return table<string, { value: number, low: number, high: number }>
-local function intervals(found)
-  local ends, named = found.estimator.margins:exp() * found.estimate, {}
-  keep_length_in_prior(ends:slice({}, 5))
-  -- The network gives no scatter below what it has seen, so for a phase that is far more even than
-  -- its re-simulation the estimate is only an upper bound.
-  for _, std in ipairs { 2, 4 } do
-    if found.validation.observed[std] < found.validation.expected[std] / 2 then
-      ends:set(1, std, 0)
+---@param all lamina.evidence[]
+---@param check fun(e: lamina.evidence): string[]
+---@return string[] reasons which name their specimen, if there are several
+local function reasons_of(all, check)
+  local reasons = {}
+  for _, e in ipairs(all) do
+    for _, reason in ipairs(check(e)) do
+      reasons[#reasons + 1] = #all > 1 and e.specimen.name .. ": " .. reason or reason
     end
   end
-  for i = 1, #found.estimate do
-    named[parameters.KEYS[i] or "length"] =
-      { value = found.estimate[i], low = ends:get(1, i), high = ends:get(2, i) }
+  return reasons
+end
+
+---@param readings lamina.reading[]
+---@param pooled lamina.array
+---@return string?
+local function disagreement(readings, pooled)
+  for _, r in ipairs(readings) do
+    local miss = (r.centres - pooled:log()):abs() / r.scales * math.sqrt(math.min(r.weight, 1))
+    if miss:slice({ 1, simulations.LENGTH }):max() > DISAGREEMENT then
+      return "The specimens, or the parts of the view, differ by more than chance allows, so they \z
+        are not of one material. Infer each by itself."
+    end
+  end
+end
+
+---@param pooled { value: lamina.array, low: lamina.array, high: lamina.array }
+---@return table<string, { value: number, low: number, high: number }>
+local function intervals(pooled)
+  local named = {}
+  for i = 1, simulations.LENGTH do
+    -- A network gives no scatter below the least that it has seen, so near that it bounds one side.
+    local least = i % 2 == 0 and 1.5 * simulations.VARIATION[1] * pooled.value[i - 1] or 0
+    named[parameters.TARGETS[i].key] = {
+      value = pooled.value[i],
+      low = pooled.low[i] > least and math.min(pooled.low[i], pooled.value[i]) or 0,
+      high = math.max(pooled.high[i], pooled.value[i]),
+    }
   end
   return named
 end
 
----@param found lamina.inference
+---@param all lamina.evidence[]
+---@param result table gets the estimate, and the reasons against it
+local function estimate(all, result)
+  local readings = {}
+  for _, e in ipairs(all) do
+    e:read()
+    e:resimulate()
+    table.move(e.readings, 1, #e.readings, #readings + 1, readings)
+  end
+  local first, pooled = all[1], estimator.pool(readings)
+  local moduli, share, v = pooled.value, first.estimator.setup.share, first.validation
+  result.reasons = reasons_of(all, checks.reasons)
+  result.reasons[#result.reasons + 1] = disagreement(readings, pooled.value)
+  result.estimate = intervals(pooled)
+  result.laminate = laminate.moduli(moduli[1], moduli[3], share, plate.POISSON)
+  result.naive.bulk_mean, result.naive.fusion_mean =
+    first.specimen.stress / v.observed[1], first.specimen.stress / v.observed[3]
+  result.validation, result.agreement = validation.by_key(v), first.agreement
+  result.noise = first.noise * first.mean_strain
+  result.simulations =
+    { count = first.estimator.about.count, element = first.estimator.about.element }
+end
+
+---@param all lamina.evidence[]
 ---@param o lamina.infer_options
 ---@return table
-local function summarise(found, o)
+local function describe(all, o)
+  local first, specimens, points = all[1], {}, 0
+  for i, e in ipairs(all) do
+    local s = e.specimen
+    specimens[i] = {
+      files = s.files,
+      stress = s.stress,
+      steps = s.steps,
+      mean_strain = e.mean_strain,
+      view = e.view,
+    }
+    points = points + s.points
+  end
+  local stated, pitch = o.layers or plate.LAYERS, first.layers.pitch
+  local share = stated[2] / (stated[1] + stated[2])
   return {
-    fits_model = #found.reasons == 0,
-    reasons = found.reasons,
-    estimate = found.estimate and intervals(found),
-    validation = found.validation and validation.by_key(found.validation),
-    stress = o.stress,
-    mean_strain = found.field.eyy:mean(),
-    points = #found.field.eyy,
+    specimens = specimens,
+    points = points,
+    stress = first.specimen.stress,
+    mean_strain = first.mean_strain,
+    naive = { modulus = first.specimen.stress / first.mean_strain },
     layers = {
-      pitch = found.layers.pitch,
-      pairs = found.layers.pairs,
-      significance = found.layers.significance,
+      found = first.layers.found,
+      bulk = pitch * (1 - share),
+      fusion = pitch * share,
+      pitch = pitch,
+      tilt = math.deg(math.atan(first.layers.tilt)),
+      drift = first.layers.drift:max() - first.layers.drift:min(),
     },
-    file = o.file,
+    poisson = plate.POISSON,
+    dic = first.specimen.dic or o.dic or "unknown",
     seed = o.seed,
   }
 end
 
----Estimates the mean and standard deviation of the modulus in each phase, with 90% intervals.
----The estimate means nothing unless `fits_model` is true; `reasons` says why it is not.
+---Estimates the mean and standard deviation of the modulus in each phase, and its correlation
+---length, with 90% intervals. The estimate means nothing unless `fits_model` is true; `reasons`
+---says why it is not.
 ---@param given lamina.infer_options
 ---@return table result as in result.json
 ---@return string summary
 return function(given)
   local o = options.read(given, RULES)
-  if not o.stress then
-    error(
-      "option 'stress' is required: scaling every modulus changes no strain under a \z
-        prescribed displacement, so strains alone fix only ratios",
-      2
-    )
-  elseif math.min(o.layers[1], o.layers[2]) <= 0 then
-    error("layer thicknesses must be positive", 2)
-  elseif o.count < estimator.LEAST_COUNT then
-    error(("option 'count' must be at least %d, got %d"):format(estimator.LEAST_COUNT, o.count), 2)
+  check_options(o)
+  local all = gather(o, o.layers and o.layers[1] + o.layers[2])
+  local inputs = { o.unloaded }
+  for _, e in ipairs(all) do
+    table.move(e.specimen.files, 1, #e.specimen.files, #inputs + 1, inputs)
   end
-  local field = read_field(o)
-  local folder = o.out and output.open(o.out, { inputs = { o.file } })
-  local x, y, strain = choose_points(field, o.seed)
-  local found = { field = field, strain = strain, stress = o.stress, stated = o.layers }
-  found.layers = layers.find(y, strain, o.layers)
-  if strain:mean() > 0 then estimate(found, x, o) end
-  found.reasons = checks.reasons(found)
-  local result = summarise(found, o)
+  local folder = o.out and output.open(o.out, { inputs = inputs })
+  local result = describe(all, o)
+  result.reasons = reasons_of(all, screening.reasons)
+  if #result.reasons == 0 then estimate(all, result) end
+  result.fits_model = #result.reasons == 0
   if folder then
-    folder:write {
-      result = result,
-      report = infer_report.page(found, result, o),
-      arrays = { x = field.x, y = field.y, eyy = field.eyy },
-    }
+    local grid = all[1].specimen.grid
+    local arrays = { x = grid.x, y = grid.y, strain = array.from(grid.values) }
+    folder:write { result = result, report = infer_report.page(all, result), arrays = arrays }
   end
   return result, infer_report.summary(result)
 end

@@ -1,25 +1,44 @@
 -- What `modulus infer` tells its user. Moduli are shown only for a measurement that fits the model.
-local array = require "lamina.array"
-local estimator = require "lamina.modulus.estimator"
+local checks = require "lamina.modulus.checks"
 local figures = require "lamina.modulus.figures"
-local lamina_io = require "lamina.io"
-local layers = require "lamina.modulus.layers"
+local infer_figures = require "lamina.modulus.infer_figures"
 local parameters = require "lamina.modulus.parameters"
-local plot = require "lamina.plot"
 local report = require "lamina.report"
-local stats = require "lamina.stats"
-local validation = require "lamina.modulus.validation"
+local resimulation = require "lamina.modulus.resimulation"
+local setup = require "lamina.modulus.setup"
+local simulations = require "lamina.modulus.simulations"
 
-local number = report.number
-
-local MOST_CELLS = 600 -- along each axis of a map of scattered points
-local POINTS_IN_CELL = 4
+local FAMILY_LABELS = {
+  extremes = "Highest and lowest strain",
+  moments = "Mean and scatter of each phase",
+  histograms = "Shape of the histograms",
+  independence = "Correlation between the phases",
+  autocorrelation = "Autocorrelation",
+  profile = "Strain through a bulk layer",
+  spectra = "Spectrum along the load",
+}
 
 local infer_report = {}
 
 ---@param value number
 ---@return string
-local function modulus_text(value) return number(value, 3) end
+local function number(value) return report.number(value, 3) end
+
+---@param result table
+---@return { label: string, value: string, unit: string, range: string }[]
+local function estimates(result)
+  local list = {}
+  for i, target in ipairs(parameters.TARGETS) do
+    local e = result.estimate[target.key]
+    list[i] = {
+      label = target.label,
+      value = number(e.value),
+      unit = target.unit,
+      range = number(e.low) .. " to " .. number(e.high),
+    }
+  end
+  return list
+end
 
 ---@param result table
 ---@return string
@@ -28,15 +47,9 @@ function infer_report.summary(result)
     return "The measurement does not fit the model, so no moduli are given.\n- "
       .. table.concat(result.reasons, "\n- ")
   end
-  local lines = { "The measurement fits the model. Moduli in MPa, with 90% intervals:" }
-  for i, key in ipairs(parameters.KEYS) do
-    local e = result.estimate[key]
-    lines[i + 1] = ("  %-12s %6s  (%s to %s)"):format(
-      parameters.LABELS[i],
-      modulus_text(e.value),
-      modulus_text(e.low),
-      modulus_text(e.high)
-    )
+  local lines = { "The measurement fits the model. With 90% intervals:" }
+  for i, e in ipairs(estimates(result)) do
+    lines[i + 1] = ("  %-18s %6s %-3s  (%s)"):format(e.label, e.value, e.unit, e.range)
   end
   return table.concat(lines, "\n")
 end
@@ -54,164 +67,202 @@ local function answer(page, result)
     return
   end
   local shown = {}
-  for i, key in ipairs(parameters.KEYS) do
-    local e = result.estimate[key]
-    local note = ("90%%: %s to %s"):format(modulus_text(e.low), modulus_text(e.high))
-    shown[i] =
-      { label = parameters.LABELS[i], value = modulus_text(e.value), unit = "MPa", note = note }
+  for i, e in ipairs(estimates(result)) do
+    shown[i] = { label = e.label, value = e.value, unit = e.unit, note = "90%: " .. e.range }
   end
   local ratio = result.estimate.fusion_mean.value / result.estimate.bulk_mean.value
   page:answer {
     status = "good",
     headline = ("The fusion layers are %.0f%% as stiff as the bulk"):format(100 * ratio),
-    text = "The strain shows layers, and specimens simulated with these moduli reproduce \z
-      it. The intervals assume exact strains: noise and blur of the measurement are \z
-      checked for, but not simulated.",
+    text = "Specimens simulated with these moduli reproduce the measured strain. The intervals \z
+      cover the chance of this view, the noise, and what is not known of the instrument and the grips.",
     figures = shown,
   }
 end
 
----Scattered points as a grid: the mean strain in cells that hold a few of them each.
----@param field lamina.strain_field
----@param pitch number of the layers, which the rows should resolve
----@return lamina.strain_grid
-local function averaged(field, pitch)
-  local function cells(position, wanted)
-    local count = math.max(2, math.min(math.floor(wanted), MOST_CELLS))
-    local first = position:min()
-    local size = math.max(position:max() - first, pitch) / count
-    local cell = ((position - first) / size):floor():minimum(count - 1)
-    return cell, first + (array.range(1, count) - 0.5) * size
+---@param page lamina.report
+---@param result table
+local function moduli(page, result)
+  local e, naive, whole = result.estimate, result.naive, result.laminate
+  page:section "Moduli"
+  local function row(label, estimate, plain)
+    return { label, number(estimate), number(plain), ("%+.0f"):format(100 * (plain / estimate - 1)) }
   end
-  local row, y = cells(field.y, 4 * (field.y:max() - field.y:min()) / pitch)
-  local column, x = cells(field.x, #field.x / #y / POINTS_IN_CELL)
-  local means = layers.mean_by_index(row * #x + column, field.eyy, #x * #y)
-  return { x = x, y = y, values = means:reshape { #y, #x } }
+  page:table {
+    caption = "Stress over strain is not the mean modulus: the layers restrain each other, soft \z
+      places dominate the strain, and image correlation smears the thin layers.",
+    columns = { "Mean modulus", "Estimate (MPa)", "Stress over strain (MPa)", "Its error (%)" },
+    rows = {
+      row("Bulk", e.bulk_mean.value, naive.bulk_mean),
+      row("Fusion", e.fusion_mean.value, naive.fusion_mean),
+    },
+  }
+  page:table {
+    caption = ("The print as one laminate, with a Poisson's ratio of %g. Scatter softens it, so a \z
+      design for the mean moduli is too optimistic."):format(result.poisson),
+    columns = { "Effective modulus", "MPa" },
+    rows = {
+      { "Across the layers, as measured with its scatter", number(naive.modulus) },
+      { "Across the layers, from the mean moduli", number(whole.across) },
+      { "Along the layers, from the mean moduli", number(whole.along) },
+      { "In shear, from the mean moduli", number(whole.shear) },
+    },
+  }
 end
 
----@param field lamina.strain_field
----@param pitch number
----@return lamina.figure
-local function strain_map(field, pitch)
-  local figure = plot.figure {
-    title = "Axial strain",
-    x = { label = "x", unit = "mm" },
-    y = { label = "y", unit = "mm" },
-    aspect = "equal",
-    height = 380,
+---@param dic any
+---@return string
+function infer_report.instrument(dic)
+  if type(dic) ~= "table" then return dic == "exact" and "none: exact strains" or "not stated" end
+  local text = "%s %ss of radius %d px, step %d px, strain radius %g"
+  return text:format(dic.shape, dic.subset or "subset", dic.radius, dic.step, dic.strain_radius)
+end
+
+---@param page lamina.report
+---@param e lamina.evidence
+---@param result table
+local function measured(page, e, result)
+  local specimen, layers = e.specimen, result.layers
+  local facts = {
+    { "Format", specimen.format },
+    { "View", ("%s × %s mm"):format(number(e.view[1]), number(e.view[2])) },
+    { "Valid points", specimen.points },
+    {
+      "Stress",
+      number(specimen.stress) .. " MPa" .. (specimen.steps > 1 and (", in %d steps"):format(
+        specimen.steps
+      ) or ""),
+    },
+    { "Mean strain", number(100 * e.mean_strain) .. "%" },
+    { "Image correlation", infer_report.instrument(result.dic) },
   }
-  local grid = lamina_io.grid(field)
-  if not grid or #grid.x < 2 or #grid.y < 2 then grid = averaged(field, pitch) end
-  local function edges(centres)
-    local between = (centres:slice { 1, -2 } + centres:slice { 2, -1 }) / 2
-    return array.concat {
-      { 2 * centres[1] - between[1] },
-      between,
-      { 2 * centres[#centres] - between[#between] },
+  if layers.found then
+    local text = "%s + %s mm, tilted by %.1f°, drifting by %.2f mm"
+    facts[#facts + 1] = {
+      "Layers",
+      text:format(number(layers.bulk), number(layers.fusion), layers.tilt, layers.drift),
     }
   end
-  local range = (stats.quantile(field.eyy, { 0.01, 0.99 }) * 100):totable()
-  return figure:heatmap {
-    values = grid.values * 100,
-    x = edges(grid.x),
-    y = edges(grid.y),
-    origin = "upper",
-    range = range[1] < range[2] and range or nil,
-    label = "Strain",
-    unit = "%",
+  if result.noise and result.dic ~= "exact" then
+    facts[#facts + 1] = { "Strain noise", report.number(100 * result.noise, 2) .. "%" }
+  end
+  page:section "The measurement"
+  page:facts(facts)
+  page:figure {
+    infer_figures.strain(specimen.grid),
+    e.patches and infer_figures.layers(e),
+    caption = "Strain in " .. specimen.name .. ".",
   }
+  if layers.found and not e.o.layers then
+    page:note "The fusion layers are taken to be a quarter of the pitch. Their modulus is roughly \z
+      proportional to that thickness, so measure it under a microscope and state it."
+  end
 end
 
----@param found lamina.inference
----@return lamina.figure
-local function folded_strain(found)
-  local distance = found.layers.from_fusion:abs() * found.layers.pitch
-  local fusion = found.layers.share * found.layers.pitch / 2
-  local range = (stats.quantile(found.strain, { 0.005, 0.995 }) * 100):totable()
-  local figure = plot.figure {
-    title = "All layers laid on top of each other",
-    x = {
-      label = "Distance from the middle of a fusion layer",
-      unit = "mm",
-      range = { -0.02 * found.layers.pitch, 0.52 * found.layers.pitch },
-    },
-    y = { label = "Axial strain", unit = "%", range = range[1] < range[2] and range or nil },
-    height = 380,
-    legend = "above",
-  }
-  figure:rectangle { x = { 0, fusion }, colour = "orange", fill = 0.15, label = "Fusion" }
-  return figure:scatter {
-    x = distance,
-    y = found.strain * 100,
-    size = 2.5,
-    opacity = 0.25,
-    colour = "blue",
-    label = "Points",
+---@param page lamina.report
+---@param all lamina.evidence[]
+local function specimens(page, all)
+  local rows, columns = {}, { "Specimen" }
+  for i, target in ipairs(parameters.TARGETS) do
+    columns[i + 1] = ("%s (%s)"):format(target.label, target.unit)
+  end
+  for i, e in ipairs(all) do
+    rows[i] = { e.specimen.name }
+    for k, value in ipairs(e.material) do
+      rows[i][k + 1] = number(value)
+    end
+  end
+  page:table {
+    caption = "Each specimen by itself. The rest of this report shows the first.",
+    columns = columns,
+    rows = rows,
   }
 end
 
 ---@param page lamina.report
----@param found lamina.inference
----@param o lamina.infer_options
-local function method(page, found, o)
+---@param e lamina.evidence
+local function resimulated(page, e)
+  page:section "Check by re-simulation"
+  local rows = {}
+  for i, a in ipairs(e.agreement) do
+    rows[i] = {
+      FAMILY_LABELS[a.family],
+      ("%.1f"):format(a.deviations),
+      a.deviations > checks.DEVIATIONS and "misses" or "agrees",
+    }
+  end
+  page:table {
+    caption = ("The measurement against %d specimens simulated with the estimate and seen through \z
+      the same instrument. A miss of over %g standard deviations fails."):format(
+      resimulation.COUNT,
+      checks.DEVIATIONS
+    ),
+    columns = { "Statistics", "Worst miss (standard deviations)", "Verdict" },
+    rows = rows,
+  }
+  figures.validation(
+    page,
+    e.validation,
+    "Measured",
+    "Strain in each phase, as the instrument shows it."
+  )
+  page:figure {
+    infer_figures.autocorrelation(e, 3),
+    infer_figures.autocorrelation(e, 2),
+    infer_figures.spectrum(e),
+    columns = 2,
+    caption = "The lines are measured. The bands hold 90% of the re-simulated specimens.",
+  }
+end
+
+---@param page lamina.report
+---@param e lamina.estimator
+local function method(page, e)
+  local lengths, errors, columns = setup.lengths(e.setup), { "Median error (%)" }, { "" }
   page:section "Method"
   page:text(
-    ("%d specimens were simulated and read at the points of this measurement. Their \z
-      fusion mean is %s to %s of the bulk mean, their standard deviations are %s to %s of \z
-      the means, and their correlation length is 0.5 to 3 mm. A network learned the \z
-      ratios from the strain histogram, and the stress sets their scale. The intervals \z
-      hold 90%% of its errors on specimens kept out of training."):format(
-      o.count,
-      number(estimator.RATIO[1]),
-      number(estimator.RATIO[2]),
-      number(estimator.VARIATION[1]),
-      number(estimator.VARIATION[2])
+    ("%d specimens %s mm wide were simulated, on elements of %g mm that are within %.1f%% \z
+    of a far finer mesh. Their fusion mean is %g to %g of the bulk mean, their standard deviations \z
+    are %g to %g of the means, and their correlation length is %g to %.2g mm. A network learned \z
+    the ratios from statistics of the strain in each layer, and the stress sets their scale. The \z
+    intervals hold 90%% of its errors on specimens kept out of training."):format(
+      e.about.count,
+      number(e.setup.width),
+      e.about.element,
+      100 * e.about.mesh_error,
+      simulations.RATIO[1],
+      simulations.RATIO[2],
+      simulations.VARIATION[1],
+      simulations.VARIATION[2],
+      lengths[1],
+      lengths[2]
     )
   )
-  local errors = { "Median error (%)" }
-  for i = 1, 5 do
-    errors[i + 1] = ("%.1f"):format(100 * found.estimator.errors[i])
+  for i, target in ipairs(parameters.TARGETS) do
+    columns[i + 1], errors[i + 1] = target.label, ("%.1f"):format(100 * e.about.median_errors[i])
   end
-  local columns = { "", table.unpack(parameters.LABELS) }
-  columns[6] = "Length"
   page:table {
-    caption = "Accuracy on simulated specimens. A histogram says little about the \z
-      correlation length.",
+    caption = "Accuracy from one view, over all of those materials and every level of noise.",
     columns = columns,
     rows = { errors },
   }
 end
 
----@param found lamina.inference
+---@param all lamina.evidence[]
 ---@param result table
----@param o lamina.infer_options
 ---@return lamina.report
-function infer_report.page(found, result, o)
-  local page = report.new { title = "Modulus statistics", subtitle = o.file:match "[^/]*$" }
+function infer_report.page(all, result)
+  local first = all[1]
+  local subtitle = #all > 1 and #all .. " specimens" or first.specimen.name
+  local page = report.new { title = "Modulus statistics", subtitle = subtitle }
   answer(page, result)
-  page:section "The measurement"
-  page:facts {
-    { "Format", found.field.format },
-    { "Valid points", result.points },
-    { "Stress", number(o.stress) .. " MPa" },
-    { "Mean strain", number(100 * result.mean_strain, 3) .. "%" },
-    { "Stated layers", ("%s + %s mm"):format(number(o.layers[1]), number(o.layers[2])) },
-    { "Best-fitting pitch", number(found.layers.pitch, 3) .. " mm" },
-  }
-  page:figure {
-    strain_map(found.field, found.layers.pitch),
-    folded_strain(found),
-    columns = 2,
-    caption = "The measured field, and its strain against the position within a pair of \z
-      layers. In a print the strain steps up inside the fusion layer.",
-  }
-  if found.validation then
-    page:section "Validation by re-simulation"
-    local caption = "The measured strain beside that of %d specimens simulated with the network's \z
-        estimate, under the measured stress."
-    figures.validation(page, found.validation, "Measured", caption:format(validation.COUNT))
+  if result.fits_model then moduli(page, result) end
+  if result.estimate and #all > 1 then specimens(page, all) end
+  measured(page, first, result)
+  if result.estimate then
+    resimulated(page, first)
+    method(page, first.estimator)
   end
-  if found.estimator then method(page, found, o) end
   return page
 end
 

@@ -6,6 +6,7 @@ local modulus = {
   plate = require("lamina.modulus.plate").new,
   simulate = require "lamina.modulus.simulate",
   study = require "lamina.modulus.study",
+  plan = require "lamina.modulus.plan",
   infer = require "lamina.modulus.infer",
 }
 

@@ -6,11 +6,28 @@ local parameters = {
   LABELS = { "Bulk mean", "Bulk std", "Fusion mean", "Fusion std" },
 }
 
+---What `infer` estimates: those four, and the correlation length.
+---@type { key: string, label: string, unit: string }[]
+parameters.TARGETS = { [5] = { key = "length", label = "Correlation length", unit = "mm" } }
+for i, key in ipairs(parameters.KEYS) do
+  parameters.TARGETS[i] = { key = key, label = parameters.LABELS[i], unit = "MPa" }
+end
+
+---@param layers? [number, number]
+function parameters.check_layers(layers)
+  if not layers then return end
+  local thinner, thicker = math.min(table.unpack(layers)), math.max(table.unpack(layers))
+  if thinner <= 0 or thinner < thicker / 50 then
+    error("option 'layers' needs two positive thicknesses, the one at least 2% of the other", 0)
+  end
+end
+
 -- Each use of simulated specimens has its own run of specimen numbers, and so its own random
 -- streams.
-local RUNS = { paper = 0, between = 1, sweep = 2, prior = 3, unseen = 4, validation = 5 }
+local RUNS =
+  { paper = 0, between = 1, sweep = 2, prior = 3, unseen = 4, validation = 5, calibration = 6 }
 
----@param use "paper"|"between"|"sweep"|"prior"|"unseen"|"validation"
+---@param use "paper"|"between"|"sweep"|"prior"|"unseen"|"validation"|"calibration"
 ---@return integer
 function parameters.first_specimen(use) return (RUNS[use] << 28) + 1 end
 

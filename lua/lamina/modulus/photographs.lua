@@ -1,7 +1,9 @@
 -- From photographs to maps of strain in which the print's layers show.
 local array = require "lamina.array"
 local dic = require "lamina.dic"
+local gauge = require "lamina.dic.gauge"
 local image = require "lamina.image"
+local instrument = require "lamina.modulus.instrument"
 local lamina_io = require "lamina.io"
 local options = require "lamina.options"
 local progress = require "lamina.progress"
@@ -26,13 +28,13 @@ local photographs = {}
 ---@field subset "circle"|"square"
 
 local SIZES = { pitch = { "positive", required = true }, speckle = { "positive", required = true } }
-local SETTINGS = {
-  radius = { "count", required = true },
-  step = { "count", required = true },
-  strain_radius = { "positive", required = true },
-  shape = { { "affine", "quadratic" }, "affine" },
-  subset = { { "circle", "square" }, "square" },
-}
+
+---@param settings lamina.layer_settings
+---@param pitch number px
+---@return number share that they keep of the layers' wave
+function photographs.gain(settings, pitch)
+  return gauge.transfer(settings, array.zeros(1), array.from { 2 * math.pi / pitch }):sum()
+end
 
 ---The quietest settings that keep a third of the layers' wave, or else the sharpest that match.
 ---All speckles of up to 7.5 px get the same.
@@ -49,9 +51,7 @@ function photographs.settings(given)
     for _, strain_radius in ipairs(STRAIN_RADII) do
       chosen = { radius = math.floor(radius + 0.5), step = step, strain_radius = strain_radius }
       chosen.shape, chosen.subset = shape.name, "circle"
-      local wave = options.read(chosen, SETTINGS)
-      wave.period = math.max(o.pitch, 2)
-      if dic.resolution(wave).strain >= LEAST_GAIN then return chosen end
+      if photographs.gain(chosen, o.pitch) >= LEAST_GAIN then return chosen end
     end
   end
   return chosen
@@ -125,7 +125,11 @@ local function choose_settings(reference, o)
     local message = "the photographs span only %.3g mm, and layers are %g mm apart: check 'pixel'"
     error(message:format(side * o.pixel, o.pitch), 0)
   end
-  if o.dic then return options.read(o.dic, SETTINGS) end
+  if o.dic then
+    local stated = instrument.check_settings(o.dic)
+    stated.subset = stated.subset or "square"
+    return stated
+  end
   local speckle = dic.assess(reference, { roi = o.roi }).size
   return photographs.settings { pitch = pitch, speckle = speckle }
 end
@@ -140,7 +144,7 @@ function photographs.correlate(reference_path, paths, o)
   local reference = read_picture(reference_path)
   local settings = choose_settings(reference, o)
   local size = { width = reference:size(2), height = reference:size(1) }
-  local tracking = options.read(settings, SETTINGS)
+  local tracking = instrument.check_settings(settings) --[[@as table]]
   tracking.roi, tracking.update = o.roi, false -- a new reference would change the noise
   local series <close> = dic.series(reference, tracking)
   local bar <close> = progress.start("photographs correlated", #paths, o.quiet)

@@ -81,6 +81,19 @@ local function part(value, rows)
   return (value --[[@as lamina.array]]):slice(rows)
 end
 
+---Pulls specimens of given moduli.
+---@param by_phase { bulk: lamina.array, fusion: lamina.array } each [specimen, member]
+---@return lamina.plate_batch
+function Plate:pull(by_phase)
+  local moduli = self.mesh:assign(by_phase)
+  local solution <close> = self.solver:solve(moduli)
+  local force = solution:reaction("top", "y") --[[@as lamina.array]]
+  return { moduli = moduli, strain = solution:strain "yy", stress = force / self.width }
+end
+
+---@return lamina.array y of each row of nodes
+function Plate:row_edges() return self.mesh:nodes():take(self.mesh:edge "left"):slice({}, 2) end
+
 ---@private
 ---@param o lamina.specimens
 ---@param rows [integer, integer]
@@ -96,10 +109,7 @@ function Plate:solve_rows(o, rows)
       first = o.first + rows[1] - 1,
     }
   end
-  local moduli = self.mesh:assign(by_region)
-  local solution <close> = self.solver:solve(moduli)
-  local force = solution:reaction("top", "y") --[[@as lamina.array]]
-  return { moduli = moduli, strain = solution:strain "yy", stress = force / self.width }
+  return self:pull(by_region)
 end
 
 ---Solves the specimens all at once.
@@ -135,6 +145,14 @@ function Plate:window(values)
   return self.mesh:grid(values):slice({}, plate.WINDOW.rows, plate.WINDOW.columns)
 end
 
+---The window's values in each phase.
+---@param values lamina.array [specimen, element]
+---@return lamina.phases
+function Plate:phases(values)
+  local window = self:window(values)
+  return { bulk = window:slice({}, { 1, -1, 2 }), fusion = window:slice({}, { 2, -1, 2 }) }
+end
+
 ---The paper's features: counts of the window's strains, as [specimen, bin].
 ---@param strain lamina.array [specimen, element]
 ---@return lamina.array
@@ -153,22 +171,42 @@ end
 function Plate:close() self.solver:close() end
 Plate.__close = Plate.close
 
----@param given? { layers?: [number, number] } thickness of a bulk and of a fusion layer, mm
+---The paper's plate by default. `window` and `histogram` suit only that mesh.
+---@class lamina.plate_options
+---@field layers? [number, number] thickness of a bulk and of a fusion layer, mm
+---@field pairs? integer
+---@field columns? integer
+---@field width? number mm; by default the bulk elements are square
+---@field refine? integer|[integer, integer] as in `mesh.layered`
+---@field clamped? boolean false lets the bottom contract, as a specimen does far from its grips
+
+local RULES = {
+  layers = { "pair", plate.LAYERS },
+  pairs = { "count", plate.PAIRS },
+  columns = { "count", plate.COLUMNS },
+  width = { "positive" },
+  refine = { "count|counts", 1 },
+  clamped = { "boolean", true },
+}
+
+---@param given? lamina.plate_options
 ---@return lamina.plate
 function plate.new(given)
-  local layers = options.read(given, { layers = { "pair", plate.LAYERS } }).layers
-  local width, height = plate.COLUMNS * layers[1], plate.PAIRS * (layers[1] + layers[2])
+  local o = options.read(given, RULES)
+  local layers = o.layers
+  local width, height = o.width or o.columns * layers[1], o.pairs * (layers[1] + layers[2])
   local grid = mesh.layered {
     width = width,
-    columns = plate.COLUMNS,
-    pairs = plate.PAIRS,
+    columns = o.columns,
+    pairs = o.pairs,
     bulk = layers[1],
     fusion = layers[2],
+    refine = o.refine,
   }
   local solver = fem.elastic {
     mesh = grid,
     poisson = plate.POISSON,
-    fix = { bottom = "xy" },
+    fix = o.clamped and { bottom = "xy" } or { bottom = "y", bottom_left = "x" },
     move = { top = { y = plate.STRAIN * height } },
   }
   local self = { mesh = grid, solver = solver, layers = layers, width = width, height = height }

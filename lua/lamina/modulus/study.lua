@@ -1,7 +1,7 @@
 -- The paper's study, and three tests of what its score means: parameters between the trained ones,
 -- validation by re-simulation, and a sweep past its stated limit.
 local array = require "lamina.array"
-local estimator = require "lamina.modulus.estimator"
+local continuous = require "lamina.modulus.continuous"
 local network = require "lamina.modulus.network"
 local options = require "lamina.options"
 local output = require "lamina.output"
@@ -13,7 +13,6 @@ local runtime = require "lamina.runtime"
 local stats = require "lamina.stats"
 local study_report = require "lamina.modulus.study_report"
 local validation = require "lamina.modulus.validation"
-local view = require "lamina.modulus.view"
 
 -- The paper does not list its 24 combinations.
 local BULK_MEANS, FUSION_MEANS, VARIATIONS = { 1500, 2000, 2700 }, { 450, 1100 }, { 0.2, 0.5 }
@@ -56,11 +55,10 @@ end
 ---@class lamina.study
 ---@field o lamina.study_options
 ---@field model lamina.plate
----@field view lamina.plate_view
 ---@field truth lamina.array [specimen, 4]
 ---@field histograms lamina.array
 ---@field paper lamina.regression
----@field continuous lamina.estimator
+---@field continuous lamina.continuous
 ---@field continuous_count integer
 ---@field test { truth: lamina.array, paper: lamina.array }
 ---@field between lamina.trial
@@ -99,7 +97,10 @@ local function try_networks(s, truth, use, label)
   local run = { seed = s.o.seed, first = parameters.first_specimen(use), bar = bar }
   local both = s.model:observe(parameters.specimens(truth, run), function(batch)
     local by_paper = s.paper:predict(s.model:histogram(batch.strain))
-    return array.concat({ by_paper, s.continuous:estimate(s.view:read(batch), batch.stress) }, 2)
+    return array.concat(
+      { by_paper, s.continuous:estimate(s.model:window(batch.strain), batch.stress) },
+      2
+    )
   end)
   return { truth = truth, paper = both:slice({}, { 1, 4 }), continuous = both:slice({}, { 5, 8 }) }
 end
@@ -152,12 +153,12 @@ local function validate(s)
   local run = { seed = s.o.seed, first = parameters.first_specimen "unseen" }
   s.unseen = try_networks(s, truth, "unseen")
   s.unseen.specimen = s.model:solve(parameters.specimens(truth, run))
-  s.unseen.validation = validation.run(s.model, {
-    view = s.view,
-    strain = s.view:read(s.unseen.specimen)[1],
-    estimate = s.unseen.paper[1]:maximum(1), -- a barely trained network can give negative moduli
-    seed = s.o.seed,
-  })
+  local estimate = s.unseen.paper:maximum(1) -- a barely trained network can give negative moduli
+  run.first = parameters.first_specimen "validation"
+  local again =
+    s.model:solve(parameters.specimens(estimate:take(array.ones(validation.COUNT)), run))
+  s.unseen.validation =
+    validation.compare(s.model:phases(s.unseen.specimen.strain), s.model:phases(again.strain))
 end
 
 ---@param s lamina.study
@@ -196,16 +197,14 @@ return function(given)
   local started = runtime.clock()
   local model <close> = plate.new()
   ---@type table
-  local s = { o = o, model = model, view = view.window() }
+  local s = { o = o, model = model }
   -- A small study has small side tests too.
   local size = math.min(o.count / RULES.count[2], 1)
   local function scaled(full, least) return math.max(least, math.floor(full * size)) end
 
   reproduce_paper(s)
-  s.continuous_count = scaled(2560, estimator.LEAST_COUNT)
-  s.continuous = estimator.train(model, {
-    view = s.view,
-    lengths = { 1 },
+  s.continuous_count = scaled(2560, 64)
+  s.continuous = continuous.train(model, {
     count = s.continuous_count,
     epochs = 4 * o.epochs,
     seed = o.seed,

@@ -152,7 +152,7 @@ end
 ---@return lamina.figure
 local function mesh_corner(model)
   local rows, columns = 10, 16
-  local y, width = figures.row_edges(model):slice { 1, rows + 1 }, columns * model.layers[1]
+  local y, width = model:row_edges():slice { 1, rows + 1 }, columns * model.layers[1]
   local figure = plot.figure {
     title = "Mesh, lower left corner",
     x = { label = "x", unit = "mm" },

@@ -5,47 +5,33 @@ local parameters = require "lamina.modulus.parameters"
 
 local validation = { COUNT = 64 }
 
+---@alias lamina.phases { bulk: lamina.array, fusion: lamina.array } strains, each [specimen, ...]
+
 ---@class lamina.validation
----@field view lamina.plate_view
----@field measured lamina.array [point]
----@field simulated lamina.array [specimen, point], under the measured load
----@field observed lamina.array [4]: the measurement's moments, as View:moments gives them
+---@field measured lamina.phases of one specimen
+---@field simulated lamina.phases under the measured load
+---@field observed lamina.array [4]: the measurement's moments
 ---@field expected lamina.array [4]: their mean over the simulated specimens
 ---@field scatter lamina.array [4]: and their standard deviation
 
----@class lamina.validation_options
----@field view lamina.plate_view
----@field strain lamina.array [point], as measured
----@field estimate lamina.array the four parameters, then the correlation length if it is not 1 mm
----@field stress? number the measured stress; without it, the plate's own displacement is applied
----@field seed integer
+---The paper's Table 2: mean and standard deviation of the bulk strains, then of the fusion strains.
+---@param strain lamina.phases
+---@return lamina.array moments [specimen, 4]
+function validation.moments(strain)
+  local bulk, fusion =
+    strain.bulk:reshape { #strain.bulk, -1 }, strain.fusion:reshape { #strain.bulk, -1 }
+  return array.stack({ bulk:mean(2), bulk:std(2), fusion:mean(2), fusion:std(2) }):transpose()
+end
 
----@param model lamina.plate
----@param o lamina.validation_options
+---@param measured lamina.phases
+---@param simulated lamina.phases
 ---@return lamina.validation
-function validation.run(model, o)
-  -- In units of the bulk mean, so that no estimate is out of the fields' range.
-  local unit, e = o.estimate[1], (o.estimate / o.estimate[1]):totable()
-  local simulated = model:observe(
-    {
-      bulk = { e[1], e[2] },
-      fusion = { e[3], e[4] },
-      length = o.estimate:totable()[5],
-      count = validation.COUNT,
-      seed = o.seed,
-      first = parameters.first_specimen "validation",
-    },
-    function(batch)
-      return o.view:read(batch)
-        * (o.stress and (o.stress / unit / batch.stress):reshape { -1, 1 } or 1)
-    end
-  )
-  local moments = o.view:moments(simulated)
+function validation.compare(measured, simulated)
+  local moments = validation.moments(simulated)
   return {
-    view = o.view,
-    measured = o.strain,
+    measured = measured,
     simulated = simulated,
-    observed = o.view:moments(array.stack { o.strain })[1],
+    observed = validation.moments(measured)[1],
     expected = moments:mean(1),
     scatter = moments:std(1),
   }

@@ -6,6 +6,7 @@ local file = require "lamina.nn.file"
 local nn = {
   sequential = core.sequential,
   mse = core.mse,
+  likelihood = core.likelihood,
   cross_entropy = core.cross_entropy,
   adam = core.adam,
   sgd = core.sgd,

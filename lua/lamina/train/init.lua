@@ -5,6 +5,7 @@ local schedules = require "lamina.train.schedules"
 local train = {
   data = require "lamina.train.data",
   fit = require "lamina.train.fit",
+  posterior = require "lamina.train.posterior",
   cosine = schedules.cosine,
   step = schedules.step,
   warmup = schedules.warmup,
