@@ -78,7 +78,7 @@ describe("lamina", function()
       ["-e"] = "option '-e' requires an argument",
       ["modulus study --cont 4"] = "did you mean '--count'?",
       ["modulus study --count 40001"] = "--count must be at most 40000",
-      ["modulus infer a.csv --stress 1 --count 5"] = "--count must be at least 64",
+      ["modulus infer a.csv --stress 1 --count 5"] = "--count must be from 128 to",
       ["modulus study --count"] = "option '--count' requires an argument",
       ["modulus study --count 2.5"] = "--count must be a positive integer, got '2.5'",
       ["modulus study --threads 0"] = "--threads must be an integer from 1 to 256",
@@ -86,7 +86,7 @@ describe("lamina", function()
       [simulate .. "--bulk 1200"] = "as in 1200,400, got '1200'",
       [simulate .. "--bulk -1200,400"] = "--bulk must be a positive mean",
       [infer] = "strains alone fix only ratios",
-      [infer .. "--stress nan"] = "--stress must be a positive number, got 'nan'",
+      [infer .. "--stress nan"] = "--stress must be a positive number, or one for each frame",
       [infer .. "--stress 1e999"] = "got '1e999'",
       [infer .. "--force 10"] = "--force N and --section WxT go together",
       [infer .. "--stress 1 --force 10 --section 2x5"] = "not both",
@@ -108,11 +108,14 @@ describe("lamina", function()
     )
     local out = scratch:check(
       "lamina spy.lua modulus infer a.csv --force 500 --section 25X4 --layers '0.3, .1' "
+        .. "--dic 20,4,5 --subset circle "
         .. "--length-unit um --separator tab --count 1e3 --seed -7 --threads 3"
     )
     assert.same({
-      file = "a.csv",
-      stress = 5,
+      files = { "a.csv" },
+      stress = { 5 },
+      width = 25,
+      dic = { radius = 20, step = 4, strain_radius = 5, subset = "circle" },
       layers = { 0.3, 0.1 },
       reading = { length_unit = "um", separator = "\t" },
       count = 1000,

@@ -131,15 +131,18 @@ describe("frames", function()
     assert.same({ 30 }, { recording.rate, recording.times })
   end)
 
-  it("are refused where their names leave the order in doubt", function()
-    support.assert_refusals {
-      { "could come before or after", series, { "t0.25.csv", "t0.5.csv" } },
-      { "could come before or after", series, { "t_-1.csv", "t_0.csv" } },
-      { "could come before or after", series, { "31.01.2021.csv", "01.02.2021.csv" } },
-      { "not of one series", series, { "f1.csv", "f2.csv", "f2 (1).csv" } },
-      { "the same time", series, { "1.csv", "2.csv", times = "1.csv,0\n2.csv,0\n" } },
-    }
-  end)
+  it(
+    "are refused where their names leave the order in doubt",
+    function()
+      support.assert_refusals {
+        { "could come before or after", series, { "t0.25.csv", "t0.5.csv" } },
+        { "could come before or after", series, { "t_-1.csv", "t_0.csv" } },
+        { "could come before or after", series, { "31.01.2021.csv", "01.02.2021.csv" } },
+        { "not of one series", series, { "f1.csv", "f2.csv", "f2 (1).csv" } },
+        { "the same time", series, { "1.csv", "2.csv", times = "1.csv,0\n2.csv,0\n" } },
+      }
+    end
+  )
 
   it("must be pictures of one depth", function()
     lamina.io.save_image(folder:path "1.png", array.zeros({ 2, 2 }, "u8"))

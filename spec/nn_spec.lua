@@ -331,3 +331,30 @@ describe("optimisers", function()
     )
   end)
 end)
+
+describe("nn.likelihood", function()
+  local loss = nn.likelihood()
+
+  it(
+    "is the logistic density, which is a quarter of one over the scale at its centre",
+    function() assert.near(math.log(4 * 3), loss:value({ { 5, math.log(3) } }, { { 5 } }), 1e-6) end
+  )
+
+  it("has the gradient of finite differences", function()
+    local prediction, target = noise({ 3, 4 }, 1), noise({ 3, 2 }, 2)
+    local gradient = loss:gradient(prediction, target):flatten()
+    for i = 1, 12 do
+      local step = array.range(1, 12):eq(i):reshape { 3, 4 } * 1e-2
+      local slope = (loss:value(prediction + step, target) - loss:value(prediction - step, target))
+        / 2e-2
+      assert.near(slope, gradient[i], 1e-3)
+    end
+  end)
+
+  it("needs two outputs for each target", function()
+    assert.error_matches(
+      function() loss:value({ { 1, 2 } }, { { 1, 2 } }) end,
+      "a centre and a scale"
+    )
+  end)
+end)

@@ -141,3 +141,27 @@ describe("train.fit", function()
     end
   end)
 end)
+
+describe("train.posterior", function()
+  -- The noise grows with x, so one margin for all would cover too much here and too little there.
+  it(
+    "has intervals that cover what they claim, where the noise is low and where it is high",
+    function()
+      local stream = require("lamina.random").stream()
+      local function draw(count, low, high)
+        local x = stream:uniform({ count, 1 }, low, high)
+        return x, 3 * x + x * stream:normal { count, 1 }
+      end
+      local x, y = draw(2000, 0.1, 1)
+      local fitted = train.posterior.fit { x = x, y = y, units = 16, epochs = 40, quiet = true }
+      x, y = draw(2000, 0.1, 1)
+      fitted:calibrate(x, y, 0.9)
+      for _, at in ipairs { 0.2, 0.9 } do
+        x, y = draw(2000, at - 0.05, at + 0.05)
+        local low, high = fitted:interval(fitted:predict(x))
+        assert.near(0.9, (low:le(y) * y:le(high)):mean(), 0.04)
+        assert.near(2 * 1.645 * at, (high - low):mean(), 0.5 * at)
+      end
+    end
+  )
+end)

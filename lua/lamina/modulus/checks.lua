@@ -29,16 +29,17 @@ local CAUSES = {
   extremes = "One place strains far more, or far less, than any in the re-simulated specimens, as \z
     at a crack, a void or a failed match. Inspect the map, and crop or mask the place.",
   moments = "Specimens simulated with the estimate have another mean or scatter of strain.",
-  histograms = "The strains are not distributed as those of lognormal moduli are. A crack, a notch \z
-    or yielding can do that.",
-  independence = "Bulk and fusion vary together more than independent layers do. The strain may be \z
-    more blurred than stated, or a crack or a notch shapes it.",
+  histograms = "The strains are not distributed as those of lognormal moduli are. A crack, a \z
+    notch or yielding can do that.",
+  independence = "Bulk and fusion vary together more than independent layers do. The strain may \z
+    be more blurred than stated, or a crack or a notch shapes it.",
   autocorrelation = "The strain's pattern has another grain than the re-simulated one: it is not \z
-    alike along and across the layers, or has more than one scale, or the stated DIC settings are wrong.",
-  profile = "The strain runs through a layer otherwise than simulated. Check the thicknesses, their \z
-    order (bulk, then fusion) and the DIC settings.",
-  spectra = "The map is smoother or rougher from row to row than the instrument makes it. Check the \z
-    DIC settings, and whether the export was smoothed afterwards.",
+    alike along and across the layers, or has more than one scale, or the stated DIC settings are \z
+    wrong.",
+  profile = "The strain runs through a layer otherwise than simulated. Check the thicknesses, \z
+    their order (bulk, then fusion) and the DIC settings.",
+  spectra = "The map is smoother or rougher from row to row than the instrument makes it. Check \z
+    the DIC settings, and whether the export was smoothed afterwards.",
 }
 
 local checks = { DEVIATIONS = DEVIATIONS }
@@ -134,7 +135,8 @@ local function range(e)
     and length < lengths[2] / 1.02
   if within and math.max(m[2] / m[1], m[4] / m[3]) < simulations.VARIATION[2] / 1.05 then return end
   return ("The estimate lies at the edge of what was simulated: fusion means from %s of the bulk \z
-    mean, standard deviations up to %s of their mean, and correlation lengths of %s to %s mm."):format(
+    mean, standard deviations up to %s of their mean, and correlation lengths of %s to %s \z
+    mm."):format(
     number(ratio[1]),
     number(simulations.VARIATION[2]),
     number(lengths[1]),

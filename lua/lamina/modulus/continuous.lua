@@ -60,10 +60,10 @@ function continuous.train(model, o)
   local truth = draw_prior(o.count, o.seed)
   local bar <close> = progress.start("specimens from the prior", o.count, o.quiet)
   local run = { seed = o.seed, first = parameters.first_specimen "prior", bar = bar }
-  local seen = model:observe(
-    parameters.specimens(truth, run),
-    function(batch) return array.concat({ describe(model:window(batch.strain), batch.stress) }, 2) end
-  )
+  local function observe(batch)
+    return array.concat({ describe(model:window(batch.strain), batch.stress) }, 2)
+  end
+  local seen = model:observe(parameters.specimens(truth, run), observe)
   bar:close()
   local targets = (truth / seen:slice({}, { -1, -1 })):log()
   local regression = network.fit(seen:slice({}, { 1, -2 }), targets, array.range(1, o.count), o)

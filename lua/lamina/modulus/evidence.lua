@@ -17,7 +17,7 @@ local LOGISTIC_STD = math.pi / math.sqrt(3)
 ---@field specimen lamina.measured_specimen
 ---@field view [number, number] mm
 ---@field mean_strain number
----@field layers { pitch: number, tilt: number, drift: lamina.array, significance: number, found: boolean }
+---@field layers lamina.layer_pattern
 ---@field estimator lamina.estimator from here on, after `read`
 ---@field zoom number the set-up's pitch over the specimen's
 ---@field patches lamina.patch[]

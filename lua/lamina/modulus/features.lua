@@ -129,7 +129,8 @@ function Features:add_profile(thirds, step)
   sag = (sag:slice({}, { 1, -2 }) + sag:slice({}, { 2, -1 })) / 2
   local slope = mean(sag * step) / size(step) ^ 2
   self:add("profile.sag", slope)
-  for _, rest in ipairs { { "rest", sag - each(slope) * step }, { "lean", thirds[3] - thirds[1] } } do
+  local rests = { { "rest", sag - each(slope) * step }, { "lean", thirds[3] - thirds[1] } }
+  for _, rest in ipairs(rests) do
     local spread = size(rest[2]) + 5 * FLOOR
     self:add("profile." .. rest[1], spread:log())
     self:add(

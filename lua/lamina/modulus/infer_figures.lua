@@ -126,6 +126,8 @@ end
 ---@param waves lamina.array
 ---@return lamina.array amplitudes [specimen, wave], over the mean strain
 local function spectrum(strips, position, waves)
+  local whole = strips:mean(2):mean(1):isfinite() -- a gap in a column would pass for noise
+  if whole:any() then strips = strips:take(whole:find(), 3) end
   local relative = strips / features.mean(strips):reshape { -1, 1, 1 } - 1
   local rows =
     array.where(relative:isfinite(), relative, 0):transpose({ 2, 1, 3 }):reshape { #position, -1 }

@@ -75,7 +75,8 @@ local function answer(page, result)
     status = "good",
     headline = ("The fusion layers are %.0f%% as stiff as the bulk"):format(100 * ratio),
     text = "Specimens simulated with these moduli reproduce the measured strain. The intervals \z
-      cover the chance of this view, the noise, and what is not known of the instrument and the grips.",
+      cover the chance of this view, the noise, and what is not known of the instrument and the \z
+      grips.",
     figures = shown,
   }
 end
@@ -86,7 +87,8 @@ local function moduli(page, result)
   local e, naive, whole = result.estimate, result.naive, result.laminate
   page:section "Moduli"
   local function row(label, estimate, plain)
-    return { label, number(estimate), number(plain), ("%+.0f"):format(100 * (plain / estimate - 1)) }
+    local miss = ("%+.0f"):format(100 * (plain / estimate - 1))
+    return { label, number(estimate), number(plain), miss }
   end
   page:table {
     caption = "Stress over strain is not the mean modulus: the layers restrain each other, soft \z
@@ -221,11 +223,11 @@ local function method(page, e)
   local lengths, errors, columns = setup.lengths(e.setup), { "Median error (%)" }, { "" }
   page:section "Method"
   page:text(
-    ("%d specimens %s mm wide were simulated, on elements of %g mm that are within %.1f%% \z
-    of a far finer mesh. Their fusion mean is %g to %g of the bulk mean, their standard deviations \z
-    are %g to %g of the means, and their correlation length is %g to %.2g mm. A network learned \z
-    the ratios from statistics of the strain in each layer, and the stress sets their scale. The \z
-    intervals hold 90%% of its errors on specimens kept out of training."):format(
+    ("%d specimens %s mm wide were simulated, on elements of %g mm that are within %.1f%% of a \z
+      far finer mesh. Their fusion mean is %g to %g of the bulk mean, their standard deviations \z
+      are %g to %g of the means, and their correlation length is %g to %.2g mm. A network learned \z
+      the ratios from statistics of the strain in each layer, and the stress sets their scale. \z
+      The intervals hold 90%% of its errors on specimens kept out of training."):format(
       e.about.count,
       number(e.setup.width),
       e.about.element,

@@ -26,7 +26,7 @@ end
 ---@param grid lamina.strain_grid
 ---@return [number, number] mm
 function patches.view(grid)
-  local function side(lines) return (lines[#lines] - lines[1]) * #lines / math.max(#lines - 1, 1) end
+  local function side(at) return (at[#at] - at[1]) * #at / math.max(#at - 1, 1) end
   return { side(grid.x), side(grid.y) }
 end
 
@@ -78,7 +78,7 @@ local function part_of(count, parts, part)
 end
 
 ---@param grid lamina.strain_grid
----@param layers { pitch: number, tilt: number, drift: lamina.array } as `pattern.find` gives them
+---@param layers lamina.layer_pattern
 ---@param s lamina.setup
 ---@return lamina.patch[] those that have a valid cell
 function patches.cut(grid, layers, s)

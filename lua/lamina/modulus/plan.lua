@@ -1,4 +1,5 @@
--- Before anything is printed: the DIC settings for a camera and a print, and the accuracy to expect.
+-- Before anything is printed: the DIC settings for a camera and a print, and the accuracy to
+-- expect.
 local array = require "lamina.array"
 local dic = require "lamina.dic"
 local estimator = require "lamina.modulus.estimator"

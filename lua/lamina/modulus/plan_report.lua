@@ -55,8 +55,8 @@ local function answer(page, result)
     headline = ("One specimen gives the mean moduli to about %.0f%%"):format(
       math.ceil(100 * worse)
     ),
-    text = "These are the median errors on simulated specimens of the expected material. Four times \z
-      the area, in one view or in several specimens, nearly halves them.",
+    text = "These are the median errors on simulated specimens of the expected material. Four \z
+      times the area, in one view or in several specimens, nearly halves them.",
     figures = shown,
   }
 end

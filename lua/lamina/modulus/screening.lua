@@ -81,9 +81,9 @@ local function layering(e)
   if not e.layers.found then
     local where = e.o.layers and ("at a pitch near %s mm"):format(number(pitch)) or "at any pitch"
     return ("No layers were found: the strain does not alternate along the load %s. Either the \z
-      specimen is not a print loaded across its layers, or they are lost in blur or noise. Subsets \z
-      should be under a pitch across, with 8 points or more to a pitch; a higher load lifts the \z
-      layers out of the noise."):format(where)
+      specimen is not a print loaded across its layers, or they are lost in blur or noise. \z
+      Subsets should be under a pitch across, with 8 points or more to a pitch; a higher load \z
+      lifts the layers out of the noise."):format(where)
   elseif not e.o.layers and (pitch < PITCH_RANGE[1] or pitch > PITCH_RANGE[2]) then
     return ("The strain alternates every %s mm, which is unlike the layers of a print. Check the \z
       unit of length, or state the thicknesses."):format(number(pitch, 3))

@@ -77,7 +77,7 @@ end
 ---@param stated? "exact"|table
 ---@param stream lamina.stream
 ---@return lamina.shot[] shots
----@return lamina.array about [specimen, 5]: zoom, unloaded noise, and the instrument's three targets
+---@return lamina.array about [specimen, 5]: zoom, unloaded noise, and the last three targets
 local function draw_shots(s, stated, stream)
   local shots, about, size = {}, {}, simulations.GROUP
   for i = 1, simulations.BATCH // size do

@@ -143,8 +143,8 @@ local function scores(page, s, result)
   page:text(("Under a prescribed displacement, doubling every modulus changes no strain, so a \z
       histogram fixes only ratios. The paper's network gives moduli in MPa because each \z
       of its combinations has a ratio of its own. The continuous network learned from %d \z
-      specimens with parameters drawn at random, and takes its scale from the stress; \z
-      modulus infer works that way."):format(s.continuous_count))
+      specimens with parameters drawn at random, and takes its scale from the \z
+      stress."):format(s.continuous_count))
   page:figure(between)
 end
 
