@@ -166,8 +166,7 @@ describe("modulus.infer", function()
         { "'count' must be from 128", infer, { count = 5 } },
         { "two positive thicknesses", infer, { layers = { 0.4, 0 } } },
         { "a radius of 2 to 250", infer, { dic = { radius = 900, step = 1, strain_radius = 2 } } },
-        { "pixel", infer, { reading = { length_unit = "px" } } },
-      }
+        }
     end
   )
 
@@ -181,8 +180,8 @@ describe("modulus.infer", function()
       "vic2d/img0-08312022144853-100.csv",
     } do
       local files = { data .. "/dic/export-" .. name }
-      local o =
-        { files = files, stress = 10, pixel = 0.05, out = scratch:path "real", quiet = true }
+      local o = { files = files, stress = 10, out = scratch:path "real", quiet = true }
+      o.pixel = not name:find "B0010" and 0.05 or nil
       assert.is_false(modulus.infer(o).fits_model)
       assert.matches("No layers were found", scratch:read "real/report.html")
     end
