@@ -1,6 +1,7 @@
 -- Order statistics, scores, and the preparation of data for learning.
 local classification = require "lamina.stats.classification"
 local core = require "lamina.core.stats"
+local detection = require "lamina.stats.detection"
 local regression = require "lamina.stats.regression"
 local sampling = require "lamina.stats.sampling"
 local scalers = require "lamina.stats.scalers"
@@ -15,6 +16,8 @@ local stats = {
   confusion = classification.confusion,
   binary_scores = classification.binary_scores,
   roc = classification.roc,
+  pod = detection.pod,
+  wilson = detection.wilson,
   robust_scaler = scalers.robust_scaler,
   standard_scaler = scalers.standard_scaler,
   variance_filter = scalers.variance_filter,
