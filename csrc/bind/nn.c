@@ -92,7 +92,7 @@ static int network_architecture(lua_State *L) {
     lua_pushstring(L, layer.kind->name);
     lua_rawseti(L, -2, 1);
     for (int j = 0; j < lam_layer_argument_count(layer.kind); j++) {
-      if (layer.kind->settings[j].range == LAM_SETTING_COUNT)
+      if (layer.kind->settings[j].range != LAM_SETTING_FRACTION)
         lua_pushinteger(L, (lua_Integer)layer.settings[j]);
       else lua_pushnumber(L, layer.settings[j]);
       lua_rawseti(L, -2, j + 2);
@@ -132,35 +132,13 @@ static const luaL_Reg methods[] = {{"forward", network_forward},
 
 const laml_type laml_network_type = {"lamina.network", release, describe, methods};
 
-/* Pushes a copy of the list of layers at `arg`. */
-static const lam_layer *push_layers(lua_State *L, int arg, int64_t *count) {
-  luaL_checktype(L, arg, LUA_TTABLE);
-  *count = 0;
-  for (lua_pushnil(L); lua_next(L, arg); lua_pop(L, 1), ++*count)
-    if (!lua_isinteger(L, -2))
-      laml_raise(L,
-                 "options follow the list of layers, as in nn.sequential({ ... }, { seed = 1 })");
-  lam_layer *layers = lua_newuserdatauv(L, (size_t)*count * sizeof *layers, 0);
-  for (int64_t i = 0; i < *count; i++) {
-    lua_rawgeti(L, arg, i + 1);
-    const lam_layer *layer = laml_test_object(L, -1, &laml_layer_type);
-    if (!layer)
-      laml_raise(L, "item %" PRId64 " must be a layer, such as nn.relu(), got %s", i + 1,
-                 laml_test_object(L, -1, &laml_network_type) ? "a network" : luaL_typename(L, -1));
-    layers[i] = *layer;
-    lua_pop(L, 1);
-  }
-  return layers;
-}
-
 static int nn_sequential(lua_State *L) {
   laml_check_keys(L, 2, LAML_NAMES("seed"));
   uint64_t seed = (uint64_t)laml_opt_integer(L, 2, "seed", 1);
-  int64_t count = 0;
-  const lam_layer *layers = push_layers(L, 1, &count);
+  const laml_chain *chain = laml_push_chain(L, 1);
   lam_context *ctx = laml_context(L);
   lam_network **slot = laml_new_object(L, &laml_network_type);
-  laml_check(L, lam_network_create(ctx, layers, count, slot));
+  laml_check(L, lam_network_create(ctx, chain->layers, chain->count, slot));
   float *storage = laml_new_array(L, LAM_F32, 2, LAML_SHAPE(2, (*slot)->size))->data;
   lua_setiuservalue(L, -2, 1);
   lam_network_initialise(ctx, *slot, seed, storage, storage + (*slot)->size);

@@ -12,6 +12,15 @@ typedef struct {
   int first_trained; /* the first layer with parameters */
 } backward_job;
 
+/* Adds the gradients that come round the branches which start at a layer. */
+static void close_skips(const backward_job *job, int layer, int64_t first, int64_t count) {
+  for (int i = layer + 1; i < job->net->layer_count; i++) {
+    if (i - lam_layer_branch(&job->net->layers[i]) != layer) continue;
+    lam_pass pass = lam_tape_pass(job->ctx, job->net->tape, i, first, count);
+    pass.layer->kind->backward_skipped(&pass);
+  }
+}
+
 static void backward_range(void *argument, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const backward_job *job = argument;
@@ -19,6 +28,7 @@ static void backward_range(void *argument, int64_t begin, int64_t end, int worke
     lam_pass pass = lam_tape_pass(job->ctx, job->net->tape, i, begin, end - begin);
     if (i == job->first_trained) pass.input_gradient = NULL;
     pass.layer->kind->backward(&pass);
+    if (pass.input_gradient) close_skips(job, i, begin, end - begin);
   }
 }
 
@@ -61,8 +71,7 @@ lam_status lam_network_backward(lam_context *ctx, lam_network *net, const lam_ar
     LAM_TRY(receive(ctx, tape, gradient));
     net->recorded = false; /* layers write their gradients over what they had kept */
     if (first > 0) lam_tape_replay(ctx, tape);
-    lam_parallel_for(ctx, tape->samples, lam_ceil_div(tape->samples, net->threads), backward_range,
-                     &job);
+    lam_parallel_for(ctx, tape->samples, lam_tape_grain(tape), backward_range, &job);
     lam_parallel_for(ctx, net->threads, 1, differentiate_parts, &job);
   }
   return LAM_OK;

@@ -106,8 +106,8 @@ static void replay_range(void *argument, int64_t begin, int64_t end, int worker)
 }
 
 void lam_tape_replay(lam_context *ctx, const lam_tape *tape) {
-  lam_parallel_for(ctx, tape->samples, lam_ceil_div(tape->samples, tape->net->threads),
-                   replay_range, &(forward_job){.ctx = ctx, .tape = tape});
+  lam_parallel_for(ctx, tape->samples, lam_tape_grain(tape), replay_range,
+                   &(forward_job){.ctx = ctx, .tape = tape});
 }
 
 /* From the last part to the first, which the backward pass then finds on the tape. */
@@ -116,8 +116,7 @@ static lam_status record(lam_context *ctx, lam_tape *tape, const lam_array *inpu
   for (int64_t part = lam_ceil_div(tape->batch, tape->room) - 1; part >= 0; part--) {
     lam_tape_seek(tape, part * tape->room);
     lam_array rows = lam_array_narrow(input, 0, tape->first, tape->samples, 1);
-    LAM_TRY(run(ctx, tape, &rows, output + tape->first * width,
-                lam_ceil_div(tape->samples, tape->net->threads)));
+    LAM_TRY(run(ctx, tape, &rows, output + tape->first * width, lam_tape_grain(tape)));
   }
   return LAM_OK;
 }

@@ -4,16 +4,27 @@
 #include <stdio.h>
 
 extern const lam_layer_kind lam_linear, lam_relu, lam_tanh, lam_sigmoid, lam_silu, lam_dropout,
-    lam_softmax, lam_lstm, lam_last, lam_average;
+    lam_softmax, lam_lstm, lam_last, lam_average, lam_conv, lam_max_pool, lam_upsample;
 
 const lam_layer_kind *const lam_layer_kinds[] = {
-    &lam_linear,  &lam_relu, &lam_tanh, &lam_sigmoid, &lam_silu, &lam_dropout,
-    &lam_softmax, &lam_lstm, &lam_last, &lam_average, NULL};
+    &lam_linear,  &lam_relu,     &lam_tanh,     &lam_sigmoid, &lam_silu,
+    &lam_dropout, &lam_softmax,  &lam_lstm,     &lam_last,    &lam_average,
+    &lam_conv,    &lam_max_pool, &lam_upsample, &lam_join,    NULL};
 
 int64_t lam_shape_count(const lam_shape *shape) {
   int64_t count = 1;
   for (int axis = 0; axis < shape->rank; axis++) count *= shape->size[axis];
   return count;
+}
+
+int lam_layer_branch(const lam_layer *layer) {
+  return layer->kind == &lam_join ? (int)layer->settings[0] : 0;
+}
+
+lam_status lam_layer_expect_image(lam_context *ctx, const lam_layer_plan *plan) {
+  if (plan->input.rank == LAM_IMAGE_RANK) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL, "expects samples x rows x columns x channels, got %d axes",
+                  plan->input.rank + 1);
 }
 
 int lam_layer_setting_count(const lam_layer_kind *kind) {
@@ -33,6 +44,9 @@ static lam_status check_setting(lam_context *ctx, const lam_layer_kind *kind, in
   if (setting->range == LAM_SETTING_FRACTION && !(value >= 0 && value < 1))
     return lam_fail(ctx, LAM_EINVAL, "%s: %s must be at least 0 and below 1, got %g", kind->name,
                     setting->name, value);
+  if (setting->range == LAM_SETTING_WINDOW && !(value <= LAM_MAX_WINDOW && fmod(value, 2) == 1))
+    return lam_fail(ctx, LAM_EINVAL, "%s: %s must be an odd integer in 1..%d, got %.15g",
+                    kind->name, setting->name, LAM_MAX_WINDOW, value);
   bool is_span = setting->range == LAM_SETTING_SPAN;
   if (setting->range == LAM_SETTING_FRACTION || (is_span && isnan(value))) return LAM_OK;
   int least = is_span ? 2 : 1;

@@ -9,6 +9,10 @@
 #include "base/random.h"
 
 enum { LAM_MAX_SETTINGS = 6, LAM_MAX_PARAMETERS = 4, LAM_MAX_FEATURES = 1 << 24 };
+enum { LAM_MAX_WINDOW = 31 };
+
+/* The axes of a sample that is an image. */
+enum { LAM_ROWS, LAM_COLS, LAM_CHANNELS, LAM_IMAGE_RANK };
 
 /* The shape of one sample or one parameter. */
 typedef struct {
@@ -24,6 +28,7 @@ typedef struct {
   enum {
     LAM_SETTING_COUNT,    /* 1..LAM_MAX_FEATURES */
     LAM_SETTING_FRACTION, /* [0, 1) */
+    LAM_SETTING_WINDOW,   /* odd, 1..LAM_MAX_WINDOW */
     LAM_SETTING_SPAN,     /* 2..LAM_MAX_FEATURES; an option, given by name after the others */
   } range;
 } lam_setting;
@@ -53,6 +58,12 @@ typedef struct {
   int64_t workspace; /* floats that last from `forward` to the end of the backward pass */
   int64_t shared;    /* more of them, that serve all samples together */
   double cost;       /* multiplications, roughly; decides whether threads pay */
+  /* Of images: */
+  int zoom;      /* 1 if the layer doubles the rows and columns, -1 if it halves them */
+  int64_t reach; /* rows that it reads above and below the one it writes */
+  /* Given to a join: */
+  lam_shape skipped; /* its second input */
+  int branch_zoom;   /* the sum over the layers that were skipped */
 } lam_layer_plan;
 
 /* A range of samples on its way through a layer. Buffers are contiguous, and start at the range. */
@@ -62,11 +73,13 @@ typedef struct {
   const lam_layer_plan *plan;
   int64_t first, samples; /* the range, within its batch */
   const float *weights[LAM_MAX_PARAMETERS];
-  const float *input;
+  const float *input, *skipped;
+  int64_t above, below; /* rows of the input beyond the plan's, if that is a band of an image */
   float *output, *workspace, *shared;
   /* In training only: */
   const float *output_gradient;
   float *input_gradient; /* NULL in the first layer with parameters, where the backward pass ends */
+  float *skipped_gradient;
   float *gradients[LAM_MAX_PARAMETERS];
   bool accumulate;   /* add to them: these samples are not the first of their batch */
   lam_stream stream; /* the layer's own */
@@ -89,6 +102,8 @@ struct lam_layer_kind {
   void (*forward)(const lam_pass *pass);
   /* Writes the input's gradient, and leaves in the workspace what `differentiate` needs. */
   void (*backward)(const lam_pass *pass);
+  /* Of a join only: adds to the gradient of its second input, once the branch has written it. */
+  void (*backward_skipped)(const lam_pass *pass);
   /* Given all samples on the tape, writes share `part` of `parts` of the parameters' gradients. The
    * shares divide the parameters, never the samples, so their number changes no sum. */
   void (*differentiate)(const lam_pass *pass, int part, int parts);
@@ -96,6 +111,15 @@ struct lam_layer_kind {
 
 /* Every kind, then NULL. */
 extern const lam_layer_kind *const lam_layer_kinds[];
+
+/* Ends a skip connection. Its one setting counts the layers before it that form the branch. */
+extern const lam_layer_kind lam_join;
+
+/* That count, or 0 for a layer of another kind. */
+int lam_layer_branch(const lam_layer *layer);
+
+/* For the plan of a layer that takes only images. */
+lam_status lam_layer_expect_image(lam_context *ctx, const lam_layer_plan *plan);
 
 /* How many settings there are, and how many of them are not options. */
 int lam_layer_setting_count(const lam_layer_kind *kind);

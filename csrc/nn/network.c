@@ -22,6 +22,10 @@ lam_status lam_network_create(lam_context *ctx, const lam_layer layers[], int64_
   if (count < 1 || count > LAM_MAX_LAYERS)
     return lam_fail(ctx, LAM_EINVAL, "a network has 1 to %d layers, got %" PRId64, LAM_MAX_LAYERS,
                     count);
+  for (int i = 0; i < count; i++)
+    if (lam_layer_branch(&layers[i]) > i)
+      return lam_fail(ctx, LAM_EINVAL, "layer %d, %s: reaches back past the first layer", i + 1,
+                      lam_layer_describe(&layers[i]).text);
   lam_network *net = lam_calloc(ctx, 1, sizeof *net + (size_t)count * sizeof *layers);
   if (!net) return LAM_ENOMEM;
   net->layer_count = (int)count;

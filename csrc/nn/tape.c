@@ -10,6 +10,9 @@ enum { LINE_FLOATS = LAM_ALIGNMENT / sizeof(float) };
 /* Multiplications below which a thread costs more than it saves. */
 static const double THREAD_COST = 1.5e6;
 
+/* Images go through in ranges this small, so that each layer finds its input in the cache. */
+static const double RANGE_FLOATS = 1 << 18;
+
 lam_tape *lam_tape_create(lam_context *ctx, const lam_network *net) {
   size_t stages = (size_t)net->layer_count + 1;
   lam_tape *tape = lam_calloc(ctx, 1, sizeof *tape + stages * sizeof *tape->stages);
@@ -40,6 +43,12 @@ static lam_status plan_layer(lam_context *ctx, const lam_network *net, int index
                   reason);
 }
 
+static void plan_branch(lam_stage *join, int layers) {
+  if (layers == 0) return;
+  join->plan.skipped = join[-layers].plan.input;
+  for (int i = 1; i <= layers; i++) join->plan.branch_zoom += join[-i].plan.zoom;
+}
+
 lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *input, bool training) {
   lam_shape shape = {.rank = input->rank - 1};
   memcpy(shape.size, input->shape + 1, (size_t)shape.rank * sizeof *shape.size);
@@ -57,7 +66,10 @@ lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *inpu
                                   .output = shape,
                                   .cost = (double)width},
                          .width = width};
-    if (i < tape->net->layer_count) LAM_TRY(plan_layer(ctx, tape->net, i, &stage->plan));
+    if (i < tape->net->layer_count) {
+      plan_branch(stage, lam_layer_branch(&tape->net->layers[i]));
+      LAM_TRY(plan_layer(ctx, tape->net, i, &stage->plan));
+    }
     shape = stage->plan.output;
     tape->shared += (double)stage->plan.shared;
     tape->cost += stage->plan.cost;
@@ -118,6 +130,12 @@ int lam_tape_threads(const lam_context *ctx, const lam_tape *tape, int64_t sampl
   return (int)fmax(1, fmin(worth, (double)lam_min(ctx->threads, samples)));
 }
 
+int64_t lam_tape_grain(const lam_tape *tape) {
+  int64_t share = lam_ceil_div(tape->samples, tape->net->threads);
+  if (tape->stages[0].plan.input.rank != LAM_IMAGE_RANK) return share;
+  return lam_min(share, (int64_t)ceil(RANGE_FLOATS / tape->floats));
+}
+
 lam_array lam_tape_view(const lam_tape *tape, int stage, int64_t first, int64_t count) {
   const lam_stage *at = &tape->stages[stage];
   const lam_shape *sample = &at->plan.input;
@@ -132,12 +150,14 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
   const lam_network *net = tape->net;
   const lam_stage *before = &tape->stages[layer];
   const lam_stage *after = before + 1;
+  const lam_stage *fork = before - lam_layer_branch(&net->layers[layer]);
   lam_pass pass = {.ctx = ctx,
                    .layer = &net->layers[layer],
                    .plan = &before->plan,
                    .first = tape->first + first,
                    .samples = count,
                    .input = before->values + first * before->width,
+                   .skipped = fork->values + first * fork->width,
                    .output = after->values + first * after->width,
                    .workspace = before->workspace + first * before->plan.workspace,
                    .shared = before->shared};
@@ -147,6 +167,7 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
   }
   if (!tape->training) return pass;
   pass.input_gradient = before->gradients + first * before->width;
+  pass.skipped_gradient = fork->gradients + first * fork->width;
   pass.output_gradient = after->gradients + first * after->width;
   pass.accumulate = tape->first > 0;
   pass.stream = net->stream;

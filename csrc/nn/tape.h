@@ -43,6 +43,9 @@ void lam_tape_replay(lam_context *ctx, const lam_tape *tape);
 /* How many threads a pass over that many samples can keep busy. */
 int lam_tape_threads(const lam_context *ctx, const lam_tape *tape, int64_t samples);
 
+/* The samples in each range of a training pass. */
+int64_t lam_tape_grain(const lam_tape *tape);
+
 /* The values of samples [first, first + count) at a stage; without data before the reservation. */
 lam_array lam_tape_view(const lam_tape *tape, int stage, int64_t first, int64_t count);
 

@@ -52,6 +52,26 @@ function layers.last() end
 ---@return lamina.layer
 function layers.average() end
 
+---Convolves samples x rows x columns x channels, with zeros beyond the edges, and adds a bias.
+---@param inputs integer channels
+---@param outputs integer channels
+---@param size integer the odd side of the filter
+---@return lamina.layer
+function layers.conv(inputs, outputs, size) end
+
+---Keeps the largest of each 2 x 2 pixels. Odd sizes round up.
+---@return lamina.layer
+function layers.pool() end
+
+---Repeats each pixel 2 x 2 times.
+---@return lamina.layer
+function layers.upsample() end
+
+---Ends a skip connection round the layers before it; `nn.skip` counts them for you.
+---@param count integer
+---@return lamina.layer
+function layers.join(count) end
+
 ---@class lamina.network
 local Network = {}
 
@@ -125,6 +145,11 @@ local nn = { layers = layers }
 ---@param options? { seed?: integer }
 ---@return lamina.network
 function nn.sequential(list, options) end
+
+---Runs the layers, and puts their output after its own input along the last axis.
+---@param list lamina.layer[]
+---@return lamina.layer
+function nn.skip(list) end
 
 ---The mean squared error over all items.
 ---@return lamina.loss

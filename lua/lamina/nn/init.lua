@@ -5,6 +5,7 @@ local file = require "lamina.nn.file"
 ---@class lamina.nn: lamina.layers
 local nn = {
   sequential = core.sequential,
+  skip = core.skip,
   mse = core.mse,
   likelihood = core.likelihood,
   cross_entropy = core.cross_entropy,
