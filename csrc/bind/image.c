@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "bind/array.h"
 #include "bind/options.h"
+#include "image/contours.h"
 #include "image/curves.h"
 #include "image/gaussian.h"
 #include "image/median.h"
@@ -204,6 +205,38 @@ static int image_regions(lua_State *L) {
   return 2;
 }
 
+static void contours_describe(lua_State *L, const void *object) {
+  lua_pushfstring(L, "%I corners", (lua_Integer)((const lam_contours *)object)->count);
+}
+
+static const laml_type contours_type = {"lamina.contours", lam_free, contours_describe, no_methods};
+
+/* Pushes the polygon that begins at `corners`, and returns how many it has. */
+static int64_t push_polygon(lua_State *L, const lam_corner *corners) {
+  int64_t count = 1;
+  while (!corners[count - 1].last) count++;
+  double(*points)[2] = laml_new_array(L, LAM_F64, 2, LAML_SHAPE(count, 2))->data;
+  for (int64_t i = 0; i < count; i++) {
+    points[i][0] = corners[i].column + 1;
+    points[i][1] = corners[i].row + 1;
+  }
+  return count;
+}
+
+static int image_contours(lua_State *L) {
+  lam_frames image = check_frames(L, 1, IMAGE_OR_SEQUENCE);
+  float level = (float)luaL_checknumber(L, 2);
+  lam_contours **contours = laml_new_object(L, &contours_type);
+  lua_toclose(L, -1);
+  laml_check(L, lam_image_contours(laml_context(L), &image, level, contours));
+  lua_newtable(L);
+  for (int64_t corner = 0, polygon = 1; corner < (*contours)->count; polygon++) {
+    corner += push_polygon(L, (*contours)->corners + corner);
+    lua_rawseti(L, -2, polygon);
+  }
+  return 1;
+}
+
 int luaopen_lamina_core_image(lua_State *L) {
   static const luaL_Reg functions[] = {{"trend", image_trend},
                                        {"normalise", image_normalise},
@@ -212,6 +245,7 @@ int luaopen_lamina_core_image(lua_State *L) {
                                        {"mean_curve", image_mean_curve},
                                        {"curves", image_curves},
                                        {"regions", image_regions},
+                                       {"contours", image_contours},
                                        {"correlation", image_correlation},
                                        {"fold_stripes", image_fold_stripes},
                                        {"stripe_steps", image_stripe_steps},

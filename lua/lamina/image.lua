@@ -168,4 +168,33 @@ function image.regions(mask, given)
   return core.regions(to_mask(mask), o.connectivity == 8, o.least)
 end
 
+---@class lamina.contour
+---@field points lamina.array [corner, 2]: column and row; the last corner joins the first
+---@field area number in pixels, negative for a hole
+
+---@param points lamina.array
+---@return number
+local function signed_area(points)
+  local following = array.concat { points:slice { 2, -1 }, points:slice { 1, 1 } }
+  local x, y = points:slice({}, 1), points:slice({}, 2)
+  return (x:matmul(following:slice({}, 2)) - y:matmul(following:slice({}, 1))) / 2
+end
+
+---The outlines and holes of the part of an image above a level, to a fraction of a pixel.
+---@param values lamina.array|table [row, col]
+---@param level number
+---@return lamina.contour[]
+function image.contours(values, level)
+  values = to_array(values, "the image")
+  if values:rank() ~= 2 then
+    fail("expected an image [row, col], got the shape %s", table.concat(values:shape(), " x "))
+  end
+  options.read({ level = level }, { level = { "number", required = true } })
+  local contours = {}
+  for i, points in ipairs(core.contours(values, level)) do
+    contours[i] = { points = points, area = signed_area(points) }
+  end
+  return contours
+end
+
 return image

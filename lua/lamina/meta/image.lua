@@ -56,6 +56,12 @@ function core.correlation(a, b) end
 ---@return lamina.region[] regions
 function core.regions(mask, corners, least) end
 
+---The closed polygons round the pixels above a level, each `[corner, 2]` of column and row.
+---@param values lamina.array|table
+---@param level number
+---@return lamina.array[]
+function core.contours(values, level) end
+
 ---Averages maps of thin and thick stripes over each thin one and each third of a thick one.
 ---@param maps lamina.array [map, row, col], NaN where there is no value
 ---@param position lamina.array [row], rising, in periods
