@@ -6,6 +6,7 @@ local options = require "lamina.options"
 local render_table = require "lamina.report.table"
 local split = require "lamina.plot.split"
 local style = require "lamina.report.style"
+local viewer = require "lamina.report.viewer"
 
 ---@class lamina.reports
 local report = { number = html.number }
@@ -16,6 +17,7 @@ local report = { number = html.number }
 ---@field private lead string the answer
 ---@field private blocks string[]
 ---@field private counts table<string, integer> of captioned figures and tables
+---@field private has_viewer? boolean
 local Page = { __name = "lamina.report" }
 Page.__index = Page
 
@@ -28,7 +30,7 @@ local PAGE = [[
 <link rel="icon" href="data:,">
 %s
 <style>
-%s</style>
+%s%s</style>
 </head>
 <body>
 <header>%s%s</header>
@@ -36,7 +38,7 @@ local PAGE = [[
 %s
 %s
 </main>
-</body>
+%s</body>
 </html>
 ]]
 
@@ -214,16 +216,28 @@ function Page:figure(given)
   return self:add(template:format(columns, images, self:caption("Figure", o.caption)))
 end
 
+---Adds a sequence with a slider for its frames, and the curve of the pixel under the pointer.
+---@param given lamina.viewer_options
+---@return lamina.report self
+function Page:viewer(given)
+  local o = options.read(given, viewer.RULES)
+  local markup = viewer.markup(o)
+  self.has_viewer = true
+  return self:add("<figure>" .. markup .. self:caption("Figure", o.caption) .. "</figure>")
+end
+
 ---Returns the page.
 ---@return string
 function Page:html()
   return PAGE:format(
     html.element("title", self.title),
     style,
+    self.has_viewer and viewer.STYLE or "",
     html.element("h1", self.title),
     html.element("p", self.subtitle),
     self.lead,
-    table.concat(self.blocks, "\n")
+    table.concat(self.blocks, "\n"),
+    self.has_viewer and viewer.SCRIPT or ""
   )
 end
 

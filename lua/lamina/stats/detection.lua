@@ -39,7 +39,8 @@ end
 ---@param odds any log odds, a number or an array
 ---@return any
 local function probability(odds)
-  return 1 / (1 + (array.is(odds) and (-odds):exp() or math.exp(-odds)))
+  if type(odds) == "number" then return 1 / (1 + math.exp(-odds)) end
+  return 1 / (1 + (-odds --[[@as lamina.array]]):exp())
 end
 
 ---@param trials lamina.trials
