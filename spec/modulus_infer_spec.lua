@@ -166,7 +166,7 @@ describe("modulus.infer", function()
         { "'count' must be from 128", infer, { count = 5 } },
         { "two positive thicknesses", infer, { layers = { 0.4, 0 } } },
         { "a radius of 2 to 250", infer, { dic = { radius = 900, step = 1, strain_radius = 2 } } },
-        }
+      }
     end
   )
 

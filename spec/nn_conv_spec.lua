@@ -1,6 +1,7 @@
 local array = require "lamina.array"
 local nn = require "lamina.nn"
 local random = require "lamina.random"
+local runtime = require "lamina.runtime"
 local support = require "spec.support"
 
 local assert_near = support.assert_near
@@ -163,5 +164,72 @@ describe("nn.skip", function()
     assert.error_matches(function() run({ 1, 4 }, nn.relu(), nn.join(2)) end, "past the first")
     assert.error_matches(function() nn.skip {} end, "one list of layers")
     assert.error_matches(function() nn.skip { nn.relu } end, "item 1 must be a layer")
+  end)
+end)
+
+describe("a network on images", function()
+  it("trains the same bytes on any number of threads", function()
+    local x, y = noise({ 5, 30, 27, 3 }, 1), noise({ 5, 30, 27, 2 }, 2)
+    local function train()
+      local net = unet(nn.relu())
+      local adam = nn.adam(net)
+      for _ = 1, 2 do
+        net:backward(nn.mse():gradient(net:forward(x), y))
+        adam:step()
+      end
+      return net:predict(x):bytes()
+    end
+    local alone = support.with(runtime.threads, 1, train)
+    for threads = 2, 4 do
+      assert.is_true(alone == support.with(runtime.threads, threads, train))
+    end
+  end)
+
+  it("predicts in bands the bytes that it gives whole images in training", function()
+    local pool, up, conv = nn.pool(), nn.upsample(), nn.conv(8, 8, 3)
+    local widen = nn.linear(3, 8)
+    for _, case in ipairs {
+      { unet(nn.relu()), { 1, 203, 141, 3 } },
+      { unet(nn.relu()), { 2, 3, 7001, 3 } },
+      { nn.sequential { widen, up, conv, up }, { 2, 151, 150, 3 } },
+      { nn.sequential { widen, conv, pool, conv, pool }, { 1, 601, 330, 3 } },
+      {
+        nn.sequential { widen, nn.skip { pool, pool, pool, conv, up, up, up } },
+        { 1, 401, 333, 3 },
+      },
+    } do
+      local net <close>, x = case[1], noise(case[2], 1)
+      local whole = net:forward(x):bytes()
+      for _, threads in ipairs { 1, 3 } do
+        local banded = support.with(runtime.threads, threads, function() return net:predict(x) end)
+        assert.is_true(whole == banded:bytes())
+      end
+    end
+  end)
+
+  it("predicts a tall image in little memory, and finds a pixel that is not finite", function()
+    local net, x = unet(nn.relu()), array.zeros({ 2, 1000, 50, 3 }, "f32")
+    local function predict()
+      return support.with(runtime.threads, 1, function() return net:predict(x) end)
+    end
+    collectgarbage()
+    support.with(runtime.memory_limit, runtime.memory() + 8e6, function()
+      assert.same({ 2, 1000, 50, 2 }, predict():shape())
+      assert.error_matches(function() net:forward(x) end, "not enough memory")
+    end)
+    x:slice(2, 700, 9)[1] = 0 / 0
+    assert.error_matches(predict, "the input is not finite in row 2")
+    net:parameters()["2.bias"][1] = 0 / 0
+    assert.error_matches(predict, "layer 2, conv%(16, 5, 5%): the output is not finite in row 1")
+  end)
+
+  it("comes back from its file", function()
+    local net, x, path = unet(nn.relu()), noise({ 1, 9, 6, 3 }, 1), os.tmpname()
+    finally(function() os.remove(path) end)
+    net:parameters()["5.bias"]:assign(0.5)
+    nn.save(path, net)
+    local loaded = nn.load(path)
+    assert.same(net:architecture(), loaded:architecture())
+    assert.equal(net:predict(x):bytes(), loaded:predict(x):bytes())
   end)
 end)

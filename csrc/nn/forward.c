@@ -5,6 +5,7 @@
 
 #include "base/array_view.h"
 #include "base/parallel.h"
+#include "nn/band.h"
 #include "nn/finite.h"
 #include "nn/tape.h"
 
@@ -15,19 +16,13 @@ enum { BLOCK_SAMPLES = 96, BLOCK_FLOATS = 1 << 22 };
  * each part but one forward again: up to a third more time, for a fraction of the memory. */
 static const double TAPE_FLOATS = 1 << 27;
 
-/* A sample that is not finite, and the first stage at which it is not. */
-typedef struct {
-  int64_t sample;
-  int stage;
-} fault;
-
 typedef struct {
   lam_context *ctx;
   const lam_tape *tape;
   const lam_array *input;
   float *output;
   int64_t grain;
-  fault *faults; /* the earliest that each worker has met */
+  lam_fault *faults; /* the earliest that each worker has met */
 } forward_job;
 
 /* The first of `count` samples from `slot` on that is not finite at a stage, or `count`. */
@@ -38,13 +33,13 @@ static int64_t first_bad_sample(const lam_stage *stage, int64_t slot, int64_t co
 
 /* Only the two ends are checked; the stages between are searched once there is a fault to place. */
 static void check_range(const lam_tape *tape, int64_t slot, int64_t begin, int64_t count,
-                        fault *earliest) {
+                        lam_fault *earliest) {
   int64_t bad = lam_min(first_bad_sample(&tape->stages[0], slot, count),
                         first_bad_sample(&tape->stages[tape->net->layer_count], slot, count));
   if (bad == count || begin + bad >= earliest->sample) return;
   int stage = 0;
   while (first_bad_sample(&tape->stages[stage], slot + bad, 1) == 1) stage++;
-  *earliest = (fault){begin + bad, stage};
+  *earliest = (lam_fault){begin + bad, stage};
 }
 
 static void run_layers(const lam_context *ctx, const lam_tape *tape, int64_t slot, int64_t count) {
@@ -73,7 +68,7 @@ static void forward_range(void *argument, int64_t begin, int64_t end, int worker
   check_range(tape, slot, begin, count, &job->faults[worker]);
 }
 
-static lam_status report(lam_context *ctx, const lam_network *net, fault first) {
+static lam_status report(lam_context *ctx, const lam_network *net, lam_fault first) {
   if (first.stage == 0)
     return lam_fail(ctx, LAM_EINVAL, "the input is not finite in row %" PRId64, first.sample + 1);
   return lam_fail(ctx, LAM_ENUMERIC,
@@ -87,13 +82,12 @@ static lam_status run(lam_context *ctx, const lam_tape *tape, const lam_array *i
                       int64_t grain) {
   int64_t samples = input->shape[0];
   int workers = lam_parallel_workers(ctx, samples, grain);
-  fault faults[LAM_MAX_THREADS];
-  fault first = {.sample = samples};
+  lam_fault faults[LAM_MAX_THREADS];
+  lam_fault first = {.sample = samples};
   for (int i = 0; i < workers; i++) faults[i] = first;
   forward_job job = {ctx, tape, input, output, grain, faults};
   lam_parallel_for(ctx, samples, grain, forward_range, &job);
-  for (int i = 0; i < workers; i++)
-    if (faults[i].sample < first.sample) first = faults[i];
+  for (int i = 0; i < workers; i++) lam_fault_lower(&first, faults[i]);
   if (first.sample == samples) return LAM_OK;
   first.sample += tape->first;
   return report(ctx, tape->net, first);
@@ -140,6 +134,11 @@ lam_status lam_network_forward(lam_context *ctx, lam_network *net, const lam_arr
 static lam_status predict(lam_context *ctx, lam_tape *tape, const lam_array *input, float *output) {
   LAM_TRY(lam_tape_plan(ctx, tape, input, false));
   int64_t samples = input->shape[0];
+  if (lam_tape_holds_images(tape) && tape->floats > BLOCK_FLOATS) {
+    lam_fault first = {.sample = samples};
+    LAM_TRY(lam_predict_bands(ctx, tape, input, output, &first));
+    return first.sample == samples ? LAM_OK : report(ctx, tape->net, first);
+  }
   int64_t block = lam_min(BLOCK_SAMPLES, (int64_t)(BLOCK_FLOATS / tape->floats));
   block = lam_max(1, lam_min(block, lam_ceil_div(samples, lam_tape_threads(ctx, tape, samples))));
   int64_t room = block * lam_parallel_workers(ctx, samples, block);

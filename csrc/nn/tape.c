@@ -130,9 +130,15 @@ int lam_tape_threads(const lam_context *ctx, const lam_tape *tape, int64_t sampl
   return (int)fmax(1, fmin(worth, (double)lam_min(ctx->threads, samples)));
 }
 
+bool lam_tape_holds_images(const lam_tape *tape) {
+  for (int i = 0; i <= tape->net->layer_count; i++)
+    if (tape->stages[i].plan.input.rank != LAM_IMAGE_RANK) return false;
+  return true;
+}
+
 int64_t lam_tape_grain(const lam_tape *tape) {
   int64_t share = lam_ceil_div(tape->samples, tape->net->threads);
-  if (tape->stages[0].plan.input.rank != LAM_IMAGE_RANK) return share;
+  if (!lam_tape_holds_images(tape)) return share;
   return lam_min(share, (int64_t)ceil(RANGE_FLOATS / tape->floats));
 }
 

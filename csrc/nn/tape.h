@@ -24,6 +24,18 @@ struct lam_tape {
   lam_stage stages[];
 };
 
+/* A sample that is not finite, and the first stage at which it is not. */
+typedef struct {
+  int64_t sample;
+  int stage;
+} lam_fault;
+
+static inline void lam_fault_lower(lam_fault *earliest, lam_fault other) {
+  if (other.sample < earliest->sample ||
+      (other.sample == earliest->sample && other.stage < earliest->stage))
+    *earliest = other;
+}
+
 /* NULL if memory runs out. */
 lam_tape *lam_tape_create(lam_context *ctx, const lam_network *net);
 void lam_tape_free(lam_tape *tape); /* accepts NULL */
@@ -42,6 +54,9 @@ void lam_tape_replay(lam_context *ctx, const lam_tape *tape);
 
 /* How many threads a pass over that many samples can keep busy. */
 int lam_tape_threads(const lam_context *ctx, const lam_tape *tape, int64_t samples);
+
+/* Whether every planned stage is an image. */
+bool lam_tape_holds_images(const lam_tape *tape);
 
 /* The samples in each range of a training pass. */
 int64_t lam_tape_grain(const lam_tape *tape);
