@@ -5,7 +5,7 @@
 local array = require "lamina.array"
 local base64 = require "lamina.core.base64"
 
-local MOST_VALUES, MOST_PIXELS, MOST_FRAMES = 1600000, 65536, 150
+local MOST_VALUES, MOST_PIXELS, MOST_FRAMES = 1500000, 65536, 150
 local STEPS = 254 -- the bytes 1 to 255; 0 is NaN
 
 ---@param values lamina.array

@@ -85,7 +85,7 @@ function figures.annotated(result, film, view)
   local when = report.number(from, 3) .. (to > from and " to " .. report.number(to, 3) or "")
   when = film.timed and when .. " s" or (to > from and "frames " or "frame ") .. when
   local ends = robust_range(view.values)
-  local reach = ends and math.max(-ends[1], ends[2])
+  local reach = ends and math.min(math.max(-ends[1], ends[2]), view.ceiling)
   local figure = map(result, "Contrast to sound material, " .. when, {
     values = view.values,
     colours = "diverging",

@@ -1,8 +1,8 @@
 -- What `thermo inspect` tells its user. Depths are shown only for a recording that fits the model.
+local contrast = require "lamina.thermo.inspect_contrast"
 local figures = require "lamina.thermo.inspect_figures"
 local inspect_table = require "lamina.thermo.inspect_table"
 local report = require "lamina.report"
-local soundness = require "lamina.thermo.soundness"
 
 local METHODS = {
   network = "A network, trained on plates simulated round the calibration, marked the defects.",
@@ -89,8 +89,8 @@ end
 ---@param seen table
 ---@return lamina.figure picture, lamina.sound_reference reference, lamina.contrast_view view
 local function annotate(result, seen)
-  local reference = soundness.reference(seen.film.frames, seen.labels)
-  local view = soundness.clearest(seen.film.frames, seen.labels, reference)
+  local reference = contrast.reference(seen.film.frames, seen.labels)
+  local view = contrast.clearest(seen.film.frames, seen.labels, reference)
   return figures.annotated(result, seen.film, view), reference, view
 end
 
@@ -191,10 +191,14 @@ end
 ---@param gallery table[]
 local function classics(page, result, gallery)
   if #gallery == 0 then return end
-  local plots, notes = { columns = 3, caption = "Views that need no model and no training." }, {}
+  local plots = { columns = 3, caption = "Views that need no model and no training." }
+  local notes, titles = {}, {} -- neighbours share a note that is the same
   for i, entry in ipairs(gallery) do
     plots[i] = figures.classic(result, entry)
-    notes[#notes + 1] = entry.note and ("%s: %s"):format(entry.title, entry.note)
+    titles[#titles + 1] = entry.title
+    if i == #gallery or gallery[i + 1].note ~= entry.note then
+      notes[#notes + 1], titles = ("%s. %s"):format(table.concat(titles, "; "), entry.note), {}
+    end
   end
   page:section("Classic images"):figure(plots):list(notes)
 end
@@ -229,7 +233,10 @@ function inspect_report.page(result, seen)
   local page = report.new { title = "Thermographic inspection", subtitle = seen.film.name }
   local picture, reference, view = annotate(result, seen)
   answer(page, result)
-  page:figure { picture, caption = "Red is warmer than sound material, and blue cooler." }
+  page:figure {
+    picture,
+    caption = "Red is warmer than sound material, and blue cooler. Strong defects may run off the scale.",
+  }
   defects(page, result)
   recording(page, result, seen.film, reference, view)
   detection(page, result, seen)

@@ -4,13 +4,15 @@
 -- rise of the pixels outside the defects. No model enters, so it holds where the calibration fails.
 local array = require "lamina.array"
 local image = require "lamina.image"
+local stats = require "lamina.stats"
 
-local soundness = {}
+local contrast = {}
 
 local AT_REST = 0.005 -- of the whole rise, above the coolest frame
 local DEGREE = 4 -- of the gain: enough for a lamp's spot, too little for a defect
 local LEAST_SOUND = 0.25 -- of the view; less cannot hold the gain's polynomial
 local WINDOWS = 24
+local FAINT = 0.2 -- the quantile of the defects' pixels that must show, so that no strong one decides
 
 ---@class lamina.sound_reference
 ---@field curve lamina.array [frame]
@@ -20,7 +22,7 @@ local WINDOWS = 24
 ---@param frames lamina.array
 ---@param labels lamina.array 0 outside the defects
 ---@return lamina.sound_reference
-function soundness.reference(frames, labels)
+function contrast.reference(frames, labels)
   local sound = labels:eq(0)
   if sound:mean() < LEAST_SOUND then sound:fill(1) end
   local curve = image.area_curve(frames, sound):astype "f64"
@@ -40,6 +42,7 @@ end
 ---@field values lamina.array [row, col]
 ---@field first integer frame
 ---@field last integer
+---@field ceiling number a colour scale that reaches further would hide the faint defects
 
 ---The mean contrast of the run of frames in which the defects stand out most from the rest, or,
 ---without defects, of the warmest run.
@@ -47,22 +50,25 @@ end
 ---@param labels lamina.array
 ---@param reference lamina.sound_reference
 ---@return lamina.contrast_view
-function soundness.clearest(frames, labels, reference)
+function contrast.clearest(frames, labels, reference)
   local sound, defective = labels:eq(0), labels:ne(0)
   local length, best, best_merit = math.ceil(#frames / WINDOWS), nil, nil
   for first = 1, #frames, length do
     local span = { first, math.min(first + length - 1, #frames) }
     local merit = reference.curve:slice(span):mean()
     local values = frames:slice(span):mean(1) - reference.offset - reference.gain * merit
+    local ceiling = math.huge
     if defective:any() and sound:any() then
-      local signal, clutter = values:select(defective):abs():mean(), values:select(sound):std()
-      merit = clutter > 0 and signal / clutter or signal
+      local signal = stats.quantile(values:select(defective):abs(), FAINT)
+      local clutter = values:select(sound):std() + 1e-30
+      merit, ceiling = signal / clutter, 4 * math.max(signal, clutter)
     end
     if not best or merit > best_merit then
-      best, best_merit = { values = values, first = span[1], last = span[2] }, merit
+      best, best_merit =
+        { values = values, first = span[1], last = span[2], ceiling = ceiling }, merit
     end
   end
   return assert(best)
 end
 
-return soundness
+return contrast
