@@ -13,6 +13,7 @@ local FOLDER = select(2, ...):match "^(.*)viewer%.lua$"
 ---@class lamina.viewer_options
 ---@field frames lamina.array|table [frame, row, col]
 ---@field times? lamina.array|number[] in seconds
+---@field timed? boolean false if the times are the frames' numbers
 ---@field label? string
 ---@field unit? string
 ---@field colours? string|(integer|string)[]
@@ -27,6 +28,7 @@ local viewer = {}
 viewer.RULES = {
   frames = { "array", required = true },
   times = { "array" },
+  timed = { "boolean", true },
   label = { "string", "Value" },
   unit = { "string", "" },
   colours = { "string|table", "thermal" },
@@ -115,7 +117,8 @@ function viewer.markup(o)
   local reference = o.reference and read_reference(o.reference, frames)
   local data, bytes = pack(frames, times, reference, o.frame)
   data.height, data.width, data.pixel = frames:size(2), frames:size(3), o.pixel
-  data.timed, data.label, data.unit = o.times ~= nil, text.clean(o.label), text.clean(o.unit)
+  data.timed = o.timed and o.times ~= nil
+  data.label, data.unit = text.clean(o.label), text.clean(o.unit)
   data.reference = reference and text.clean(reference.label)
   data.colours = { raw = colours.map(o.colours), contrast = colours.map "diverging" }
   data.outlines = read_outlines(o.outlines)

@@ -40,7 +40,9 @@ end
 ---@return any
 local function probability(odds)
   if type(odds) == "number" then return 1 / (1 + math.exp(-odds)) end
-  return 1 / (1 + (-odds --[[@as lamina.array]]):exp())
+  return 1 / (
+      1 + (-odds --[[@as lamina.array]]):exp()
+    )
 end
 
 ---@param trials lamina.trials

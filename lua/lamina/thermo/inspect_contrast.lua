@@ -11,8 +11,24 @@ local contrast = {}
 local AT_REST = 0.005 -- of the whole rise, above the coolest frame
 local DEGREE = 4 -- of the gain: enough for a lamp's spot, too little for a defect
 local LEAST_SOUND = 0.25 -- of the view; less cannot hold the gain's polynomial
-local WINDOWS = 24
-local FAINT = 0.2 -- the quantile of the defects' pixels that must show, so that no strong one decides
+local WINDOWS = 16
+local FAINT = 0.2 -- the quantile of the defects' pixels that must show
+local EYE = 1.5 -- pixels over which a reader averages noise
+
+---@param labels lamina.array
+---@return lamina.array
+local function sound_pixels(labels)
+  local sound = labels:eq(0)
+  return sound:mean() >= LEAST_SOUND and sound or array.ones(sound:shape(), "u8")
+end
+
+---@param map lamina.array
+---@param sound lamina.array
+---@return lamina.array
+local function surface(map, sound)
+  local degree = math.min(DEGREE, (math.min(#map, map:size(2)) - 1) // 4)
+  return image.trend(map, { degree = degree, mask = sound })
+end
 
 ---@class lamina.sound_reference
 ---@field curve lamina.array [frame]
@@ -23,8 +39,7 @@ local FAINT = 0.2 -- the quantile of the defects' pixels that must show, so that
 ---@param labels lamina.array 0 outside the defects
 ---@return lamina.sound_reference
 function contrast.reference(frames, labels)
-  local sound = labels:eq(0)
-  if sound:mean() < LEAST_SOUND then sound:fill(1) end
+  local sound = sound_pixels(labels)
   local curve = image.area_curve(frames, sound):astype "f64"
   local swing = curve:max() - curve:min()
   -- In transmission, defects warm up while the sound material still rests.
@@ -32,8 +47,7 @@ function contrast.reference(frames, labels)
   local resting = warmth:le(warmth:min() + AT_REST * swing):find()
   local offset = frames:take(resting, 1):mean(1)
   curve = curve - offset:select(sound):mean()
-  local degree = math.min(DEGREE, (math.min(table.unpack(sound:shape())) - 1) // 4)
-  local rise = image.trend(frames:mean(1) - offset, { degree = degree, mask = sound })
+  local rise = surface(frames:mean(1) - offset, sound)
   local gain = swing > 0 and rise / curve:mean() or array.ones(sound:shape())
   return { curve = curve, gain = gain, offset = offset }
 end
@@ -42,30 +56,43 @@ end
 ---@field values lamina.array [row, col]
 ---@field first integer frame
 ---@field last integer
+---@field merit number
 ---@field ceiling number a colour scale that reaches further would hide the faint defects
 
----The mean contrast of the run of frames in which the defects stand out most from the rest, or,
----without defects, of the warmest run.
+---How well the defects show in a map of contrast.
+---@param values lamina.array
+---@param labels lamina.array
+---@return number merit, number ceiling
+local function visibility(values, labels)
+  local function seen(mask) return image.gaussian(values * mask, { sigma = EYE }):select(mask) end
+  local sound = sound_pixels(labels)
+  local signal = stats.quantile(seen(labels:ne(0)):abs(), FAINT)
+  local merit = signal / (seen(sound):std() + 1e-30)
+  return merit, 4 * math.max(signal, values:select(sound):std())
+end
+
+---The run of frames in which the defects stand out most, or without defects the warmest run, less
+---a smooth surface through its sound pixels. The offset stays in where that is clearer, as in a
+---recording that never shows the plate at rest.
 ---@param frames lamina.array
 ---@param labels lamina.array
 ---@param reference lamina.sound_reference
 ---@return lamina.contrast_view
 function contrast.clearest(frames, labels, reference)
-  local sound, defective = labels:eq(0), labels:ne(0)
-  local length, best, best_merit = math.ceil(#frames / WINDOWS), nil, nil
+  local sound, defective = sound_pixels(labels), labels:any()
+  local length, best = math.ceil(#frames / WINDOWS), nil
   for first = 1, #frames, length do
-    local span = { first, math.min(first + length - 1, #frames) }
-    local merit = reference.curve:slice(span):mean()
-    local values = frames:slice(span):mean(1) - reference.offset - reference.gain * merit
-    local ceiling = math.huge
-    if defective:any() and sound:any() then
-      local signal = stats.quantile(values:select(defective):abs(), FAINT)
-      local clutter = values:select(sound):std() + 1e-30
-      merit, ceiling = signal / clutter, 4 * math.max(signal, clutter)
-    end
-    if not best or merit > best_merit then
-      best, best_merit =
-        { values = values, first = span[1], last = span[2], ceiling = ceiling }, merit
+    local last = math.min(first + length - 1, #frames)
+    local mean = frames:slice({ first, last }):mean(1)
+    for _, map in ipairs { mean - reference.offset, defective and mean or nil } do
+      local values = map - surface(map, sound)
+      local merit, ceiling = reference.curve:slice({ first, last }):mean(), math.huge
+      if defective then
+        merit, ceiling = visibility(values, labels)
+      end
+      if not best or merit > best.merit then
+        best = { values = values, first = first, last = last, merit = merit, ceiling = ceiling }
+      end
     end
   end
   return assert(best)

@@ -126,7 +126,8 @@ local function recording(page, result, film, reference, view)
   page:section "The recording"
   page:viewer {
     frames = film.frames,
-    times = film.timed and film.times or nil,
+    times = film.times,
+    timed = film.timed,
     frame = (view.first + view.last) // 2,
     label = film.kelvin and "Temperature" or "Level",
     unit = film.kelvin and "K" or nil,
@@ -235,7 +236,8 @@ function inspect_report.page(result, seen)
   answer(page, result)
   page:figure {
     picture,
-    caption = "Red is warmer than sound material, and blue cooler. Strong defects may run off the scale.",
+    caption = "Red is warmer than sound material, and blue cooler. Strong defects may run off \z
+      the scale.",
   }
   defects(page, result)
   recording(page, result, seen.film, reference, view)
