@@ -12,13 +12,13 @@ end
 
 local function unet(activation)
   local inner =
-    nn.skip { nn.pool(), nn.conv(24, 32, 3), activation, nn.conv(32, 8, 3), nn.upsample() }
+    nn.skip { nn.pool(), nn.conv(24, 32, 3), activation, nn.conv(32, 16, 3), nn.upsample() }
   return nn.sequential {
     nn.linear(3, 16),
     nn.conv(16, 5, 5),
     activation,
-    nn.skip { nn.pool(), nn.conv(5, 24, 3), activation, inner, nn.conv(32, 9, 3), nn.upsample() },
-    nn.conv(14, 16, 3),
+    nn.skip { nn.pool(), nn.conv(5, 24, 3), activation, inner, nn.conv(40, 19, 3), nn.upsample() },
+    nn.conv(24, 16, 3),
     activation,
     nn.linear(16, 2),
   }
@@ -69,6 +69,8 @@ local RAGGED = {
   { 4, 21, 5, 8, 5 },
   { 12, 11, 33, 37, 3 },
   { 3, 10, 56, 70, 1 },
+  { 4, 9, 24, 40, 3 },
+  { 22, 29, 40, 16, 3 },
 }
 
 describe("nn.conv", function()
@@ -87,6 +89,8 @@ describe("nn.conv", function()
       local rows, cols, inputs, outputs, size = table.unpack(case)
       local net = nn.sequential { nn.conv(2, inputs, 3), nn.conv(inputs, outputs, size) }
       check_gradients(net, noise({ 3, rows, cols, 2 }, 1), 0.1, 1e-4)
+      local alone = nn.sequential { nn.conv(inputs, outputs, size) }
+      check_gradients(alone, noise({ 1, rows, cols, inputs }, 1), 0.1, 1e-4)
     end
   end)
 

@@ -13,32 +13,31 @@ typedef struct {
 } backward_job;
 
 /* Adds the gradients that come round the branches which start at a layer. */
-static void close_skips(const backward_job *job, int layer, int64_t first, int64_t count) {
+static void close_skips(const backward_job *job, int layer, int64_t first, int64_t count,
+                        int worker) {
   for (int i = layer + 1; i < job->net->layer_count; i++) {
     if (i - lam_layer_branch(&job->net->layers[i]) != layer) continue;
-    lam_pass pass = lam_tape_pass(job->ctx, job->net->tape, i, first, count);
+    lam_pass pass = lam_tape_pass(job->ctx, job->net->tape, i, first, count, worker);
     pass.layer->kind->backward_skipped(&pass);
   }
 }
 
 static void backward_range(void *argument, int64_t begin, int64_t end, int worker) {
-  (void)worker;
   const backward_job *job = argument;
   for (int i = job->net->layer_count - 1; i >= job->first_trained; i--) {
-    lam_pass pass = lam_tape_pass(job->ctx, job->net->tape, i, begin, end - begin);
+    lam_pass pass = lam_tape_pass(job->ctx, job->net->tape, i, begin, end - begin, worker);
     if (i == job->first_trained) pass.input_gradient = NULL;
     pass.layer->kind->backward(&pass);
-    if (pass.input_gradient) close_skips(job, i, begin, end - begin);
+    if (pass.input_gradient) close_skips(job, i, begin, end - begin, worker);
   }
 }
 
 static void differentiate_parts(void *argument, int64_t begin, int64_t end, int worker) {
-  (void)worker;
   const backward_job *job = argument;
   const lam_network *net = job->net;
   for (int i = job->first_trained; i < net->layer_count; i++) {
     if (!net->layers[i].kind->differentiate) continue;
-    lam_pass pass = lam_tape_pass(job->ctx, net->tape, i, 0, net->tape->samples);
+    lam_pass pass = lam_tape_pass(job->ctx, net->tape, i, 0, net->tape->samples, worker);
     for (int64_t part = begin; part < end; part++)
       pass.layer->kind->differentiate(&pass, (int)part, net->threads);
   }

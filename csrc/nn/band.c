@@ -49,13 +49,12 @@ static void want(window *w, int64_t first, int64_t end) {
   w->wanted_end = lam_max(w->wanted_end, end);
 }
 
-/* An upsampling writes whole pairs of rows, so the stage after it moves in steps of 2. */
-static void move_window(window *w, int64_t step) {
+static void move_window(window *w, int64_t step, int64_t rows) {
   int64_t first = w->wanted_first / step * step;
   w->dropped = first - w->first;
   w->first = first;
   w->fresh = lam_max(w->end, first);
-  w->end = lam_max(w->fresh, lam_round_up(w->wanted_end, step));
+  w->end = lam_max(w->fresh, lam_min(lam_round_up(w->wanted_end, step), rows));
 }
 
 /* Moves the windows on to the rows that rows [first, end) of the output need. */
@@ -65,13 +64,13 @@ static void advance(const band_job *job, window windows[], int64_t first, int64_
   for (int i = job->last - 1; i >= 0; i--) {
     const lam_stage *stage = &job->tape->stages[i];
     window *out = &windows[i + 1];
-    move_window(out, stage->plan.zoom > 0 ? 2 : 1);
+    move_window(out, stage->plan.step, rows_of(stage + 1));
     want(&windows[i], lam_max(source_row(stage, out->fresh) - stage->plan.reach, 0),
          lam_min(source_row(stage, out->end) + stage->plan.reach, rows_of(stage)));
     int branch = lam_layer_branch(&job->tape->net->layers[i]);
     if (branch) want(&windows[i - branch], out->fresh, out->end);
   }
-  move_window(&windows[0], 1);
+  move_window(&windows[0], 1, rows_of(job->tape->stages));
 }
 
 /* One band on its way through a worker's share of the tape. */
@@ -116,7 +115,7 @@ static void run_layer(const band *b, int index) {
   lam_layer_plan plan = stage->plan;
   plan.input.size[LAM_ROWS] = end - first;
   plan.output.size[LAM_ROWS] = plan.skipped.size[LAM_ROWS] = out->end - out->fresh;
-  lam_pass pass = lam_tape_pass(b->job->ctx, b->job->tape, index, b->worker, 1);
+  lam_pass pass = lam_tape_pass(b->job->ctx, b->job->tape, index, b->worker, 1, b->worker);
   pass.plan = &plan;
   pass.input = row_at(b, index, first);
   pass.skipped = row_at(b, index - lam_layer_branch(pass.layer), first);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "nn/layer.h"
+#include "nn/winograd.h"
 
 enum { INPUTS, OUTPUTS, SIZE };
 enum { WEIGHT, BIAS };
@@ -22,6 +23,7 @@ static lam_convolution convolution_of(const lam_pass *pass, int64_t sample) {
   lam_convolution conv = sizes_of(pass->layer);
   conv.rows = pass->plan->input.size[LAM_ROWS];
   conv.cols = pass->plan->input.size[LAM_COLS];
+  conv.scratch = pass->scratch;
   conv.above = pass->above;
   conv.below = pass->below;
   conv.input = pass->input + sample * lam_shape_count(&pass->plan->input);
@@ -37,8 +39,22 @@ static lam_convolution adjoint_of(lam_convolution conv, const float *output_grad
   return conv;
 }
 
-static int64_t filter_size(lam_convolution conv) {
+/* With fewer channels or pixels, the transforms cost more than they save. */
+static bool suits_winograd(lam_convolution conv, const lam_shape *image) {
+  return conv.size == 3 && lam_min(conv.inputs, conv.outputs) >= LAM_CONV_LANES &&
+         lam_min(image->size[LAM_ROWS], image->size[LAM_COLS]) > LAM_WINOGRAD_SIDE;
+}
+
+static bool uses_winograd(const lam_layer_plan *plan) { return plan->step == LAM_WINOGRAD_SIDE; }
+
+static int64_t filter_size(const lam_layer_plan *plan, lam_convolution conv) {
+  if (uses_winograd(plan)) return lam_winograd_filter_size(&conv);
   return lam_conv_filter_size(conv.size, conv.inputs, conv.outputs);
+}
+
+/* It follows the layer's own in the shared memory. */
+static float *adjoint_filter(const lam_pass *pass) {
+  return pass->shared + filter_size(pass->plan, sizes_of(pass->layer));
 }
 
 static int64_t count_of(const lam_layer *layer, int parameter) {
@@ -65,41 +81,57 @@ static lam_status make_plan(lam_context *ctx, const lam_layer *layer, lam_layer_
   plan->output.size[LAM_CHANNELS] = conv.outputs;
   plan->reach = conv.size / 2;
   plan->cost *= (double)(conv.size * conv.size * conv.outputs);
-  plan->shared = filter_size(conv);
+  if (suits_winograd(conv, &plan->input)) {
+    plan->step = LAM_WINOGRAD_SIDE;
+    plan->scratch = lam_winograd_scratch_size(&conv, plan->training);
+  }
+  plan->shared = filter_size(plan, conv);
   if (!plan->training) return LAM_OK;
-  plan->shared += filter_size(adjoint_of(conv, NULL));
+  plan->shared += filter_size(plan, adjoint_of(conv, NULL));
   plan->workspace = lam_round_up(count_of(layer, WEIGHT) + conv.outputs, LAM_CONV_LANES);
   return LAM_OK;
 }
 
+static void pack(const lam_pass *pass, lam_convolution conv, bool adjoint, float *filter) {
+  const float *weights = pass->weights[WEIGHT];
+  if (uses_winograd(pass->plan))
+    LAM_DISPATCH(pass->ctx, lam_winograd_pack)(&conv, weights, adjoint, filter);
+  else LAM_DISPATCH(pass->ctx, lam_conv_pack)(&conv, weights, adjoint, filter);
+}
+
 static void prepare(const lam_pass *pass) {
-  lam_convolution conv = sizes_of(pass->layer);
-  LAM_DISPATCH(pass->ctx, lam_conv_pack)(&conv, pass->weights[WEIGHT], false, pass->shared);
-  if (!pass->plan->training) return;
-  lam_convolution adjoint = adjoint_of(conv, NULL);
-  float *filter = pass->shared + filter_size(conv);
-  LAM_DISPATCH(pass->ctx, lam_conv_pack)(&adjoint, pass->weights[WEIGHT], true, filter);
+  lam_convolution conv = convolution_of(pass, 0);
+  pack(pass, conv, false, pass->shared);
+  if (pass->plan->training) pack(pass, adjoint_of(conv, NULL), true, adjoint_filter(pass));
 }
 
 static void forward(const lam_pass *pass) {
+  const float *bias = pass->weights[BIAS];
   for (int64_t i = 0; i < pass->samples; i++) {
     lam_convolution conv = convolution_of(pass, i);
     float *y = pass->output + i * lam_shape_count(&pass->plan->output);
-    LAM_DISPATCH(pass->ctx, lam_conv_apply)(&conv, pass->shared, pass->weights[BIAS], y);
+    if (uses_winograd(pass->plan))
+      LAM_DISPATCH(pass->ctx, lam_winograd_apply)(&conv, pass->shared, bias, y);
+    else LAM_DISPATCH(pass->ctx, lam_conv_apply)(&conv, pass->shared, bias, y);
   }
 }
 
 static void backward(const lam_pass *pass) {
+  const float *filter = adjoint_filter(pass);
+  int64_t width = lam_shape_count(&pass->plan->input);
   for (int64_t i = 0; i < pass->samples; i++) {
-    lam_convolution conv = convolution_of(pass, i);
     const float *dy = pass->output_gradient + i * lam_shape_count(&pass->plan->output);
+    float *dx = pass->input_gradient ? pass->input_gradient + i * width : NULL;
     float *dw = pass->workspace + i * pass->plan->workspace;
-    float *db = dw + count_of(pass->layer, WEIGHT);
-    LAM_DISPATCH(pass->ctx, lam_conv_differentiate)(&conv, dy, dw, db);
-    if (!pass->input_gradient) continue;
+    lam_convolution conv = convolution_of(pass, i);
     lam_convolution adjoint = adjoint_of(conv, dy);
-    float *dx = pass->input_gradient + i * lam_shape_count(&pass->plan->input);
-    LAM_DISPATCH(pass->ctx, lam_conv_apply)(&adjoint, pass->shared + filter_size(conv), NULL, dx);
+    LAM_DISPATCH(pass->ctx, lam_conv_bias_gradient)(&conv, dy, dw + count_of(pass->layer, WEIGHT));
+    if (uses_winograd(pass->plan)) {
+      LAM_DISPATCH(pass->ctx, lam_winograd_backward)(&adjoint, filter, conv.input, dx, dw);
+    } else {
+      LAM_DISPATCH(pass->ctx, lam_conv_weight_gradient)(&conv, dy, dw);
+      if (dx) LAM_DISPATCH(pass->ctx, lam_conv_apply)(&adjoint, filter, NULL, dx);
+    }
   }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   int64_t rows, cols;
   int64_t above, below; /* rows of the image that lie beyond these, and that `input` also holds */
   const float *input;
+  float *scratch; /* for the kernels of winograd.h */
 } lam_convolution;
 
 /* The floats in a packed filter: its weights, then one pixel of zeros to stand for the padding. */
@@ -31,9 +32,10 @@ LAM_KERNEL_DECLARE(void, lam_conv_apply,
                    (const lam_convolution *conv, const float *filter, const float *bias,
                     float *output));
 
-/* Overwrites the gradients of the weights and the bias with those of one whole image. */
-LAM_KERNEL_DECLARE(void, lam_conv_differentiate,
-                   (const lam_convolution *conv, const float *output_gradient, float *weights,
-                    float *bias));
+/* Each overwrites a gradient with that of one whole image. */
+LAM_KERNEL_DECLARE(void, lam_conv_weight_gradient,
+                   (const lam_convolution *conv, const float *dy, float *dw));
+LAM_KERNEL_DECLARE(void, lam_conv_bias_gradient,
+                   (const lam_convolution *conv, const float *dy, float *db));
 
 #endif

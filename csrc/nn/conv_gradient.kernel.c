@@ -77,26 +77,29 @@ static void add_strip(const lam_convolution *conv, int64_t begin, int64_t end, c
     }
 }
 
-static void add_pixels(const float *dy, int64_t pixels, int64_t channels, float *sums) {
-  for (int64_t j = 0; j < channels; j += LAM_F32_LANES) {
-    lam_vf32 sum = {0};
-    for (int64_t i = 0; i < pixels; i++) sum += lam_load_some(dy + i * channels + j, channels - j);
-    lam_store_some(sums + j, lam_load_some(sums + j, channels - j) + sum, channels - j);
-  }
+void LAM_KERNEL(lam_conv_weight_gradient)(const lam_convolution *conv, const float *dy, float *dw) {
+  uint64_t denormals = lam_denormals_flush();
+  memset(dw, 0, (size_t)(conv->size * conv->size * conv->inputs * conv->outputs) * sizeof *dw);
+  int64_t strip = lam_max(1, STRIP_FLOATS / (conv->cols * (conv->inputs + conv->outputs)));
+  for (int64_t row = 0; row < conv->rows; row += strip)
+    add_strip(conv, row, lam_min(row + strip, conv->rows), dy, dw);
+  lam_denormals_restore(denormals);
 }
 
-void LAM_KERNEL(lam_conv_differentiate)(const lam_convolution *conv, const float *output_gradient,
-                                        float *weights, float *bias) {
+/* Row by row, which keeps both the rounding error and the chains of additions short. */
+void LAM_KERNEL(lam_conv_bias_gradient)(const lam_convolution *conv, const float *dy, float *db) {
   uint64_t denormals = lam_denormals_flush();
-  int64_t outputs = conv->outputs;
-  memset(weights, 0, (size_t)(conv->size * conv->size * conv->inputs * outputs) * sizeof *weights);
-  memset(bias, 0, (size_t)outputs * sizeof *bias);
-  int64_t strip = lam_max(1, STRIP_FLOATS / (conv->cols * (conv->inputs + outputs)));
-  for (int64_t row = 0; row < conv->rows; row += strip) {
-    int64_t end = lam_min(row + strip, conv->rows);
-    add_strip(conv, row, end, output_gradient, weights);
-    add_pixels(output_gradient + row * conv->cols * outputs, (end - row) * conv->cols, outputs,
-               bias);
+  int64_t channels = conv->outputs;
+  for (int64_t next = 0; next < channels; next += LAM_F32_LANES) {
+    int64_t j = lam_max(0, lam_min(next, channels - LAM_F32_LANES));
+    lam_vf32 total = {0};
+    for (int64_t row = 0; row < conv->rows; row++) {
+      lam_vf32 sum = {0};
+      for (int64_t col = 0; col < conv->cols; col++)
+        sum += lam_load_some(dy + (row * conv->cols + col) * channels + j, channels);
+      total += sum;
+    }
+    lam_store_some(db + j, total, channels);
   }
   lam_denormals_restore(denormals);
 }

@@ -42,9 +42,10 @@ static void check_range(const lam_tape *tape, int64_t slot, int64_t begin, int64
   *earliest = (lam_fault){begin + bad, stage};
 }
 
-static void run_layers(const lam_context *ctx, const lam_tape *tape, int64_t slot, int64_t count) {
+static void run_layers(const lam_context *ctx, const lam_tape *tape, int64_t slot, int64_t count,
+                       int worker) {
   for (int i = 0; i < tape->net->layer_count; i++) {
-    lam_pass pass = lam_tape_pass(ctx, tape, i, slot, count);
+    lam_pass pass = lam_tape_pass(ctx, tape, i, slot, count, worker);
     pass.layer->kind->forward(&pass);
   }
 }
@@ -61,7 +62,7 @@ static void forward_range(void *argument, int64_t begin, int64_t end, int worker
   from.shape[0] = count;
   lam_array to = lam_tape_view(tape, 0, slot, count);
   lam_array_copy(job->ctx, &from, &to);
-  run_layers(job->ctx, tape, slot, count);
+  run_layers(job->ctx, tape, slot, count, worker);
   const lam_stage *last = &tape->stages[tape->net->layer_count];
   memcpy(job->output + begin * last->width, last->values + slot * last->width,
          (size_t)(count * last->width) * sizeof(float));
@@ -94,9 +95,8 @@ static lam_status run(lam_context *ctx, const lam_tape *tape, const lam_array *i
 }
 
 static void replay_range(void *argument, int64_t begin, int64_t end, int worker) {
-  (void)worker;
   const forward_job *job = argument;
-  run_layers(job->ctx, job->tape, begin, end - begin);
+  run_layers(job->ctx, job->tape, begin, end - begin, worker);
 }
 
 void lam_tape_replay(lam_context *ctx, const lam_tape *tape) {

@@ -57,10 +57,12 @@ typedef struct {
   lam_shape input, output;
   int64_t workspace; /* floats that last from `forward` to the end of the backward pass */
   int64_t shared;    /* more of them, that serve all samples together */
+  int64_t scratch;   /* floats that last for one call, on each thread */
   double cost;       /* multiplications, roughly; decides whether threads pay */
   /* Of images: */
   int zoom;      /* 1 if the layer doubles the rows and columns, -1 if it halves them */
   int64_t reach; /* rows that it reads above and below the one it writes */
+  int64_t step;  /* a band of its output must start at a multiple of this row */
   /* Given to a join: */
   lam_shape skipped; /* its second input */
   int branch_zoom;   /* the sum over the layers that were skipped */
@@ -75,7 +77,7 @@ typedef struct {
   const float *weights[LAM_MAX_PARAMETERS];
   const float *input, *skipped;
   int64_t above, below; /* rows of the input beyond the plan's, if that is a band of an image */
-  float *output, *workspace, *shared;
+  float *output, *workspace, *shared, *scratch;
   /* In training only: */
   const float *output_gradient;
   float *input_gradient; /* NULL in the first layer with parameters, where the backward pass ends */

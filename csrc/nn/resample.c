@@ -8,6 +8,7 @@ static lam_status make_plan(lam_context *ctx, const lam_layer *layer, lam_layer_
     int64_t size = plan->input.size[axis];
     plan->output.size[axis] = pools ? lam_ceil_div(size, 2) : 2 * size;
   }
+  plan->step = pools ? 1 : 2;
   plan->zoom = pools ? -1 : 1;
   return LAM_OK;
 }

@@ -57,6 +57,7 @@ lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *inpu
                     lam_array_shape_text(input).text);
   tape->training = training;
   tape->cost = tape->floats = tape->shared = 0;
+  tape->scratch = 0;
   for (int i = 0; i <= tape->net->layer_count; i++) {
     lam_stage *stage = &tape->stages[i];
     int64_t width = lam_shape_count(&shape);
@@ -64,7 +65,8 @@ lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *inpu
                                   .isa = ctx->isa,
                                   .input = shape,
                                   .output = shape,
-                                  .cost = (double)width},
+                                  .cost = (double)width,
+                                  .step = 1},
                          .width = width};
     if (i < tape->net->layer_count) {
       plan_branch(stage, lam_layer_branch(&tape->net->layers[i]));
@@ -74,7 +76,9 @@ lam_status lam_tape_plan(lam_context *ctx, lam_tape *tape, const lam_array *inpu
     tape->shared += (double)stage->plan.shared;
     tape->cost += stage->plan.cost;
     tape->floats += (training ? 2 : 1) * (double)width + (double)stage->plan.workspace;
+    tape->scratch = lam_max(tape->scratch, lam_round_up(stage->plan.scratch, LINE_FLOATS));
   }
+  tape->floats += (double)tape->scratch;
   return LAM_OK;
 }
 
@@ -93,7 +97,7 @@ void lam_tape_seek(lam_tape *tape, int64_t first) {
 static void prepare_layers(const lam_context *ctx, const lam_tape *tape) {
   for (int i = 0; i < tape->net->layer_count; i++) {
     if (!tape->net->layers[i].kind->prepare) continue;
-    lam_pass pass = lam_tape_pass(ctx, tape, i, 0, tape->samples);
+    lam_pass pass = lam_tape_pass(ctx, tape, i, 0, tape->samples, 0);
     pass.layer->kind->prepare(&pass);
   }
 }
@@ -120,6 +124,7 @@ lam_status lam_tape_reserve(lam_context *ctx, lam_tape *tape, int64_t batch, int
     stage->shared = take(&next, stage->plan.shared);
     if (tape->training) stage->gradients = take(&next, room * stage->width);
   }
+  tape->scratches = take(&next, room * tape->scratch);
   lam_tape_seek(tape, 0);
   prepare_layers(ctx, tape);
   return LAM_OK;
@@ -152,7 +157,7 @@ lam_array lam_tape_view(const lam_tape *tape, int stage, int64_t first, int64_t 
 }
 
 lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, int64_t first,
-                       int64_t count) {
+                       int64_t count, int worker) {
   const lam_network *net = tape->net;
   const lam_stage *before = &tape->stages[layer];
   const lam_stage *after = before + 1;
@@ -166,7 +171,8 @@ lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, 
                    .skipped = fork->values + first * fork->width,
                    .output = after->values + first * after->width,
                    .workspace = before->workspace + first * before->plan.workspace,
-                   .shared = before->shared};
+                   .shared = before->shared,
+                   .scratch = tape->scratches + worker * tape->scratch};
   for (int i = 0; i < pass.layer->parameter_count; i++) {
     pass.weights[i] = net->weights + pass.layer->parameters[i].offset;
     pass.gradients[i] = net->gradients + pass.layer->parameters[i].offset;

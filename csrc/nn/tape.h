@@ -16,11 +16,12 @@ struct lam_tape {
   bool training;
   double cost, floats;    /* multiplications and memory for each sample */
   double shared;          /* memory for all samples together */
+  int64_t scratch;        /* the most that a layer needs on one thread */
   int64_t batch;          /* samples whose inputs are kept */
   int64_t room;           /* samples that the other stages have room for */
   int64_t first, samples; /* the part of the batch that they hold */
   int64_t capacity;       /* of `memory`, which only grows */
-  float *memory;
+  float *memory, *scratches;
   lam_stage stages[];
 };
 
@@ -64,8 +65,8 @@ int64_t lam_tape_grain(const lam_tape *tape);
 /* The values of samples [first, first + count) at a stage; without data before the reservation. */
 lam_array lam_tape_view(const lam_tape *tape, int stage, int64_t first, int64_t count);
 
-/* The same samples as a layer sees them. */
+/* The same samples as a layer sees them, on a worker whose number is below the room. */
 lam_pass lam_tape_pass(const lam_context *ctx, const lam_tape *tape, int layer, int64_t first,
-                       int64_t count);
+                       int64_t count, int worker);
 
 #endif
