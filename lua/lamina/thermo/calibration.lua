@@ -6,6 +6,7 @@ local sound_part = require "lamina.thermo.sound"
 local verdict = require "lamina.thermo.verdict"
 
 local LAMP_DEGREE = 4
+local GROWTH_STEPS, CLOSE = 4, 0.02
 local TILES = 12 -- along each side; an area is one of them
 local AREAS = { -- label, then the first row and column of the 4 x 4 tiles to choose from
   { "centre", 5, 5 },
@@ -16,6 +17,15 @@ local AREAS = { -- label, then the first row and column of the 4 x 4 tiles to ch
 }
 
 local calibration = {}
+
+---What is known of a test.
+---@class lamina.thermo_rig
+---@field rate? number frames a second
+---@field pixel? number mm
+---@field thickness number mm
+---@field material lamina.material
+---@field heating number s; a flash is a short heating
+---@field mode "transmission"|"reflection"
 
 ---@class lamina.calibration_area
 ---@field label string
@@ -48,15 +58,19 @@ local function weighted_sum(frames, weights)
   return sum - single:sum() * frames[1] -- what rounding left of the weights' sum
 end
 
----@param map lamina.array
----@param sound lamina.array
----@param plate lamina.array
+---The smooth surface under a map. It grows from the plain pixels to all that lie close to it, so
+---that no corner is left to extrapolation.
+---@param map lamina.array of shares of the mean light
+---@param part lamina.sound_part
 ---@return lamina.array
-local function smooth(map, sound, plate)
-  local seen = map:select(sound)
-  local roomy = math.min(#map, map:size(2)) >= 16 and #seen >= 100
-  local surface = image.trend(map, { degree = roomy and LAMP_DEGREE or 0, mask = sound })
-  local heated = map:select(plate)
+local function smooth(map, part)
+  local roomy = math.min(#map, map:size(2)) >= 16 and part.plain:sum() >= 100
+  local mask, surface = part.plain, map
+  for _ = 1, GROWTH_STEPS do
+    surface = image.trend(map, { degree = roomy and LAMP_DEGREE or 0, mask = mask })
+    mask = (map - surface):abs():le(CLOSE):minimum(part.plate):maximum(part.plain)
+  end
+  local heated = map:select(part.plate)
   return surface:clip(heated:min(), heated:max())
 end
 
@@ -115,7 +129,7 @@ local function soundest_tile(sound, top, left)
 end
 
 ---@param film lamina.film
----@param rig lamina.rig
+---@param rig lamina.thermo_rig
 local function check(film, rig)
   for _, name in ipairs { "thickness", "material", "heating", "mode" } do
     if not rig[name] then error(("a calibration needs the %s"):format(name), 0) end
@@ -125,19 +139,19 @@ end
 
 ---Fits the start of the heating, the ambient, the diffusivity, the losses and the lamp's pattern.
 ---@param film lamina.film
----@param rig lamina.rig
+---@param rig lamina.thermo_rig
 ---@return lamina.calibration
 function calibration.fit(film, rig)
   check(film, rig)
-  local sound, plate = sound_part.find(film.frames)
-  local measured = image.area_curve(film.frames, sound):astype "f64"
+  local part = sound_part.find(film.frames)
+  local measured = image.area_curve(film.frames, part.clear):astype "f64"
   local fit = slab_fit.fit(film.times, measured, rig, { kelvin = film.kelvin })
   local reasons = verdict.reasons(film, rig, measured, fit)
   local light, flow, aged = light_and_flow(film, fit)
-  light, flow = smooth(light, sound, plate):maximum(0), smooth(flow, sound, plate)
+  light, flow = smooth(light, part):maximum(0), smooth(flow, part)
   local areas = {}
   for i, place in ipairs(AREAS) do
-    local rows, columns = soundest_tile(sound, place[2], place[3])
+    local rows, columns = soundest_tile(part.plain, place[2], place[3])
     local rise = light:slice(rows, columns):mean() * fit.rise
     areas[i] = {
       label = place[1],
@@ -158,7 +172,7 @@ function calibration.fit(film, rig)
     stated_diffusivity = fit.stated.diffusivity,
     losses = fit.losses,
     misfit = math.sqrt((residuals ^ 2):mean()) / peak,
-    sound = sound,
+    sound = part.clear,
     lamp = fit.flux * light,
     curve = fit.rise,
     correlation = correlation_with(film.frames, fit.rise),

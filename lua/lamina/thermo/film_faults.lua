@@ -24,7 +24,7 @@ function faults.sample(frames, means)
   return frames:take(array.concat { spread, { means:argmax(), means:argmin() } })
 end
 
----The pixels that are missing throughout, or that swing far less or far more than those round them.
+---The pixels that swing far less or far more than those round them.
 ---@param sample lamina.array [frame, row, col], with the missing values filled in
 ---@return lamina.array u8 [row, col]
 function faults.dead(sample)
@@ -83,7 +83,8 @@ function faults.rescaled(sample)
   local function spread(values) return stats.median((values - stats.median(values)):abs()) end
   local together = pixels:mean(2):std() / math.sqrt(pixels:var(1):mean())
   local pinned = math.max(highs:max() - highs:min(), spread(lows)) < steady / 4
-  return pinned or together < 0.4 and highs:std() < 2 * lows:std() + steady
+  local lopsided = highs:std() > 2 * lows:std() + steady -- a small plate in a wide, cold view
+  return pinned or together < (lopsided and 0.1 or 0.4)
 end
 
 ---Many pixels that stay at the top value, though noise or the rest of the plate should move them.

@@ -6,6 +6,7 @@ local STEFAN_BOLTZMANN = 5.670374419e-8
 local EARLY = 0.01 -- Fourier number up to which no heat has crossed the slab
 local MODES, POWERS = 16, 24 -- each series is then exact to 1e-10
 local LEAST_BIOT, MOST_BIOT = 1e-5, 10
+local GLOWING = 1 / 3 -- of the heating's length: how long an afterglow lasts
 local STAIRS = 12 -- of the radiated flux, in the heating and again in the cooling
 
 local slab = {}
@@ -16,6 +17,7 @@ local slab = {}
 ---@field capacity number J/(m³ K)
 ---@field losses number W/(m² K) on each face
 ---@field heating number s
+---@field afterglow? number the share of its power that the lamp gives for a while after that
 ---@field mode "transmission"|"reflection" whether the far face or the lit one is seen
 
 local ORDERS = array.range(0, MODES - 1)
@@ -76,8 +78,10 @@ end
 ---@param lit boolean
 ---@return lamina.array
 local function pulse(model, times, lit)
-  local both = step(model, array.concat { times, times - model.heating }, lit):reshape { 2, -1 }
-  return both[1] - both[2]
+  local glow = model.afterglow or 0
+  local switches = model.heating * array.from { { 0 }, { 1 }, { 1 + GLOWING } }
+  local steps = step(model, (times - switches):flatten(), lit):reshape { 3, -1 }
+  return (steps[1] - steps[2]) + glow * (steps[2] - steps[3])
 end
 
 ---The rise in K of the seen face, for each W/m² absorbed.

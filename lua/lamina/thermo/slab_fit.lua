@@ -5,11 +5,14 @@ local array = require "lamina.array"
 local slab = require "lamina.thermo.slab"
 
 local INDEPENDENT_ERRORS = 30
-local LEAST_ERROR = 5e-4 -- of the rise
+local LEAST_ERROR = 1.5e-3 -- of the rise: heat that flows sideways can bend a curve as much
 local ROOM, ROOM_SPREAD = 295, 15 -- K
-local USUAL_LOSSES = 12 -- W/(m² K): still air and radiation
-local SPREADS = { diffusivity = 0.5, losses = 0.6, heating = 1 } -- of the logarithms
-local MOST_STEPS, SETTLED, NUDGE = 40, 0.01, 1e-5
+local USUAL_LOSSES = 15 -- W/(m² K): 10 of convection, and the radiation of a dull face
+local USUAL_AFTERGLOW = 0.002
+local SPREADS = { diffusivity = 0.5, losses = 0.6, afterglow = 1, heating = 1 } -- of the logarithms
+local KINK, KINK_FRAMES = 100, 3 -- a bend of 1% of the rise counts as much as the usual error
+local MOST_STEPS, SETTLED, NUDGE = 25, 0.02, 1e-5
+local LEADS = { 0.1, 0.5, 1, 2, 5 } -- delays by which the start may precede the first sign of it
 local MOST_RADIATED = 0.25 -- of the rise; the correction is of first order
 
 local slab_fit = {}
@@ -45,8 +48,12 @@ local function weights_of(times, values)
   local bends = (slopes:slice { 2, -1 } - slopes:slice { 1, -2 }):abs()
     * gaps:slice({ 2, -1 }):minimum(gaps:slice { 1, -2 })
   bends = array.concat { bends:slice { 1, 1 }, bends, bends:slice { -1, -1 } }
+  for _ = 1, KINK_FRAMES do
+    local padded = array.concat { { 0 }, bends, { 0 } }
+    bends = bends:maximum(padded:slice({ 1, -3 }):maximum(padded:slice { 3, -1 }) / 2)
+  end
   local usual = math.max(2 * rise:mean(), 1e-9)
-  return 1 / (rise:maximum(usual) ^ 2 + (30 * bends) ^ 2):sqrt()
+  return 1 / (rise:maximum(usual) ^ 2 + (KINK * bends) ^ 2):sqrt()
 end
 
 ---The ambient and the flux enter linearly, and follow from the other parameters.
@@ -65,7 +72,7 @@ local function levels(problem, shape)
 end
 
 ---@param problem lamina.slab_problem
----@param x lamina.array the start as a share of the recording, then logarithms of fitted over stated
+---@param x lamina.array the start over the film's length, then logarithms of fitted over stated
 ---@param scale? number the size of an error; by default that of this fit
 ---@return lamina.slab_fit
 local function evaluate(problem, x, scale)
@@ -134,31 +141,47 @@ local function descend(problem, x)
   return fit, x
 end
 
----The best of some starts before the curve first climbs and before its peak, for several
----diffusivities.
+---The best of some starts before the curve first climbs and before its peak.
 ---@param problem lamina.slab_problem
+---@param factor number times the stated diffusivity
 ---@return lamina.array x
-local function first_guess(problem)
+local function first_guess(problem, factor)
   local times, values, stated = problem.times, problem.values, problem.stated
   local climb = values:gt(values[1] + 0.1 * (values:max() - values[1])):argmax()
   local onset, peak = times[climb], times[values:argmax()]
-  local gap = climb > 1 and onset - times[climb - 1] or times[2] - times[1]
-  local best, least = nil, math.huge
-  for _, factor in ipairs { 1, 1 / 4, 4 } do
-    local crossing = stated.thickness ^ 2 / (stated.diffusivity * factor)
-    local delay = stated.mode == "transmission" and 0.1 * crossing or gap
-    for _, lead in ipairs { 0.1, 0.5, 1, 2, 5 } do
-      for _, start in ipairs { onset - lead * delay, peak - stated.heating - (lead - 0.1) * delay } do
-        local x = array.zeros(#problem.free + 1)
-        x[1], x[2] = start / times[#times], math.log(factor)
-        local cost = evaluate(problem, x).cost
-        if not best or cost < least then
-          best, least = x, cost
-        end
-      end
+  local delay = times[math.max(climb, 2)] - times[math.max(climb, 2) - 1]
+  if stated.mode == "transmission" then
+    delay = 0.1 * stated.thickness ^ 2 / (stated.diffusivity * factor)
+  end
+  local x = array.zeros(#problem.free + 1)
+  local free_heating = problem.free[#problem.free] == "heating"
+  local heating = free_heating and peak > onset and peak - onset + delay or stated.heating
+  x[2] = math.log(factor)
+  if free_heating then x[#x] = math.log(heating / stated.heating) end
+  local starts, costs = {}, {}
+  for _, lead in ipairs(LEADS) do
+    for _, start in ipairs { onset - lead * delay, peak - heating - (lead - LEADS[1]) * delay } do
+      x[1] = start / times[#times]
+      starts[#starts + 1], costs[#costs + 1] = x[1], evaluate(problem, x).cost
     end
   end
-  return best --[[@as lamina.array]]
+  x[1] = starts[array.from(costs):argmin()]
+  return x
+end
+
+---Losses can mimic a wrong thickness, so one descent may end in the wrong valley.
+---@param problem lamina.slab_problem
+---@return lamina.slab_fit
+---@return lamina.array x
+local function search(problem)
+  local best, place = descend(problem, first_guess(problem, 1))
+  for _, factor in ipairs { 1 / 4, 4 } do
+    local fit, x = descend(problem, first_guess(problem, factor))
+    if fit.cost < best.cost then
+      best, place = fit, x
+    end
+  end
+  return best, place
 end
 
 ---@class lamina.slab_fit_options
@@ -168,7 +191,7 @@ end
 
 ---@param times lamina.array s, rising from about 0
 ---@param values lamina.array
----@param rig lamina.rig with thickness, material, heating and mode
+---@param rig lamina.thermo_rig with thickness, material, heating and mode
 ---@param o lamina.slab_fit_options
 ---@return lamina.slab_fit
 function slab_fit.fit(times, values, rig, o)
@@ -180,17 +203,18 @@ function slab_fit.fit(times, values, rig, o)
     weights = weights_of(times, values),
     room = o.kelvin and math.min(ROOM, values:min()) or nil,
     radiated = 0,
-    free = { "diffusivity", "losses", o.free_heating and "heating" or nil },
+    free = { "diffusivity", "losses", "afterglow", o.free_heating and "heating" or nil },
     stated = {
       thickness = rig.thickness,
       diffusivity = 1e6 * material.conductivity[3] / capacity,
       capacity = capacity,
       losses = USUAL_LOSSES,
       heating = rig.heating,
+      afterglow = USUAL_AFTERGLOW,
       mode = o.mode or rig.mode,
     },
   }
-  local fit, x = descend(problem, first_guess(problem))
+  local fit, x = search(problem)
   if not o.kelvin or fit.ambient <= 0 then return fit end
   local light = { flux = fit.flux, ambient = fit.ambient, emissivity = material.emissivity }
   local radiated = slab.radiated(fit, times - fit.start, light)

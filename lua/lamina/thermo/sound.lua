@@ -9,9 +9,16 @@ local BLUR = 1.5 -- pixels
 local DIMMEST = 0.15 -- of the bright part's rise; dimmer pixels are the plate's surroundings
 local KEPT = 0.5 -- of the plate: defects and their halos may take the rest
 local DEGREES = { 0, 0, 2, 2 } -- flat at first, so that a large defect cannot bend the trend
+local REACH = 0.05 -- of the plate's side
 local MOST_SAMPLES = 4000
 
 local sound = {}
+
+---Masks, u8 [row, col], each within the one before.
+---@class lamina.sound_part
+---@field plate lamina.array the pixels that are heated
+---@field plain lamina.array the half of them that departs least from the usual shape
+---@field clear lamina.array the half of those that lies farthest from defects
 
 ---The frames' means over a few spans of time, which are shorter where the plate changes fast.
 ---@param frames lamina.array
@@ -40,9 +47,19 @@ local function quantiles(maps, mask, share)
   return stats.quantile(values, share, 2):astype("f32"):reshape { -1, 1, 1 }
 end
 
+---Heat flows sideways, so a defect shifts the curves far beyond its visible halo.
+---@param kept lamina.array
+---@param score lamina.array [1, row, col], high at defects
+---@param plate lamina.array
+---@return lamina.array u8 the half of `kept` that has the fewest defects round it
+local function far_from_defects(kept, score, plate)
+  local sigma = REACH * math.sqrt(plate:sum())
+  local crowding = image.gaussian(score:sqrt(), { sigma = sigma })
+  return crowding[1]:le(quantiles(crowding, kept, 0.5):max()):minimum(kept)
+end
+
 ---@param frames lamina.array f32 [frame, row, col]
----@return lamina.array sound u8 [row, col]
----@return lamina.array plate u8 [row, col]: the pixels that are heated
+---@return lamina.sound_part
 function sound.find(frames)
   local rows, columns = frames:size(2), frames:size(3)
   local spans = spans_of(frames)
@@ -50,16 +67,17 @@ function sound.find(frames)
   local height = centred:std(1):astype "f32"
   local plate = height:ge(DIMMEST * stats.quantile(height, 0.95))
   local shapes, kept = centred / (height + 1e-20), plate
+  local score
   for _, degree in ipairs(DEGREES) do
     local curved = degree > 0 and math.min(rows, columns) >= 16 and kept:sum() >= 100
     local departures = curved and image.detrend(shapes, { degree = degree, mask = kept })
       or shapes - quantiles(shapes, kept, 0.5)
     local usual = quantiles(departures:abs(), plate, 0.5)
     departures = departures / (usual + 0.2 * usual:min() + 1e-6)
-    local score = (departures * departures):sum(1):astype("f32"):reshape { 1, rows, columns }
+    score = (departures * departures):sum(1):astype("f32"):reshape { 1, rows, columns }
     kept = score[1]:le(quantiles(score, plate, KEPT):max()):minimum(plate)
   end
-  return kept, plate
+  return { plate = plate, plain = kept, clear = far_from_defects(kept, score, plate) }
 end
 
 return sound

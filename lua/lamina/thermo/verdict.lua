@@ -39,7 +39,7 @@ local function heating_differs(film, fit, freed)
 end
 
 ---@param film lamina.film
----@param rig lamina.rig
+---@param rig lamina.thermo_rig
 ---@param measured lamina.array the mean of the sound pixels in each frame
 ---@param fit lamina.slab_fit
 ---@return string? cause
@@ -61,7 +61,7 @@ local function cause(film, rig, measured, fit)
 end
 
 ---@param film lamina.film
----@param rig lamina.rig
+---@param rig lamina.thermo_rig
 ---@param measured lamina.array the mean of the sound pixels in each frame
 ---@param fit lamina.slab_fit to that curve
 ---@return string[] reasons none if the model fits
