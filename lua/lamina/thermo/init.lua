@@ -2,10 +2,18 @@
 -- Each function loads on first use, so that a simulation does not wait for the study's modules.
 
 ---@class lamina.thermo
+---@field contrast fun(frames: lamina.array, options?: table): lamina.array
+---@field tsr fun(frames: lamina.array, options: table): lamina.tsr
+---@field phase fun(frames: lamina.array, options?: table): lamina.array, lamina.array, lamina.array
+---@field components fun(frames: lamina.array, options?: table): lamina.array, ...
 ---@field plates table
 ---@field simulate fun(options?: lamina.thermo_simulate_options): table, string
 ---@field study fun(options?: lamina.thermo_study_options): table, string
 local thermo = {}
+
+for _, name in ipairs { "contrast", "tsr", "phase", "components" } do
+  thermo[name] = function(...) return require("lamina.thermo.classics")[name](...) end
+end
 
 local MODULES = { plates = true, simulate = true, study = true }
 
