@@ -10,7 +10,9 @@ local stats = require "lamina.stats"
 local anomalies = {}
 
 local STAGES = 8
-local TREND_DEGREE = 3
+local TREND_DEGREE = 2
+local TREND_ROUNDS = 4
+local LARGE = 0.02 -- of the view
 local SOUND_SHARE = 0.7 -- of the view's inner part, nearest to the trend, that it is fitted to
 local FAINTEST = 5e-4 -- of the signal: less counts as noise even in a noise-free simulation
 local MOST_SPOTS = 400
@@ -26,22 +28,31 @@ local function is_defect(found, taken)
   return found.prominence > (rim > LIKE_A_RIM and RIM_PROMINENCE or PROMINENCE)
 end
 
----Less the lamp's pattern and the camera's stripes. The trend is fitted away from the border and
----from what stands out, so that it does not swallow a large defect.
----@param means lamina.array [stage, row, col]
+---Less the camera's column stripes.
+---@param maps lamina.array [stage, row, col]
 ---@return lamina.array
-local function flatten(means)
-  local inner = array.zeros(means[1]:shape(), "u8")
-  local down, across = #inner // 10 + 1, inner:size(2) // 10 + 1
-  inner:slice({ down, -down }, { across, -across }):fill(1)
-  local maps = image.detrend(means, { degree = TREND_DEGREE, mask = inner })
-  for _ = 1, 3 do
-    local spread = (maps * maps):sum(1)
-    local mask = spread:le(stats.quantile(spread:select(inner), SOUND_SHARE)):minimum(inner)
-    maps = image.detrend(means, { degree = TREND_DEGREE, mask = mask })
-  end
+local function destriped(maps)
   local stripes = stats.median(image.remove_background(maps, { radius = 2 }), 2)
   return maps - stripes:astype("f32"):reshape { #maps, 1, -1 }
+end
+
+---Less the lamp's pattern, fitted away from the border, known defects and whatever stands out.
+---@param means lamina.array [stage, row, col]
+---@param taken lamina.array u8 [row, col]
+---@return lamina.array
+local function flattened(means, taken)
+  local free = array.zeros(taken:shape(), "u8")
+  local down, across = #free // 10 + 1, free:size(2) // 10 + 1
+  free:slice({ down, -down }, { across, -across }):fill(1)
+  free = free:gt(taken)
+  local mask, maps = free, means
+  for _ = 1, TREND_ROUNDS do
+    local fits, flat = pcall(image.detrend, means, { degree = TREND_DEGREE, mask = mask })
+    if not fits then break end -- defects leave too little of the view
+    local spread = (flat * flat):sum(1)
+    maps, mask = flat, spread:le(stats.quantile(spread:select(free), SOUND_SHARE)):minimum(free)
+  end
+  return maps
 end
 
 ---Draws a hill with its own heights, so that the outline at a half falls between pixels.
@@ -55,6 +66,23 @@ local function draw(probability, found)
   window:assign(window:maximum(array.where(found.inside, heights, foot)))
 end
 
+---Draws the defects on which spots lie.
+---@param probability lamina.array
+---@param maps lamina.array [stage, row, col]
+---@param spots lamina.outlier[]
+---@param least number pixels in a defect
+local function outline(probability, maps, spots, least)
+  local taken = probability:gt(0.5)
+  for i = 1, math.min(#spots, MOST_SPOTS) do
+    local spot = spots[i]
+    local found = taken:get(spot.row, spot.col) == 0 and hill.at(maps, spot, taken)
+    if found and found.region.area >= least and is_defect(found, taken) then
+      draw(probability, found)
+      taken = probability:gt(0.5)
+    end
+  end
+end
+
 ---A map that is above a half where a defect shows more than half of its contrast.
 ---@param film lamina.film
 ---@param start? number of the heating, on the film's clock
@@ -65,17 +93,12 @@ function anomalies.find(film, start, heating)
   local means = course.stages(film, timing, STAGES)
   local pixels = means:reshape { #means, -1 }
   local signal = (pixels:mean(2) - timing.mean:min()):maximum(pixels:std(2))
-  local maps = flatten(means)
-  local probability = array.zeros(maps[1]:shape(), "f32")
-  local spots, taken = outliers.find(maps, FAINTEST * signal), probability:gt(0.5)
-  for i = 1, math.min(#spots, MOST_SPOTS) do
-    local spot = spots[i]
-    local found = taken:get(spot.row, spot.col) == 0 and hill.at(maps, spot, taken)
-    if found and is_defect(found, taken) then
-      draw(probability, found)
-      taken = probability:gt(0.5)
-    end
-  end
+  local floors, probability = FAINTEST * signal, array.zeros(means[1]:shape(), "f32")
+  -- A fitted trend would swallow the large defects, so they are found before there is one.
+  local maps = destriped(means - pixels:mean(2):astype("f32"):reshape { -1, 1, 1 })
+  outline(probability, maps, outliers.find(maps, floors, 2), LARGE * probability:size())
+  maps = flattened(maps, probability:gt(0.5))
+  outline(probability, maps, outliers.find(maps, floors, 1), 0)
   return probability
 end
 

@@ -102,12 +102,13 @@ end
 
 ---@param maps lamina.array [stage, row, col]
 ---@param floors lamina.array [stage] the contrast that counts as noise even where there is none
+---@param finest integer the least scale that is searched
 ---@return lamina.outlier[] the strongest first
-function outliers.find(maps, floors)
+function outliers.find(maps, floors, finest)
   local found, scale = {}, 1
   while math.min(maps:size(2), maps:size(3)) >= SMALLEST_LEVEL do
     local smooth = image.gaussian(maps, { sigma = 1 })
-    search_level(smooth, scale, floors, found)
+    if scale >= finest then search_level(smooth, scale, floors, found) end
     maps, scale = smooth:slice({}, { 1, -1, 2 }, { 1, -1, 2 }), 2 * scale
   end
   table.sort(found, function(a, b) return a.strength > b.strength end)
