@@ -15,7 +15,7 @@ local MOST_STEPS, SETTLED, NUDGE = 25, 0.02, 1e-5
 local LEADS = { 0.1, 0.5, 1, 2, 5 } -- delays by which the start may precede the first sign of it
 local MOST_RADIATED = 0.25 -- of the rise; the correction is of first order
 
-local slab_fit = {}
+local slab_fit = { LEAST_ERROR = LEAST_ERROR }
 
 ---@class lamina.slab_fit: lamina.slab
 ---@field stated lamina.slab what the fit began from

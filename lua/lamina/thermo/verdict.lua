@@ -43,7 +43,8 @@ end
 ---@param measured lamina.array the mean of the sound pixels in each frame
 ---@param fit lamina.slab_fit
 ---@return string? cause
-local function cause(film, rig, measured, fit)
+local function wrong_course(film, rig, measured, fit)
+  if CLEARLY_BETTER * fit.error <= slab_fit.LEAST_ERROR then return end -- no fit can be so good
   local mode = OTHER_MODE[rig.mode]
   local freed = slab_fit.fit(film.times, measured, rig, { kelvin = true, free_heating = true })
   local turned = slab_fit.fit(film.times, measured, rig, { kelvin = true, mode = mode })
@@ -52,6 +53,12 @@ local function cause(film, rig, measured, fit)
   if freed.error < MOST_ERROR and heating_differs(film, fit, freed) then
     return HEATING:format(freed.heating, rig.heating)
   end
+end
+
+---@param rig lamina.thermo_rig
+---@param fit lamina.slab_fit
+---@return string? cause
+local function wrong_plate(rig, fit)
   if fit.error > MOST_ERROR then return SHAPE:format(100 * fit.error) end
   local stated = fit.stated.diffusivity
   if apart(fit.diffusivity, stated) > MOST_DIFFUSIVITY_RATIO then
@@ -68,7 +75,7 @@ end
 function verdict.reasons(film, rig, measured, fit)
   if film.rescaled then return { RESCALED } end
   if not film.kelvin then return { GREY } end
-  return { (cause(film, rig, measured, fit)) }
+  return { wrong_course(film, rig, measured, fit) or wrong_plate(rig, fit) }
 end
 
 return verdict
