@@ -11,13 +11,15 @@ static lam_temporal check_map(lua_State *L, lam_curve_form form) {
   const lam_array *frames = laml_to_contiguous(L, 1, LAM_F32);
   const lam_array *weights = laml_to_contiguous(L, 2, LAM_F32);
   luaL_argcheck(L, frames->rank == 3 && lam_array_count(frames) > 0, 1, "a sequence expected");
-  luaL_argcheck(L, weights->rank == 2 && weights->shape[0] > 0 && weights->shape[1] == frames->shape[0], 2,
-                "rows of one weight for each frame expected");
-  return (lam_temporal){.frames = {frames->data, frames->shape[0], frames->shape[1], frames->shape[2]},
-                        .form = form,
-                        .baseline = frames->data,
-                        .weights = weights->data,
-                        .outputs = weights->shape[0]};
+  luaL_argcheck(
+      L, weights->rank == 2 && weights->shape[0] > 0 && weights->shape[1] == frames->shape[0], 2,
+      "rows of one weight for each frame expected");
+  return (lam_temporal){
+      .frames = {frames->data, frames->shape[0], frames->shape[1], frames->shape[2]},
+      .form = form,
+      .baseline = frames->data,
+      .weights = weights->data,
+      .outputs = weights->shape[0]};
 }
 
 static int temporal_project(lua_State *L) {
@@ -54,7 +56,8 @@ static int temporal_to_polar(lua_State *L) {
 static int temporal_eigen(lua_State *L) {
   const lam_array *matrix = laml_to_contiguous(L, 1, LAM_F64);
   int64_t size = matrix->shape[0];
-  luaL_argcheck(L, matrix->rank == 2 && size > 0 && matrix->shape[1] == size, 1, "a square matrix expected");
+  luaL_argcheck(L, matrix->rank == 2 && size > 0 && matrix->shape[1] == size, 1,
+                "a square matrix expected");
   double *values = laml_new_array(L, LAM_F64, 1, &size)->data;
   double *vectors = laml_new_array(L, LAM_F64, 2, matrix->shape)->data;
   memcpy(vectors, matrix->data, (size_t)(size * size) * sizeof *vectors);

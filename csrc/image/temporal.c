@@ -34,9 +34,16 @@ static void project_strip(const temporal_job *job, int64_t first, int64_t width,
                           float *out, int64_t out_row) {
   const lam_temporal *map = job->map;
   LAM_DISPATCH(job->ctx, lam_temporal_strip)(map, first, width, strip);
-  lam_gemm(job->ctx, &(lam_product){.rows = map->outputs, .columns = width, .depth = map->frames.count,
-                                    .a = map->weights, .a_row = map->frames.count, .a_depth = 1,
-                                    .b = strip, .b_row = WIDTH, .c = out, .c_row = out_row});
+  lam_gemm(job->ctx, &(lam_product){.rows = map->outputs,
+                                    .columns = width,
+                                    .depth = map->frames.count,
+                                    .a = map->weights,
+                                    .a_row = map->frames.count,
+                                    .a_depth = 1,
+                                    .b = strip,
+                                    .b_row = WIDTH,
+                                    .c = out,
+                                    .c_row = out_row});
 }
 
 static void project_part(void *data, int64_t begin, int64_t end, int worker) {
@@ -64,10 +71,18 @@ static void scatter_part(void *data, int64_t begin, int64_t end, int worker) {
     int64_t width = lam_min(WIDTH, end - first);
     project_strip(job, first, width, strip, product, WIDTH);
     clear_missing(strip, product, count + outputs, width);
-    lam_gemm(job->ctx, &(lam_product){.rows = count, .columns = outputs, .depth = width,
-                                      .a = strip, .a_row = WIDTH, .a_depth = 1,
-                                      .b = product, .b_row = WIDTH, .b_transposed = true,
-                                      .c = sums, .c_row = outputs, .accumulate = true});
+    lam_gemm(job->ctx, &(lam_product){.rows = count,
+                                      .columns = outputs,
+                                      .depth = width,
+                                      .a = strip,
+                                      .a_row = WIDTH,
+                                      .a_depth = 1,
+                                      .b = product,
+                                      .b_row = WIDTH,
+                                      .b_transposed = true,
+                                      .c = sums,
+                                      .c_row = outputs,
+                                      .accumulate = true});
   }
 }
 
@@ -75,8 +90,10 @@ static lam_status run(lam_context *ctx, const lam_temporal *map, lam_task *task,
   int64_t pixels = lam_frame_size(&map->frames);
   temporal_job job = {.ctx = ctx, .map = map, .out = out};
   job.grain = lam_round_up(lam_ceil_div(pixels, PARTS), WIDTH);
-  job.room = task == sum_part ? map->outputs * LAM_RUN_PITCH : (map->frames.count + map->outputs) * WIDTH;
-  job.scratch = lam_alloc(ctx, lam_parallel_workers(ctx, pixels, job.grain) * job.room, sizeof(float));
+  job.room =
+      task == sum_part ? map->outputs * LAM_RUN_PITCH : (map->frames.count + map->outputs) * WIDTH;
+  job.scratch =
+      lam_alloc(ctx, lam_parallel_workers(ctx, pixels, job.grain) * job.room, sizeof(float));
   if (!job.scratch) return LAM_ENOMEM;
   lam_parallel_for(ctx, pixels, job.grain, task, &job);
   lam_free(job.scratch);

@@ -6,7 +6,8 @@ enum {
   LANES = LAM_F32_LANES,
   WIDTH = LAM_STRIP_WIDTH,
   PAIR = 2 * LANES,
-  DEPTH = 6, /* frames that are streamed together; a pair of vectors of each fills the registers */
+  DEPTH = 5, /* frames that are streamed together; a pair of vectors of each fills the registers */
+  ROWS = 2,  /* outputs that are summed together, so that no product waits for the last */
   LINE = 16, /* values in a line of the cache */
 };
 
@@ -21,7 +22,35 @@ LAM_INLINE lam_vf32 rise(const lam_temporal *map, int64_t frame, int64_t at, int
 
 /* The processor does not foresee the jump from one frame to the next, so it is told. */
 LAM_INLINE void foresee(const lam_temporal *map, int64_t frame, int64_t at) {
-  __builtin_prefetch(lam_frame(&map->frames, lam_min(frame + DEPTH, map->frames.count - 1)) + at, 0, 2);
+  __builtin_prefetch(lam_frame(&map->frames, lam_min(frame + DEPTH, map->frames.count - 1)) + at, 0,
+                     2);
+}
+
+/* Adds the weighted values to the sums of `rows` outputs. */
+LAM_INLINE void add_products(const lam_temporal *map, int64_t frame, int depth, int64_t output,
+                             int rows, lam_vf32 x[DEPTH][2], float *restrict sums) {
+  const float *weights = map->weights + output * map->frames.count + frame;
+  lam_vf32 low[ROWS];
+  lam_vf32 high[ROWS];
+  sums += output * LAM_RUN_PITCH;
+  LAM_UNROLL
+  for (int64_t row = 0; row < rows; row++) {
+    low[row] = lam_load(sums + row * LAM_RUN_PITCH);
+    high[row] = lam_load(sums + row * LAM_RUN_PITCH + LANES);
+  }
+  LAM_UNROLL
+  for (int k = 0; k < depth; k++) {
+    LAM_UNROLL
+    for (int64_t row = 0; row < rows; row++) {
+      low[row] += weights[row * map->frames.count + k] * x[k][0];
+      high[row] += weights[row * map->frames.count + k] * x[k][1];
+    }
+  }
+  LAM_UNROLL
+  for (int64_t row = 0; row < rows; row++) {
+    lam_store(sums + row * LAM_RUN_PITCH, low[row]);
+    lam_store(sums + row * LAM_RUN_PITCH + LANES, high[row]);
+  }
 }
 
 /* Adds `depth` frames to the sums of a pair of vectors. */
@@ -34,20 +63,10 @@ LAM_INLINE void add_pair(const lam_temporal *map, int64_t frame, int depth, int6
     x[k][0] = rise(map, frame + k, at, left, logarithm);
     x[k][1] = rise(map, frame + k, at + lam_min(LANES, left), left - LANES, logarithm);
   }
-  const float *weights = map->weights + frame;
-  for (int64_t output = 0; output < map->outputs; output++) {
-    lam_vf32 low = lam_load(sums);
-    lam_vf32 high = lam_load(sums + LANES);
-    LAM_UNROLL
-    for (int k = 0; k < depth; k++) {
-      low += weights[k] * x[k][0];
-      high += weights[k] * x[k][1];
-    }
-    lam_store(sums, low);
-    lam_store(sums + LANES, high);
-    sums += LAM_RUN_PITCH;
-    weights += map->frames.count;
-  }
+  int64_t output = 0;
+  for (; output + ROWS <= map->outputs; output += ROWS)
+    add_products(map, frame, depth, output, ROWS, x, sums);
+  for (; output < map->outputs; output++) add_products(map, frame, depth, output, 1, x, sums);
 }
 
 LAM_INLINE void add_frames(const lam_temporal *map, int64_t frame, int depth, int64_t first,
@@ -68,7 +87,8 @@ void LAM_KERNEL(lam_temporal_sums)(const lam_temporal *shared, int64_t first, in
   for (; frame + DEPTH <= map.frames.count; frame += DEPTH)
     if (logarithm) add_frames(&map, frame, DEPTH, first, width, true, sums);
     else add_frames(&map, frame, DEPTH, first, width, false, sums);
-  for (; frame < map.frames.count; frame++) add_frames(&map, frame, 1, first, width, logarithm, sums);
+  for (; frame < map.frames.count; frame++)
+    add_frames(&map, frame, 1, first, width, logarithm, sums);
 }
 
 LAM_INLINE void load_strip(const lam_temporal *map, int64_t first, int64_t width,
@@ -117,7 +137,8 @@ void LAM_KERNEL(lam_temporal_strip)(const lam_temporal *map, int64_t first, int6
   for (int64_t i = 0; i < width; i += 4 * (int64_t)LANES) standardise(strip + i, map->frames.count);
 }
 
-/* Halving the angle twice, by tan(a / 2) = y / (r + x), brings it within reach of a short series. */
+/* Halving the angle twice, by tan(a / 2) = y / (r + x), brings it within reach of a short series.
+ */
 LAM_INLINE lam_vf32 angle(lam_vf32 x, lam_vf32 y, lam_vf32 radius) {
   const float pi = 3.14159265F;
   lam_vf32 t = lam_select(radius == 0, radius, y / (radius + lam_select(x < 0, -x, x)));

@@ -5,6 +5,7 @@ local course = require "lamina.thermo.course"
 local hill = require "lamina.thermo.hill"
 local image = require "lamina.image"
 local outliers = require "lamina.thermo.outliers"
+local plateaus = require "lamina.thermo.plateaus"
 local stats = require "lamina.stats"
 
 local anomalies = {}
@@ -12,12 +13,24 @@ local anomalies = {}
 local STAGES = 8
 local TREND_DEGREE = 2
 local TREND_ROUNDS = 4
-local LARGE = 0.02 -- of the view
+local LARGE, LARGEST = 0.02, 0.4 -- of the view
+local MOST_PLATEAUS = 4
+local UNHEATED = 0.1 -- of a hill's swing in time: ground that swings less is behind the part
 local SOUND_SHARE = 0.7 -- of the view's inner part, nearest to the trend, that it is fitted to
 local FAINTEST = 5e-4 -- of the signal: less counts as noise even in a noise-free simulation
 local MOST_SPOTS = 400
 local PROMINENCE, RIM_PROMINENCE = 5, 30 -- the least, and the least for a hill along the border
 local LIKE_A_RIM, SURELY_A_RIM = 1.5, 3
+
+---Whether a hill is the heated part itself, seen against its surroundings.
+---@param found lamina.hill
+---@param swing lamina.array [row, col] of each pixel in time
+---@return boolean
+local function is_the_part(found, swing)
+  if found.region.area > LARGEST * swing:size() then return true end
+  return stats.median(swing)
+    < UNHEATED * stats.median(swing:slice(found.rows, found.columns):select(found.inside))
+end
 
 ---@param found lamina.hill
 ---@param taken lamina.array
@@ -70,17 +83,35 @@ end
 ---@param probability lamina.array
 ---@param maps lamina.array [stage, row, col]
 ---@param spots lamina.outlier[]
----@param least number pixels in a defect
-local function outline(probability, maps, spots, least)
+---@param accepts fun(found: lamina.hill, taken: lamina.array): boolean
+local function outline(probability, maps, spots, accepts)
   local taken = probability:gt(0.5)
   for i = 1, math.min(#spots, MOST_SPOTS) do
     local spot = spots[i]
     local found = taken:get(spot.row, spot.col) == 0 and hill.at(maps, spot, taken)
-    if found and found.region.area >= least and is_defect(found, taken) then
+    if found and accepts(found, taken) then
       draw(probability, found)
       taken = probability:gt(0.5)
     end
   end
+end
+
+---Draws the large defects, which a fitted trend would swallow.
+---@param probability lamina.array
+---@param maps lamina.array [stage, row, col]
+---@param floors lamina.array [stage]
+---@param swing lamina.array [row, col]
+local function outline_large(probability, maps, floors, swing)
+  local function accepts(found, taken)
+    local large = found.region.area >= LARGE * taken:size()
+    return large and is_defect(found, taken) and not is_the_part(found, swing)
+  end
+  for _ = 1, MOST_PLATEAUS do
+    local found = plateaus.best(maps, probability:gt(0.5), accepts)
+    if not found then break end
+    draw(probability, found)
+  end
+  outline(probability, maps, outliers.find(maps, floors, 2), accepts)
 end
 
 ---A map that is above a half where a defect shows more than half of its contrast.
@@ -94,11 +125,10 @@ function anomalies.find(film, start, heating)
   local pixels = means:reshape { #means, -1 }
   local signal = (pixels:mean(2) - timing.mean:min()):maximum(pixels:std(2))
   local floors, probability = FAINTEST * signal, array.zeros(means[1]:shape(), "f32")
-  -- A fitted trend would swallow the large defects, so they are found before there is one.
   local maps = destriped(means - pixels:mean(2):astype("f32"):reshape { -1, 1, 1 })
-  outline(probability, maps, outliers.find(maps, floors, 2), LARGE * probability:size())
+  outline_large(probability, maps, floors, means:max(1) - means:min(1))
   maps = flattened(maps, probability:gt(0.5))
-  outline(probability, maps, outliers.find(maps, floors, 1), 0)
+  outline(probability, maps, outliers.find(maps, floors, 1), is_defect)
   return probability
 end
 

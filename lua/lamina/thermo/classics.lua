@@ -140,7 +140,10 @@ function classics.tsr(frames, given)
   local weights = fitting_weights((logs - middle) / reach, o.degree)
   local baseline = checked_baseline(o.baseline, frames)
   local coefficients = temporal.project(frames, weights, "logarithm", baseline, o.floor)
-  return setmetatable({ coefficients = coefficients, middle = middle, reach = reach }, Reconstruction)
+  return setmetatable(
+    { coefficients = coefficients, middle = middle, reach = reach },
+    Reconstruction
+  )
 end
 
 ---The time that each frame stands for: half way to its neighbours, and as far again at the ends.
@@ -148,7 +151,8 @@ end
 ---@return lamina.array
 local function durations(times)
   local gaps = times:slice { 2, -1 } - times:slice { 1, -2 }
-  return (array.concat { gaps:slice { 1, 1 }, gaps } + array.concat { gaps, gaps:slice { -1, -1 } }) / 2
+  return (array.concat { gaps:slice { 1, 1 }, gaps } + array.concat { gaps, gaps:slice { -1, -1 } })
+    / 2
 end
 
 ---Pulsed-phase thermography: the Fourier transform of each pixel's curve, less its mean.
@@ -164,7 +168,9 @@ function classics.phase(frames, given)
   local spans = durations(times)
   local frequencies = array.from(o.frequencies or { 1 / spans:sum() }, "f64"):flatten()
   local limit = 0.5 / spans:min()
-  if #frequencies == 0 or not (frequencies:min() > 0 and frequencies:max() <= limit * (1 + 1e-9)) then
+  if
+    #frequencies == 0 or not (frequencies:min() > 0 and frequencies:max() <= limit * (1 + 1e-9))
+  then
     fail("the frequencies must be above 0 and at most %g, half of the frame rate", limit)
   end
   local angles, shares = 2 * math.pi * frequencies:reshape { -1, 1 } * times, spans / spans:sum()

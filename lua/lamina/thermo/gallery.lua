@@ -50,7 +50,9 @@ local function contrast(film, found)
   local maps = image.detrend(means - (found.baseline or 0), { degree = degree })
   local best = found.baseline and 1 + most_prominent(maps:slice { 2, -1 }) or most_prominent(maps)
   local note = "The rise less a smooth surface, which also takes some of a very large defect."
-  return { { title = "Contrast at " .. moment(film, times[best]), values = maps[best], note = note } }
+  return {
+    { title = "Contrast at " .. moment(film, times[best]), values = maps[best], note = note },
+  }
 end
 
 ---The longer of warming and cooling is fitted, since one polynomial cannot follow the switch.
@@ -61,7 +63,8 @@ local function reconstruction(film, found)
   if not found.baseline then return {} end
   local times, rise = film.times, found.mean - found.baseline:mean()
   local warm = rise:gt(WARM * rise:max()) * times:gt(found.start)
-  local warming, cooling = (warm * times:le(found.stop)):find(), (warm * times:gt(found.stop)):find()
+  local warming, cooling =
+    (warm * times:le(found.stop)):find(), (warm * times:gt(found.stop)):find()
   local used = #warming > #cooling and warming or cooling
   if #used < 2 * DEGREE then return {} end
   local span = { used[1], used[#used] }
@@ -81,7 +84,9 @@ local function reconstruction(film, found)
     pictures[order] = {
       title = ("TSR %s at %s"):format(name, moment(film, found.start + ages[best])),
       values = maps[best],
-      note = ("The %s of each pixel's rise on log-log axes. The lamp's pattern cancels."):format(name),
+      note = ("The %s of each pixel's rise on log-log axes. The lamp's pattern cancels."):format(
+        name
+      ),
     }
   end
   return pictures
@@ -96,7 +101,8 @@ local function phases(film, found)
   local period = (times[#times] - times[1]) * #times / (#times - 1)
   local harmonics = #times >= 4 * HARMONICS[#HARMONICS] and HARMONICS or { 1 }
   local frequencies = array.from(harmonics) / period
-  local phase = classics.phase(film.frames:slice(span), { times = times, frequencies = frequencies })
+  local phase =
+    classics.phase(film.frames:slice(span), { times = times, frequencies = frequencies })
   for i = 1, #phase do
     local usual = math.atan(phase[i]:sin():sum(), phase[i]:cos():sum())
     pictures[i] = {
@@ -111,7 +117,8 @@ end
 ---@param film lamina.film
 ---@return lamina.gallery_picture[]
 local function components(film)
-  local maps, pictures = classics.components(film.frames, { count = math.min(4, #film.frames - 1) }), {}
+  local maps, pictures =
+    classics.components(film.frames, { count = math.min(4, #film.frames - 1) }), {}
   for i = 2, #maps do
     pictures[i - 1] = {
       title = "Principal component " .. i,

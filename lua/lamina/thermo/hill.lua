@@ -89,9 +89,10 @@ end
 ---@param maps lamina.array [stage, row, col]
 ---@param spot lamina.outlier
 ---@param taken lamina.array u8 [row, col]
+---@param reach? integer pixels to each side in the first window
 ---@return lamina.hill?
-function hill.at(maps, spot, taken)
-  local reach = FIRST_REACH * spot.scale
+function hill.at(maps, spot, taken, reach)
+  reach = reach or FIRST_REACH * spot.scale
   while true do
     local found = within(maps, spot, reach, taken)
     if not found or is_closed(found, taken:shape()) then return found end

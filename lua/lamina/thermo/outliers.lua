@@ -16,7 +16,7 @@ local outliers = {}
 ---@field row integer
 ---@field col integer
 ---@field scale integer pixels between the samples of its level
----@field strength number in deviations of the clutter
+---@field strength? number in deviations of the clutter
 ---@field filter lamina.array [stage] the weights that show it best, as a positive contrast
 
 local RADIUS = 6 -- of the median that a level's detail is taken against
@@ -53,7 +53,8 @@ local function whitening(vectors, floors)
   for _ = 1, ROUNDS do
     local core = sample:take(distances:le(stats.quantile(distances, CORE)):find(), 2)
     local covariance = core:matmul(core:transpose()) / core:size(2)
-    local variances, axes = temporal.eigen(covariance + diagonal * (doubt * covariance + floors ^ 2))
+    local variances, axes =
+      temporal.eigen(covariance + diagonal * (doubt * covariance + floors ^ 2))
     matrix = axes / variances:maximum(1e-12 * variances[count]):sqrt():reshape { -1, 1 }
     distances = lengths(matrix:matmul(sample))
   end

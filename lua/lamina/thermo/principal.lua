@@ -48,8 +48,12 @@ local function iterate(frames, block, count, passes)
     local all, mixes = temporal.eigen(directions:matmul(product:transpose()))
     mixes, values = mixes:flip(1):slice { 1, size }, all:flip(1):slice { 1, size }
     curves = mixes:matmul(directions)
-    local residuals = ((mixes:matmul(product) - curves * values:reshape { -1, 1 }) ^ 2):sum(2):sqrt()
-    if residuals:le(TOLERANCE * values + ROUNDING * values[1]):slice({ 1, count }):all() then break end
+    local residuals = ((mixes:matmul(product) - curves * values:reshape { -1, 1 }) ^ 2)
+      :sum(2)
+      :sqrt()
+    if residuals:le(TOLERANCE * values + ROUNDING * values[1]):slice({ 1, count }):all() then
+      break
+    end
   end
   return curves, values
 end
