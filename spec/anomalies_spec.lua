@@ -65,7 +65,8 @@ describe("anomalies.find", function()
 
   it("takes the smallest film, and one without noise", function()
     for _, side in ipairs { 8, 40 } do
-      local frames = (array.range(1, 10):reshape { -1, 1, 1 } + array.zeros { side, 40 }):astype "f32"
+      local rise = array.range(1, 10):astype "f32"
+      local frames = rise:reshape { -1, 1, 1 } + array.zeros({ side, 40 }, "f32")
       assert.equal(0, anomalies.find(heated.film_of(frames, 1)):max())
       assert.equal(0, anomalies.find(heated.film_of(stats.add_noise(frames, 0.03), 1), 2, 4):max())
     end

@@ -6,7 +6,10 @@ local support = require "spec.support"
 local array, thermo, near = lamina.array, lamina.thermo, support.assert_near
 local ROWS, COLUMNS = 29, 31 -- more than one run of pixels, and no multiple of a vector
 
-local function ramp(from, to) return array.linspace(from, to, ROWS * COLUMNS):reshape { ROWS, -1 } end
+local function ramp(from, to)
+  local values = array.linspace(from, to, ROWS * COLUMNS)
+  return values:reshape { ROWS, -1 }
+end
 local function along_time(values) return values:reshape { -1, 1, 1 } end
 local function noise(shape) return lamina.random.stream({ seed = 1 }):normal(shape) end
 
@@ -57,7 +60,10 @@ describe("thermo.tsr", function()
 end)
 
 describe("thermo.phase", function()
-  local function wave(times, angle) return 300 + 2 * (along_time(times) * math.pi / 5 + angle):cos() end
+  local function wave(times, angle)
+    local turned = along_time(times) * math.pi / 5
+    return 300 + 2 * (turned + angle):cos()
+  end
 
   support.on_each_isa("gives a cosine's phase and amplitude", function()
     local times, angle = array.range(0, 99) / 5, ramp(-3.1, 3.1)

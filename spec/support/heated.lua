@@ -12,7 +12,8 @@ local AMBIENT, PIXELS, NOISE = 293.15, 64, 0.03
 local function spoil(frames, seed)
   local stream, shape = random.stream { seed = seed, purpose = "surface" }, frames[1]:shape()
   local mottle = image.gaussian(stream:normal(shape), { sigma = 2 })
-  local raster = (1.7 * (array.range(1, shape[1]):reshape { -1, 1 } + array.range(1, shape[2]))):sin()
+  local diagonal = array.range(1, shape[1]):reshape { -1, 1 } + array.range(1, shape[2])
+  local raster = (1.7 * diagonal):sin()
   local emissivity = (1 + 0.003 * mottle / mottle:std() + 0.003 * raster):astype "f32"
   local stripes = stream:normal(shape[2], 0, 0.03)
     + stream:normal({ #frames, 1, shape[2] }, 0, 0.01)
@@ -21,7 +22,8 @@ local function spoil(frames, seed)
 end
 
 function heated.film_of(frames, rate)
-  return { frames = frames, times = array.range(0, #frames - 1) / rate, timed = true, kelvin = true }
+  local times = array.range(0, #frames - 1) / rate
+  return { frames = frames, times = times, timed = true, kelvin = true }
 end
 
 heated.SETUPS = {

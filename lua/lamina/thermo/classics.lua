@@ -53,9 +53,14 @@ local function checked_baseline(given, frames)
   return baseline
 end
 
+---@class lamina.contrast_options
+---@field sound? lamina.array|lamina.rectangle the whole view by default
+---@field baseline? number|lamina.array
+---@field method? "absolute"|"relative"|"normalised"
+
 ---Each pixel's rise against that of sound material.
 ---@param frames lamina.array|table
----@param given? { sound: (lamina.array|lamina.rectangle)?, baseline: (number|lamina.array)?, method: string? }
+---@param given? lamina.contrast_options
 ---@return lamina.array contrast [frame, row, col]
 function classics.contrast(frames, given)
   local o = options.read(given, {
@@ -118,9 +123,15 @@ local function fitting_weights(u, degree)
   return (vectors:transpose() / values):matmul(vectors):matmul(powers)
 end
 
+---@class lamina.tsr_options
+---@field times lamina.array|number[] from the start of heating
+---@field baseline number|lamina.array
+---@field degree? integer
+---@field floor? number the least rise
+
 ---Thermographic signal reconstruction: each pixel's rise as a polynomial on log-log axes.
 ---@param frames lamina.array|table
----@param given { times: lamina.array|number[], baseline: number|lamina.array, degree: integer?, floor: number? }
+---@param given lamina.tsr_options
 ---@return lamina.tsr
 function classics.tsr(frames, given)
   local o = options.read(given, {
