@@ -45,6 +45,7 @@ local CASES = {
   { "exact", 200, exact },
   { "photographs", 200, photographed },
   { "paper", 200, correlated(PAPER, "circle", PAPER) },
+  { "stated", 200, correlated(SHARP, "square", SHARP) },
   { "unstated", 200, correlated(SHARP, "square") },
   { "no_layers", 40, exact, flaw = "no_layers" },
   { "crack", 40, exact, flaw = "crack" },

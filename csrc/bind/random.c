@@ -85,13 +85,13 @@ static void draw_range(void *job, int64_t begin, int64_t end, int worker) {
   }
 }
 
-static int push_drawn(lua_State *L, draw_kind kind, double offset, double scale) {
+static const lam_array *push_drawn(lua_State *L, draw_kind kind, double offset, double scale) {
   const lam_array *out = push_result(L, LAM_F64);
   reader *r = check_reader(L, kind);
   draw job = {laml_context(L), *r, offset, scale, out->data};
   lam_parallel_for(laml_context(L), lam_array_count(out), LAM_WALK_GRAIN, draw_range, &job);
   r->position += (uint64_t)(lam_array_count(out) * words_per_value(kind));
-  return return_result(L, out);
+  return out;
 }
 
 static int stream_uniform(lua_State *L) {
@@ -100,7 +100,18 @@ static int stream_uniform(lua_State *L) {
   if (!isfinite(high - low) || high < low)
     laml_raise(L, "uniform needs finite low <= high, got %s",
                lua_pushfstring(L, "%f and %f", low, high));
-  return push_drawn(L, UNIFORM, low, high - low);
+  return return_result(L, push_drawn(L, UNIFORM, low, high - low));
+}
+
+static int stream_log_uniform(lua_State *L) {
+  double low = luaL_checknumber(L, 3);
+  double high = luaL_checknumber(L, 4);
+  if (!(low > 0 && low <= high && isfinite(high)))
+    laml_raise(L, "log_uniform needs finite 0 < low <= high, got %g and %g", low, high);
+  const lam_array *out = push_drawn(L, UNIFORM, log(low), log(high) - log(low));
+  double *values = out->data;
+  for (int64_t i = 0, count = lam_array_count(out); i < count; i++) values[i] = exp(values[i]);
+  return return_result(L, out);
 }
 
 static int stream_normal(lua_State *L) {
@@ -108,12 +119,12 @@ static int stream_normal(lua_State *L) {
   double std = luaL_optnumber(L, 4, 1);
   luaL_argcheck(L, isfinite(mean), 3, "the mean must be finite");
   luaL_argcheck(L, isfinite(std) && std >= 0, 4, "std must be finite and not negative");
-  return push_drawn(L, NORMAL, mean, std);
+  return return_result(L, push_drawn(L, NORMAL, mean, std));
 }
 
 static int stream_bits(lua_State *L) {
   luaL_checkinteger(L, 2);
-  return push_drawn(L, WORDS, 0, 1);
+  return return_result(L, push_drawn(L, WORDS, 0, 1));
 }
 
 static int stream_integers(lua_State *L) {
@@ -139,9 +150,13 @@ static int stream_permutation(lua_State *L) {
   return 1;
 }
 
-static const luaL_Reg stream_methods[] = {
-    {"uniform", stream_uniform}, {"normal", stream_normal},           {"integers", stream_integers},
-    {"bits", stream_bits},       {"permutation", stream_permutation}, {NULL, NULL}};
+static const luaL_Reg stream_methods[] = {{"uniform", stream_uniform},
+                                          {"log_uniform", stream_log_uniform},
+                                          {"normal", stream_normal},
+                                          {"integers", stream_integers},
+                                          {"bits", stream_bits},
+                                          {"permutation", stream_permutation},
+                                          {NULL, NULL}};
 
 static const laml_type stream_type = {"lamina.stream", lam_free, reader_describe, stream_methods};
 

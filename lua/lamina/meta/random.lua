@@ -26,6 +26,14 @@ function random.stream(options) end
 ---@overload fun(self: lamina.stream, shape?: nil, low?: number, high?: number): number
 function Stream:uniform(shape, low, high) end
 
+---Values whose logarithm is uniform, or one number without a shape.
+---@param shape lamina.shape
+---@param low number above 0
+---@param high number
+---@return lamina.array
+---@overload fun(self: lamina.stream, shape: nil, low: number, high: number): number
+function Stream:log_uniform(shape, low, high) end
+
 ---Normal f64 values, or one number without a shape.
 ---@param shape lamina.shape
 ---@param mean? number 0 by default

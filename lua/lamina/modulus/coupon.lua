@@ -162,7 +162,7 @@ function Coupon:look(pulled, some, it, exposure)
   end
   local count, unit = strips:size(2), strips:mean(3):mean(1)
   local bending = 1 + each(stream:normal(count, 0, BENDING)) * x:astype "f32"
-  local floor = instrument.log_uniform(stream, instrument.WHITE, count)
+  local floor = stream:log_uniform(count, table.unpack(instrument.WHITE))
   return (strips * bending + noise * each(
     exposure.noise * unit / (noise * noise):mean(3):mean(1):sqrt()
   ) + white(strips:shape(), stream) * each(floor * unit)):transpose({ 2, 1, 3 }):copy()

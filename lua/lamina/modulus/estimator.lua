@@ -14,7 +14,6 @@ local ELEMENT_BUDGET = 2e8 -- elements in all the specimens together, within the
 local COUNTS = { 4096, 12288 }
 local MOST_ELEMENTS, MOST_COUNT = 250000, 500000
 local CALIBRATION_SHARE = 1 / 7
-local CRITIC_EVERY = 2
 
 local estimator = { COVERAGE = 0.9, EPOCHS = 100 }
 
@@ -67,13 +66,13 @@ local function simulate(s, o)
     return table.unpack(simulations.run(s, viewpoints, how))
   end
   local training, critic = run("prior", batches - spared, {
-    { stated = s.dic, every = 1 },
-    o.critic and { every = CRITIC_EVERY } or nil,
+    { stated = s.dic },
+    o.critic and {} or nil,
   })
   return {
     training = training,
     critic = critic,
-    calibration = run("calibration", spared, { { stated = s.dic, every = 1 } }),
+    calibration = run("calibration", spared, { { stated = s.dic } }),
     about = { count = batches * simulations.BATCH, element = size, mesh_error = mesh_error },
   }
 end
@@ -115,8 +114,7 @@ local function train_critic(rows, o)
   local fitted = posterior.fit {
     x = rows.x,
     y = targets,
-    units = 64,
-    epochs = (o.epochs + 1) // 2,
+    epochs = o.epochs,
     seed = o.seed,
     quiet = o.quiet,
   }

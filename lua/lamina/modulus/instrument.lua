@@ -48,16 +48,6 @@ function instrument.check_settings(given)
 end
 
 ---@param stream lamina.stream
----@param range [number, number]
----@param count? integer
----@return any values evenly spread in their logarithm; a number without `count`
-function instrument.log_uniform(stream, range, count)
-  local low, high = math.log(range[1]), math.log(range[2])
-  return count and stream:uniform(count, low, high):exp()
-    or math.exp(stream:uniform(nil, low, high))
-end
-
----@param stream lamina.stream
 ---@param stated? "exact"|table
 ---@return lamina.dic_settings?
 local function draw_settings(stream, stated)
@@ -65,9 +55,10 @@ local function draw_settings(stream, stated)
   local outline = stream:uniform() < 0.5 and "circle" or "square"
   stated = stated
     or {
-      radius = math.floor(PIXELS_IN_STEP * instrument.log_uniform(stream, RADIUS) + 0.5),
+      radius = math.floor(PIXELS_IN_STEP * stream:log_uniform(nil, table.unpack(RADIUS)) + 0.5),
       step = PIXELS_IN_STEP,
-      strain_radius = math.floor(2 * instrument.log_uniform(stream, STRAIN_RADIUS) + 0.5) / 2,
+      strain_radius = math.floor(2 * stream:log_uniform(nil, table.unpack(STRAIN_RADIUS)) + 0.5)
+        / 2,
       shape = stream:uniform() < QUADRATIC_SHARE and "quadratic" or nil,
     }
   return {

@@ -1,5 +1,6 @@
 -- What rules a measurement out before anything is simulated. Each check returns its reason, in
 -- words for the user, or nothing.
+local image = require "lamina.image"
 local number = require("lamina.report").number
 
 local MOST_STRAIN = 0.03
@@ -7,6 +8,7 @@ local MODULUS_RANGE = { 5, 20000 } -- MPa, from soft elastomers to fibre-filled 
 local PITCH_RANGE = { 0.08, 3 } -- mm
 local LEAST_PITCHES, LEAST_COLUMNS, LEAST_WIDTH = 10, 10, 4.5 -- the last in mm
 local LEAST_VALID_SHARE = 0.5
+local CRACK_PITCHES, CRACK_SLENDERNESS = 4, 2.5 -- its least length, and that over its height
 local MOST_NONLINEARITY = 0.1
 
 local screening = {}
@@ -74,6 +76,26 @@ local function coverage(e)
   )
 end
 
+---Image correlation gives no strain across a crack, and leaves a slit in the map.
+---@param e lamina.evidence
+---@return string?
+local function slit(e)
+  local grid = e.specimen.grid
+  local _, gaps = image.regions(grid.values:isnan(), { least = 8 })
+  for _, gap in ipairs(gaps) do
+    local length = grid.x[gap.columns[2]] - grid.x[gap.columns[1]]
+    local height = grid.y[gap.rows[2]] - grid.y[gap.rows[1]]
+    local inside = gap.rows[1] > 1 and gap.rows[2] < #grid.y
+    if inside and length > math.max(CRACK_PITCHES * e.layers.pitch, CRACK_SLENDERNESS * height) then
+      return ("A slit of failed points runs %s mm along the layers, %s mm into the view, as at a \z
+        crack. Crop the view to well clear of it."):format(
+        number(length, 2),
+        number(grid.y[gap.rows[1]] - grid.y[1], 2)
+      )
+    end
+  end
+end
+
 ---@param e lamina.evidence
 ---@return string?
 local function layering(e)
@@ -105,7 +127,7 @@ end
 function screening.reasons(e)
   local reasons = { screening.magnitude(e.mean_strain, e.specimen.stress, e.o.axis) }
   reasons[#reasons + 1] = screening.extent(e.view, #e.specimen.grid.x, e.layers.pitch, e.o.width)
-  for _, check in ipairs { coverage, layering, linearity } do
+  for _, check in ipairs { coverage, slit, layering, linearity } do
     reasons[#reasons + 1] = check(e)
   end
   return reasons

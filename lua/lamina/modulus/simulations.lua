@@ -84,7 +84,7 @@ local function draw_shots(s, stated, stream)
     local it = instrument.draw(s, stream, stated)
     local quiet = stated == "exact" or not it.dic and stream:uniform() < 0.5
     local noise =
-      instrument.log_uniform(stream, quiet and instrument.WHITE or instrument.NOISE, size)
+      stream:log_uniform(size, table.unpack(quiet and instrument.WHITE or instrument.NOISE))
     local following = it.dic and stream:uniform() or 0
     local unloaded = noise * math.sqrt(1 - following) * stream:normal(size, 0, UNLOADED_DOUBT):exp()
     local one = array.ones(size)
@@ -122,7 +122,6 @@ end
 ---One way of looking at the simulated specimens, and the rows that it has gathered.
 ---@class lamina.viewpoint
 ---@field stated? "exact"|table the instrument; any, if nil
----@field every integer it looks at one batch in so many
 ---@field features? lamina.feature_options
 ---@field x? lamina.array[]
 ---@field y? lamina.array[]
@@ -148,19 +147,17 @@ local function run_batch(s, specimen, batch, viewpoints, o)
     parameters.specimens(materials, { length = length, seed = o.seed, first = first })
   )
   for _, v in ipairs(viewpoints) do
-    if batch % v.every == 0 then
-      local shots, about = draw_shots(s, v.stated, stream)
-      local seen = features.of(simulations.fold(s, specimen, pulled, shots, stream), v.features)
-      local moduli = materials * (seen.mean_strain / pulled.stress):abs():reshape { -1, 1 }
-      table.insert(v.x, simulations.inputs(seen, about:slice({}, 1), about:slice({}, 2)))
-      table.insert(
-        v.y,
-        array.concat(
-          { moduli:log(), array.full({ #moduli, 1 }, math.log(length)), about:slice({}, { 3, 5 }) },
-          2
-        )
+    local shots, about = draw_shots(s, v.stated, stream)
+    local seen = features.of(simulations.fold(s, specimen, pulled, shots, stream), v.features)
+    local moduli = materials * (seen.mean_strain / pulled.stress):abs():reshape { -1, 1 }
+    table.insert(v.x, simulations.inputs(seen, about:slice({}, 1), about:slice({}, 2)))
+    table.insert(
+      v.y,
+      array.concat(
+        { moduli:log(), array.full({ #moduli, 1 }, math.log(length)), about:slice({}, { 3, 5 }) },
+        2
       )
-    end
+    )
   end
   o.bar:advance(simulations.BATCH)
 end

@@ -1,0 +1,87 @@
+-- What the network sees of a plate. Each pixel's curve is divided by its own late rise, which
+-- cancels the lamp's pattern and the emissivity's mottle, and is then set against the other pixels'.
+local array = require "lamina.array"
+local image = require "lamina.image"
+local stats = require "lamina.stats"
+
+local LATE = 0.3 -- the share of the time after which a bin counts as late
+local FINE, COARSE = 2.5, 9 -- px over which the two backgrounds are taken
+local LEAST_SCALE, PLAIN_SCALE = 6e-4, 0.03 -- contrasts at which their compression sets in
+local CLUTTER = 0.004 -- the roughness, beyond the noise's, at which a bin is faded by half
+local UNLIT = 0.15 -- of the usual rise
+local SAMPLED = 40 -- pixels along each side, for a median
+
+local channels = {}
+
+---Linear near 0 and logarithmic far from it, so that a faint defect shows beside a strong one.
+---@param x lamina.array
+---@return lamina.array
+local function compressed(x)
+  local size = x:abs()
+  return (size + 1):log() * x / (size * 2 + 1e-12)
+end
+
+---@param maps lamina.array [map, row, col]
+---@return lamina.array medians [map, 1, 1]
+local function median(maps)
+  local function some(axis) return { 1, -1, math.ceil(maps:size(axis) / SAMPLED) } end
+  local values = maps:slice({}, some(2), some(3)):reshape { #maps, -1 }
+  return stats.median(values, 2):reshape({ -1, 1, 1 }):astype "f32"
+end
+
+---@param s lamina.inspection_scene
+---@return lamina.array seconds [bin]
+local function durations(s)
+  local edges = array.from(s.edges)
+  return edges:slice { 2, -1 } - edges:slice { 1, -2 }
+end
+
+---The noise of each bin for a noise of 1 in a frame.
+---@param s lamina.inspection_scene
+---@return lamina.array f32 [bin, 1, 1]
+function channels.noise_gains(s)
+  return (s.interval / durations(s)):minimum(1):sqrt():reshape({ -1, 1, 1 }):astype "f32"
+end
+
+---Each pixel's late rise.
+---@param s lamina.inspection_scene
+---@param bins lamina.array [bin, row, col]
+---@return lamina.array [1, row, col]
+function channels.late(s, bins)
+  local weights = durations(s) * array.from(s.edges):slice({ 2, -1 }):gt(LATE * s.edges[#s.edges])
+  local late = (weights / weights:sum()):astype("f32"):matmul(bins:reshape { #bins, -1 })
+  return late:reshape { 1, bins:size(2), bins:size(3) }
+end
+
+---@param s lamina.inspection_scene
+---@param bins lamina.array f32 [bin, row, col]: the rise
+---@param known { diffusivity: number, noise: number } as fitted; the noise over the rise
+---@return lamina.array inputs f32 [row, col, channel]
+---@return lamina.array lit [row, col]: 0 where the pixel hardly warms, as beside the plate
+function channels.of(s, bins, known)
+  local late = channels.late(s, bins)
+  local usual = math.max(median(late):sum(), 1e-20)
+  local gain, gains = late:maximum(UNLIT * usual), channels.noise_gains(s)
+  local contrast = bins / gain
+  contrast = contrast - median(contrast)
+  local fine = image.remove_background(contrast, { sigma = FINE })
+  -- The first moments after a flash show the paint, and not what lies under it.
+  local fade = 1 / (1 + (median(fine:abs()) / (CLUTTER + 3 * known.noise * gains)) ^ 2)
+  local scale = fade / (LEAST_SCALE + s.noise * gains)
+  local every_other = { 1, -1, 2 }
+  local varying = compressed(array.concat {
+    fine * scale,
+    image.remove_background(contrast, { sigma = COARSE }) * (scale / 2),
+    contrast:slice(every_other) * (fade:slice(every_other) / PLAIN_SCALE),
+    image.remove_background(gain:log(), { sigma = FINE }) / 3e-3,
+  })
+  local inputs = array.zeros({ bins:size(2), bins:size(3), #varying + 2 }, "f32")
+  inputs:slice({}, {}, { 1, -3 }):assign(varying:transpose { 2, 3, 1 })
+  local noise = math.max(known.noise / s.noise, 0.2)
+  inputs
+    :slice({}, {}, { -2, -1 })
+    :assign { 3 * math.log(known.diffusivity / s.diffusivity), math.log(noise) / 2 }
+  return inputs, late[1]:gt(UNLIT * usual)
+end
+
+return channels

@@ -1,0 +1,115 @@
+-- Small plates round a scene, each with a lamp, a material and defects of its own, simulated down
+-- to the rise in each time bin.
+local array = require "lamina.array"
+local channels = require "lamina.thermo.channels"
+local heat = require "lamina.heat"
+local image = require "lamina.image"
+local scene = require "lamina.thermo.scene"
+
+local LAYERS, FRAMES_IN_STRETCH = 12, 16
+local AMBIENT, RADIATED = 293.15, 5.5 -- K; W/(m² K) that a grey face radiates near it
+local RISE = { transmission = 20, reflection = 5 } -- K of the whole plate; it matters only to radiation
+local LAMP_SHARE, RADIOSITY_SHARE = 0.75, 0.25
+
+local random_plates = { SIDE = 96 }
+
+---@class lamina.training_plate
+---@field bins lamina.array [bin, row, col]: the rise over the usual late one
+---@field number lamina.array i32 [row, col]: of the defect at each pixel, or 0
+---@field depths number[] of each defect's nearest face, over the thickness
+---@field diffusivity number mm²/s
+
+---A lamp that may stand far to one side, as it does for a corner of a large plate; or parallel light.
+---@param s lamina.inspection_scene
+---@param stream lamina.stream
+---@return lamina.heat_source
+local function draw_source(s, stream)
+  local face, side = s.mode == "reflection" and "front" or "rear", random_plates.SIDE
+  local flux = RISE[s.mode] * (s.capacity * s.thickness * 1e-3 / s.heating + s.losses)
+  if stream:uniform() < LAMP_SHARE then
+    local distance = stream:uniform(nil, 70, 170) * math.max(1, side * s.pixel / 80)
+    local aside = stream:uniform(2, -0.45, 0.45) * distance
+    local power = flux * 4 * math.pi * (distance * 1e-3) ^ 2
+    return heat.lamp { power = power, distance = distance, x = aside[1], y = aside[2], face = face }
+  end
+  local swell =
+    image.gaussian(stream:normal { side, side }, { sigma = stream:uniform(nil, 12, 30) })
+  return heat.flux(
+    flux * (swell * (stream:uniform(nil, 0, 0.15) / swell:std())):exp(),
+    { face = face }
+  )
+end
+
+---The options of `heat.plate` for a sound plate.
+---@param s lamina.inspection_scene
+---@param stream lamina.stream
+---@return table
+function random_plates.draw(s, stream)
+  local function varied(spread) return spread ^ stream:uniform(nil, -1, 1) end
+  local side, sideways = random_plates.SIDE, stream:uniform() < 0.5 and 1 or varied(1.3)
+  local conductivity = array.from(s.conductivity)
+    * varied(scene.SPREAD.diffusivity)
+    * { sideways, sideways, 1 }
+  local radiosity = stream:uniform() < RADIOSITY_SHARE
+  return {
+    size = { side * s.pixel, side * s.pixel },
+    pixels = { side, side },
+    thickness = s.thickness,
+    material = {
+      conductivity = conductivity:totable(),
+      density = s.capacity / 1000,
+      heat_capacity = 1000,
+    },
+    source = draw_source(s, stream),
+    course = heat.step(s.heating),
+    convection = math.max(s.losses * varied(scene.SPREAD.losses) - RADIATED, 0),
+    radiosity = radiosity,
+    insulated_edges = stream:uniform() < 0.5,
+    layers = LAYERS,
+    resolve = s.mode == "reflection" and 3 * s.edges[1] or s.edges[#s.edges],
+    holes = {},
+    voids = {},
+    inclusions = {},
+  }
+end
+
+---Films in stretches, so that the short bins get frames as well as the long ones.
+---@param plate lamina.heated_plate
+---@param s lamina.inspection_scene
+---@return lamina.array bins
+local function film(plate, s)
+  local first = plate:advance(s.edges[1]):face()
+  local frames, times = { array.stack { first } }, { { s.edges[1] } }
+  for _, edge in ipairs { 5, 8, #s.edges } do
+    local now = plate:time()
+    local rate = FRAMES_IN_STRETCH / (s.edges[edge] - now)
+    frames[#frames + 1] = plate:camera({ rate = rate }):record(FRAMES_IN_STRETCH)
+    times[#times + 1] = now + array.range(1, FRAMES_IN_STRETCH) / rate
+  end
+  return scene.bin(s, array.concat(frames) - AMBIENT, array.concat(times))
+end
+
+---@param s lamina.inspection_scene
+---@param o table options of `heat.plate`
+---@return lamina.training_plate
+function random_plates.simulate(s, o)
+  local plate <close> = heat.plate(o)
+  local bins, number, depths = film(plate, s), plate:defect_map(), {}
+  for _, kind in ipairs { "holes", "voids", "inclusions" } do
+    for _, defect in ipairs(o[kind]) do
+      depths[#depths + 1] = kind == "holes" and 1 - defect.depth / s.thickness
+        or defect.depth / s.thickness
+      -- A defect may lie between the pixels' centres.
+      local at = (array.from { defect.y, defect.x } / s.pixel + o.pixels[1] / 2):ceil()
+      if defect.diameter then number:set(at[1], at[2], #depths) end
+    end
+  end
+  return {
+    bins = bins / channels.late(s, bins):mean(),
+    number = number,
+    depths = depths,
+    diffusivity = 1e6 * o.material.conductivity[3] / s.capacity,
+  }
+end
+
+return random_plates
