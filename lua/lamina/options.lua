@@ -123,4 +123,17 @@ function options.read(given, rules)
   return result
 end
 
+---One set of rules from several; a later one wins.
+---@param ... table<string, lamina.option_rule>
+---@return table<string, lamina.option_rule>
+function options.join(...)
+  local rules = {}
+  for _, group in ipairs { ... } do
+    for key, rule in pairs(group) do
+      rules[key] = rule
+    end
+  end
+  return rules
+end
+
 return options

@@ -39,6 +39,7 @@ end
 ---@field result table becomes result.json
 ---@field report? table a `lamina.report` page; becomes report.html
 ---@field arrays? table<string, lamina.array|lamina.spool> each becomes NAME.npy
+---@field files? table<string, string> the bytes of other files, by name
 
 ---Writes a study's files. The result goes last and an earlier one first, so that a folder with a
 ---result.json is whole and of one run.
@@ -48,12 +49,19 @@ function Folder:write(given)
     result = { "table", required = true },
     report = { "table" },
     arrays = { "table", {} },
+    files = { "table", {} },
   })
   local text, paths = json.pretty(o.result), {}
   for name in pairs(o.arrays) do
     paths[name] = self:path(name .. ".npy")
   end
+  for name in pairs(o.files) do
+    paths[name] = self:path(name)
+  end
   os.remove(self:path(RESULT))
+  for name, bytes in pairs(o.files) do
+    file.write(paths[name], bytes)
+  end
   for name, array in pairs(o.arrays) do
     array:save(paths[name])
   end

@@ -16,14 +16,23 @@ local function value_for(name, kind)
   return values[kind] --[[@as lamina.cli_value?]] or values.number
 end
 
+-- Those of strain fields, and the rate, which a command on recordings takes itself.
+local NOT_FOR_SEQUENCES = { "length_unit", "pixel", "step", "strain_radius", "y_axis", "rate" }
+
 local reading = {}
 
 ---Appends the flags to a command's own.
 ---@param own lamina.cli_option[]
----@param names? string[] all of them by default
+---@param names? string[]|"sequence" all of them by default; or those that bear on a recording
 ---@return lamina.cli_option[] own
 function reading.flags(own, names)
   local rules = read.rules()
+  if names == "sequence" then
+    for _, name in ipairs(NOT_FOR_SEQUENCES) do
+      rules[name] = nil
+    end
+    names = nil
+  end
   for _, name in ipairs(names or json.sorted_keys(rules)) do
     local rule = rules[name]
     local value, flag = value_for(name, rule[1]), "--" .. name:gsub("_", "-")
@@ -34,10 +43,13 @@ end
 
 ---Moves their values from a command's options into its option `reading`.
 ---@param o table
-function reading.gather(o)
+---@param kept? table<string, boolean> the names that the command takes itself
+function reading.gather(o, kept)
   o.reading = {}
   for name in pairs(read.rules()) do
-    o.reading[name], o[name] = o[name], nil
+    if not (kept and kept[name]) then
+      o.reading[name], o[name] = o[name], nil
+    end
   end
 end
 

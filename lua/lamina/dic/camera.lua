@@ -19,18 +19,6 @@ local camera = {}
 ---@field coverage? number the dark share; 0.5 by default
 ---@field blur? number the standard deviation of the lens's blur in pixels; 1 by default
 
----@param ... table<string, lamina.option_rule>
----@return table<string, lamina.option_rule>
-local function joined(...)
-  local rules = {}
-  for _, group in ipairs { ... } do
-    for key, rule in pairs(group) do
-      rules[key] = rule
-    end
-  end
-  return rules
-end
-
 local SENSOR = { noise = { "nonnegative", 0 }, seed = { "integer", 1 } }
 local PATTERN =
   { size = { "positive", 5 }, coverage = { "fraction", 0.5 }, blur = { "nonnegative", 1 } }
@@ -42,16 +30,16 @@ local SCENE = {
   origin = { "pair" },
 }
 
-local SPECKLE = joined(SENSOR, PATTERN, {
+local SPECKLE = options.join(SENSOR, PATTERN, {
   width = { "count", required = true },
   height = { "count", required = true },
 })
-local WARP = joined(SENSOR, SCENE, {
+local WARP = options.join(SENSOR, SCENE, {
   u = { "number|array" },
   v = { "number|array" },
   background = { "number" },
 })
-local PHOTOGRAPH = joined(SENSOR, PATTERN, SCENE, {
+local PHOTOGRAPH = options.join(SENSOR, PATTERN, SCENE, {
   width = { "count" },
   height = { "count" },
   background = { "nonnegative", 10 },

@@ -22,7 +22,7 @@ end
 ---@param stream lamina.stream
 ---@param grain number px
 ---@return lamina.array
-function blemishes.mottle(shape, stream, grain)
+local function mottle(shape, stream, grain)
   local pattern = image.gaussian(white(shape, stream), { sigma = grain })
   return pattern / pattern:std()
 end
@@ -43,7 +43,7 @@ end
 ---@param stream lamina.stream
 ---@return lamina.array
 local function surface(shape, stream)
-  local pattern = blemishes.mottle(shape, stream, stream:log_uniform(nil, 0.4, 5))
+  local pattern = mottle(shape, stream, stream:log_uniform(nil, 0.4, 5))
   pattern = pattern * stream:log_uniform(nil, table.unpack(MOTTLE))
   if stream:uniform() > 0.3 then return pattern end
   return pattern + raster(shape, stream) * stream:log_uniform(nil, table.unpack(RASTER))
@@ -59,7 +59,7 @@ local function fading(s, shape, stream)
   local time = array.from(s.edges):slice { 2, -1 } / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
   local course = ((1 + time[1]) / (1 + time)) ^ stream:uniform(nil, 0.5, 5)
   local pattern = stream:uniform() < 0.3 and raster(shape, stream)
-    or blemishes.mottle(shape, stream, stream:log_uniform(nil, 0.4, 3))
+    or mottle(shape, stream, stream:log_uniform(nil, 0.4, 3))
   local strength = stream:log_uniform(nil, 1e-3, seen_lit and 0.4 or 0.01)
   return (course * strength):reshape({ -1, 1, 1 }):astype "f32" * pattern
 end
@@ -87,11 +87,12 @@ end
 ---@param s lamina.inspection_scene
 ---@param plate lamina.training_plate
 ---@param stream lamina.stream
+---@param level? number of the noise, over the rise; drawn by default
 ---@return lamina.array inputs [row, col, channel]
-function blemishes.film(s, plate, stream)
+function blemishes.film(s, plate, stream, level)
   local bins, shape = plate.bins, plate.bins:shape()
-  local frame, level =
-    { shape[2], shape[3] }, s.noise * scene.SPREAD.noise ^ stream:uniform(nil, -1, 1)
+  local frame = { shape[2], shape[3] }
+  level = level or s.noise * scene.SPREAD.noise ^ stream:uniform(nil, -1, 1)
   local noise = channels.noise_gains(s) * level
   bins = bins * (1 + surface(frame, stream))
   if stream:uniform() < (s.mode == "reflection" and 0.5 or 0.15) then

@@ -9,7 +9,7 @@ local FINE, COARSE = 2.5, 9 -- px over which the two backgrounds are taken
 local LEAST_SCALE, PLAIN_SCALE = 6e-4, 0.03 -- contrasts at which their compression sets in
 local CLUTTER = 0.004 -- the roughness, beyond the noise's, at which a bin is faded by half
 local UNLIT = 0.15 -- of the usual rise
-local SAMPLED = 40 -- pixels along each side, for a median
+local SAMPLED = 40 -- pixels along each side, for a quantile
 
 local channels = {}
 
@@ -22,11 +22,12 @@ local function compressed(x)
 end
 
 ---@param maps lamina.array [map, row, col]
----@return lamina.array medians [map, 1, 1]
-local function median(maps)
+---@param share number
+---@return lamina.array quantiles [map, 1, 1]
+local function quantile(maps, share)
   local function some(axis) return { 1, -1, math.ceil(maps:size(axis) / SAMPLED) } end
   local values = maps:slice({}, some(2), some(3)):reshape { #maps, -1 }
-  return stats.median(values, 2):reshape({ -1, 1, 1 }):astype "f32"
+  return stats.quantile(values, share, 2):reshape({ -1, 1, 1 }):astype "f32"
 end
 
 ---@param s lamina.inspection_scene
@@ -57,16 +58,15 @@ end
 ---@param bins lamina.array f32 [bin, row, col]: the rise
 ---@param known { diffusivity: number, noise: number } as fitted; the noise over the rise
 ---@return lamina.array inputs f32 [row, col, channel]
----@return lamina.array lit [row, col]: 0 where the pixel hardly warms, as beside the plate
 function channels.of(s, bins, known)
   local late = channels.late(s, bins)
-  local usual = math.max(median(late):sum(), 1e-20)
+  local usual = math.max(quantile(late, 0.75):sum(), 1e-20)
   local gain, gains = late:maximum(UNLIT * usual), channels.noise_gains(s)
   local contrast = bins / gain
-  contrast = contrast - median(contrast)
+  contrast = contrast - quantile(contrast, 0.5)
   local fine = image.remove_background(contrast, { sigma = FINE })
   -- The first moments after a flash show the paint, and not what lies under it.
-  local fade = 1 / (1 + (median(fine:abs()) / (CLUTTER + 3 * known.noise * gains)) ^ 2)
+  local fade = 1 / (1 + (2.5 * quantile(fine:abs(), 0.2) / (CLUTTER + 3 * known.noise * gains)) ^ 2)
   local scale = fade / (LEAST_SCALE + s.noise * gains)
   local every_other = { 1, -1, 2 }
   local varying = compressed(array.concat {
@@ -81,7 +81,17 @@ function channels.of(s, bins, known)
   inputs
     :slice({}, {}, { -2, -1 })
     :assign { 3 * math.log(known.diffusivity / s.diffusivity), math.log(noise) / 2 }
-  return inputs, late[1]:gt(UNLIT * usual)
+  return inputs
+end
+
+---Leaves out what hardly warms, such as the background beside a plate, and a rim round it.
+---@param s lamina.inspection_scene
+---@param bins lamina.array
+---@return lamina.array mask [row, col]
+function channels.lit(s, bins)
+  local late = channels.late(s, bins)
+  local cold = late[1]:lt(UNLIT * quantile(late, 0.75):sum())
+  return image.gaussian(cold, { sigma = FINE * s.merged }):lt(0.02)
 end
 
 return channels

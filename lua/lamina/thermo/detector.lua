@@ -15,8 +15,16 @@ local METHOD = 1 -- rises with any change to the plates, the channels or the tra
 local CALIBRATION_SHARE = 0.12
 local COVERAGE = 0.9
 local LEAST_AREA = 2 -- merged pixels
+local LEAST_PLATES, MOST_PLATES = 8, 4000
 
-local detector = { PLATES = 500, STEPS = 6000 }
+local detector = {
+  RULES = {
+    plates = { "count", 400 },
+    steps = { "count", 6000 },
+    seed = { "integer", 1 },
+    quiet = { "boolean", false },
+  },
+}
 
 ---@class lamina.detector
 ---@field scene lamina.inspection_scene
@@ -129,16 +137,13 @@ local function simulate(s, o)
 end
 
 ---@param s lamina.inspection_scene
----@param given { plates: integer?, steps: integer?, seed: integer, quiet: boolean }
+---@param o { plates: integer, steps: integer, seed: integer, quiet: boolean }|table
 ---@return lamina.detector
-function detector.for_scene(s, given)
-  local o = {
-    plates = given.plates or detector.PLATES,
-    steps = given.steps or detector.STEPS,
-    seed = given.seed,
-  }
+function detector.for_scene(s, o)
+  if o.plates < LEAST_PLATES or o.plates > MOST_PLATES then
+    error(("option 'plates' must be from %d to %d, got %d"):format(LEAST_PLATES, MOST_PLATES, o.plates), 0)
+  end
   local key = { method = METHOD, scene = s, plates = o.plates, steps = o.steps, seed = o.seed }
-  o.quiet = given.quiet
   local net, extras = cache.network("thermo", key, function()
     local plates = simulate(s, o)
     local trained = math.floor(#plates * (1 - CALIBRATION_SHARE))

@@ -5,7 +5,6 @@ local calibration = require "lamina.thermo.calibration"
 local channels = require "lamina.thermo.channels"
 local classics = require "lamina.thermo.classics"
 local detector = require "lamina.thermo.detector"
-local file = require "lamina.core.file"
 local film = require "lamina.thermo.film"
 local findings = require "lamina.thermo.findings"
 local image = require "lamina.image"
@@ -78,7 +77,7 @@ local function by_network(recording, fit, stated, o)
   }
   local s = scene.new(stated, facts)
   if math.min(table.unpack(shape)) < LEAST_SIDE * s.merged then
-    error(("the view is under a third of the thickness across: check the options 'pixel' and 'thickness'"), 0)
+    error("the view is too small to inspect: check the option 'pixel' and the option 'thickness'", 0)
   end
   local rise = scene.bin(s, recording.frames, times) - baseline(recording, fit)
   local bins = merged(rise:astype "f32", s.merged)
@@ -87,6 +86,11 @@ local function by_network(recording, fit, stated, o)
   local network = detector.for_scene(s, o)
   local found = network:inspect(inputs, { shape = shape, pixel = stated.pixel, mask = channels.lit(s, rise) })
   local about = network.about
+  for _, defect in ipairs(found.defects) do
+    local margin = about.margin * defect.scale
+    defect.depth_low, defect.depth_high = math.max(defect.depth - margin, 0), math.min(defect.depth + margin, s.thickness)
+    defect.scale = nil
+  end
   return found, { plates = about.plates, steps = about.steps, iou = about.iou, depth_error = about.depth_error }
 end
 

@@ -5,8 +5,11 @@ local output = require "lamina.output"
 local plates = require "lamina.thermo.plates"
 local plot = require "lamina.plot"
 local report = require "lamina.report"
+local script = require "lamina.script"
 
 local number = report.number
+
+local EXAMPLE = "{ thickness = 5, holes = {} }"
 
 ---@class lamina.thermo_simulate_options
 ---@field file? string a Lua file that returns what differs from the paper's set-up
@@ -27,24 +30,11 @@ local RULES = {
   quiet = { "boolean", false },
 }
 
----@param path string
----@return table
-local function load_setup(path)
-  local chunk, problem =
-    loadfile(path, "t", setmetatable({ lamina = require "lamina" }, { __index = _G }))
-  if not chunk then error(problem, 0) end
-  local changes = chunk()
-  if type(changes) ~= "table" then
-    error(path .. " must return a table, such as { thickness = 5, holes = {} }", 0)
-  end
-  return changes
-end
-
 ---@param o lamina.thermo_simulate_options
 ---@return table setup
 local function complete(o)
   if o.file and o.setup then error("give either a file or a set-up", 0) end
-  local changes, setup = o.setup or o.file and load_setup(o.file) or {}, plates.paper()
+  local changes, setup = o.setup or o.file and script.load(o.file, EXAMPLE) or {}, plates.paper()
   -- The paper's holes belong to the paper's plate.
   if changes.size or changes.voids or changes.inclusions then setup.holes = {} end
   for key, value in pairs(changes) do
