@@ -1,4 +1,5 @@
--- The accuracy of `thermo inspect`, with its default options, on the plates of an independent solver:
+-- The accuracy of `thermo inspect`, with its default options, on the plates of an independent
+-- solver:
 --
 --   bench/peers/python bench/peers/thermal_plates.py FOLDER 24
 --   build/lamina bench/inspection_accuracy.lua FOLDER 24
@@ -29,7 +30,8 @@ local function score(result, labels, holes)
   for _, hole in ipairs(holes) do
     local inside, size = disc(hole), ("%.1f"):format(hole.diameter)
     local on = labels:select(inside)
-    real, holes_of[size], found_of[size] = real:maximum(inside), (holes_of[size] or 0) + 1, found_of[size] or 0
+    real, holes_of[size], found_of[size] =
+      real:maximum(inside), (holes_of[size] or 0) + 1, found_of[size] or 0
     if on:gt(0):mean() >= 0.5 then
       local defect = result.defects[on:max()]
       found_of[size] = found_of[size] + 1
@@ -66,11 +68,28 @@ for number = 1, count do
   score(result, maps.labels, read_holes(number))
 end
 
-print(("%d of %d plates fit the model; IoU %.3f"):format(total.fits, count, total.both / total.either))
+print(
+  ("%d of %d plates fit the model; IoU %.3f"):format(total.fits, count, total.both / total.either)
+)
 for _, size in ipairs(json.sorted_keys(holes_of)) do
   print(("  %s mm: %d of %d found"):format(size, found_of[size], holes_of[size]))
 end
-print(("false calls: %d on plates with holes, %d on sound ones"):format(total.false_calls, total.sound_calls))
-print(("mean errors: depth %.3f mm, diameter %.3f mm; the intervals cover %.1f%%"):format(
-  array.from(depth_errors):mean(), array.from(diameter_errors):mean(), 100 * total.covered / #depth_errors))
-print(("the slowest took %.0f s, the median %.2f s"):format(array.from(seconds):max(), lamina.stats.median(seconds)))
+print(
+  ("false calls: %d on plates with holes, %d on sound ones"):format(
+    total.false_calls,
+    total.sound_calls
+  )
+)
+print(
+  ("mean errors: depth %.3f mm, diameter %.3f mm; the intervals cover %.1f%%"):format(
+    array.from(depth_errors):mean(),
+    array.from(diameter_errors):mean(),
+    100 * total.covered / #depth_errors
+  )
+)
+print(
+  ("the slowest took %.0f s, the median %.2f s"):format(
+    array.from(seconds):max(),
+    lamina.stats.median(seconds)
+  )
+)

@@ -14,12 +14,21 @@ local MATERIAL = { expected = "a name or a Lua file", read = values.path.read }
 ---@return lamina.cli_option[]
 local function with_rig(own, required)
   local rig = {
-    { "--material NAME", "Such as PETG, or a Lua file of its properties.", value = MATERIAL, required = required },
+    {
+      "--material NAME",
+      "Such as PETG, or a Lua file of its properties.",
+      value = MATERIAL,
+      required = required,
+    },
     { "--thickness MM", "Of the plate.", value = positive, required = required },
     { "--pixel MM", "Size of a pixel on the plate.", value = positive },
     { "--rate HZ", "Frames a second.", value = positive },
     { "--heating S", "How long the lamp or the flash is on.", value = positive },
-    { "--mode MODE", "transmission (the camera sees the far face) or reflection.", value = values.choice("transmission", "reflection") },
+    {
+      "--mode MODE",
+      "transmission (the camera sees the far face) or reflection.",
+      value = values.choice("transmission", "reflection"),
+    },
     { "--plates N", "Random plates to train on (default: 400).", value = values.count },
     { "--steps N", "Of the training (default: 6000).", value = values.count },
   }
@@ -34,7 +43,12 @@ return {
       name = "inspect",
       summary = "Find, size and depth-gauge the defects in a thermal recording.",
       prepare = function(o) reading.gather(o, { pixel = true, rate = true }) end,
-      options = reading.flags(with_rig { { "FILE", "The recording, in any format or as a folder of frames.", value = values.path } }, "sequence"),
+      options = reading.flags(
+        with_rig {
+          { "FILE", "The recording, in any format or as a folder of frames.", value = values.path },
+        },
+        "sequence"
+      ),
     },
     {
       name = "plan",

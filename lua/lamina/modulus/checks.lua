@@ -9,7 +9,7 @@ local simulations = require "lamina.modulus.simulations"
 local MOST_NOISE = 1 -- over the mean strain
 local LEAST_PATCHES = 4 -- areas of one correlation length's radius in the view
 local EVEN = 0.035 -- a phase with less variation has no pattern to compare
-local CRITIC_SCALES = 5 -- a logistic distribution has 1.3% beyond so many
+local CRITIC_SCALES = 4 -- with the allowance, about 1% of true settings lie beyond so many
 local CRITIC_ALLOWANCE = { 0.06, 0.02 }
 
 -- A statistic may miss its re-simulation by this many standard deviations. The allowance counts as

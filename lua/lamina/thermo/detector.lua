@@ -141,7 +141,10 @@ end
 ---@return lamina.detector
 function detector.for_scene(s, o)
   if o.plates < LEAST_PLATES or o.plates > MOST_PLATES then
-    error(("option 'plates' must be from %d to %d, got %d"):format(LEAST_PLATES, MOST_PLATES, o.plates), 0)
+    error(
+      ("option 'plates' must be from %d to %d, got %d"):format(LEAST_PLATES, MOST_PLATES, o.plates),
+      0
+    )
   end
   local key = { method = METHOD, scene = s, plates = o.plates, steps = o.steps, seed = o.seed }
   local net, extras = cache.network("thermo", key, function()

@@ -32,7 +32,8 @@ local function try(stated, o, c)
     thickness = thickness,
     material = stated.material --[[@as table]],
     holes = { { diameter = HOLE.diameter * thickness, depth = HOLE.depth * thickness } },
-    source = o.flux and heat.flux(o.flux, { face = face }) or heat.lamp { power = o.power, distance = o.distance, face = face },
+    source = o.flux and heat.flux(o.flux, { face = face })
+      or heat.lamp { power = o.power, distance = o.distance, face = face },
     course = heat.step(c.heating),
     insulated_edges = true,
     layers = 12,
@@ -41,14 +42,21 @@ local function try(stated, o, c)
   local lit = FRAMES // 4
   local warming = plate:camera({ rate = lit / c.heating }):record(lit)
   c.peak = plate:face(face):max()
-  local cooling = plate:camera({ rate = (FRAMES - lit) / (c.duration - c.heating) }):record(FRAMES - lit)
+  local cooling =
+    plate:camera({ rate = (FRAMES - lit) / (c.duration - c.heating) }):record(FRAMES - lit)
   local rise = array.concat { warming, cooling } - AMBIENT
   local sound, middle = rise:slice({}, 1, 1), SIDE // 2 + 1
-  local frames = o.rate * array.concat { array.full(lit, c.heating / lit), array.full(FRAMES - lit, (c.duration - c.heating) / (FRAMES - lit)) }
+  local frames = o.rate
+    * array.concat {
+      array.full(lit, c.heating / lit),
+      array.full(FRAMES - lit, (c.duration - c.heating) / (FRAMES - lit)),
+    }
   -- What is proportional to the sound curve could as well be emissivity.
   local over = rise:slice({}, middle, middle)
   local contrast = over - sound * ((frames * over * sound):sum() / (frames * sound * sound):sum())
-  c.clarity, c.rise = math.sqrt((frames * contrast * contrast):sum()) / o.noise, sound:slice({ FRAMES // 2, -1 }):mean()
+  c.clarity, c.rise =
+    math.sqrt((frames * contrast * contrast):sum()) / o.noise,
+    sound:slice({ FRAMES // 2, -1 }):mean()
   c.overheats = c.peak > (stated.material.glass_transition or math.huge)
 end
 
@@ -63,7 +71,9 @@ local function best_of(candidates, limit)
   end
   local function good(c) return c.peak <= limit and c.clarity >= NEARLY * clearest end
   for _, c in ipairs(candidates) do
-    if good(c) == good(best) and c.heating < best.heating or good(c) and not good(best) then best = c end
+    if good(c) == good(best) and c.heating < best.heating or good(c) and not good(best) then
+      best = c
+    end
   end
   return best
 end
@@ -77,7 +87,13 @@ function heating_choice.compare(stated, o, recorded)
   local diffusivity = 1e6 * material.conductivity[3] / (material.density * material.heat_capacity)
   local crossing, all, allowed = o.thickness ^ 2 / diffusivity, {}, {}
   if crossing * o.rate < 20 then
-    error(("heat crosses this plate in %.2g s: option 'rate' must be at least %.2g"):format(crossing, 20 / crossing), 0)
+    error(
+      ("heat crosses this plate in %.2g s: option 'rate' must be at least %.2g"):format(
+        crossing,
+        20 / crossing
+      ),
+      0
+    )
   end
   local function add(list, mode, heating)
     local c = { mode = mode, heating = heating, duration = heating + recorded * crossing }
@@ -94,7 +110,12 @@ function heating_choice.compare(stated, o, recorded)
     if wanted and stated.heating then add(allowed, mode, stated.heating) end
   end
   local limit = (material.glass_transition or HOTTEST) - SAFETY
-  return { candidates = all, best = best_of(all, limit), planned = best_of(allowed, limit), diffusivity = diffusivity }
+  return {
+    candidates = all,
+    best = best_of(all, limit),
+    planned = best_of(allowed, limit),
+    diffusivity = diffusivity,
+  }
 end
 
 return heating_choice

@@ -52,7 +52,7 @@ local function baseline(recording, fit)
   local warm = fit.curve:gt(COLD * recording.noise + 1e-6 * fit.curve:max()):find()[1]
   if warm == 1 then return fit.ambient end
   local counts = recording.counts:slice { 1, warm - 1 }
-  local cold = recording.frames:slice({ 1, warm - 1 }) - fit.ambient
+  local cold = recording.frames:slice { 1, warm - 1 } - fit.ambient
   local offsets = (cold * (counts / counts:sum()):reshape({ -1, 1, 1 }):astype "f32"):sum(1)
   local smooth = image.gaussian(offsets, { sigma = 8 })
   local noise = recording.noise ^ 2 / counts:sum()
@@ -77,21 +77,27 @@ local function by_network(recording, fit, stated, o)
   }
   local s = scene.new(stated, facts)
   if math.min(table.unpack(shape)) < LEAST_SIDE * s.merged then
-    error("the view is too small to inspect: check the option 'pixel' and the option 'thickness'", 0)
+    error(
+      "the view is too small to inspect: check the option 'pixel' and the option 'thickness'",
+      0
+    )
   end
   local rise = scene.bin(s, recording.frames, times) - baseline(recording, fit)
   local bins = merged(rise:astype "f32", s.merged)
   local noise = recording.noise / s.merged / channels.late(s, bins):mean()
   local inputs = channels.of(s, bins, { diffusivity = fit.diffusivity, noise = noise })
   local network = detector.for_scene(s, o)
-  local found = network:inspect(inputs, { shape = shape, pixel = stated.pixel, mask = channels.lit(s, rise) })
+  local found =
+    network:inspect(inputs, { shape = shape, pixel = stated.pixel, mask = channels.lit(s, rise) })
   local about = network.about
   for _, defect in ipairs(found.defects) do
     local margin = about.margin * defect.scale
-    defect.depth_low, defect.depth_high = math.max(defect.depth - margin, 0), math.min(defect.depth + margin, s.thickness)
+    defect.depth_low, defect.depth_high =
+      math.max(defect.depth - margin, 0), math.min(defect.depth + margin, s.thickness)
     defect.scale = nil
   end
-  return found, { plates = about.plates, steps = about.steps, iou = about.iou, depth_error = about.depth_error }
+  return found,
+    { plates = about.plates, steps = about.steps, iou = about.iou, depth_error = about.depth_error }
 end
 
 ---@param recording lamina.film
@@ -102,7 +108,9 @@ local function unmodelled(recording, stated)
   if not recording.kelvin then
     return "The recording holds grey levels and not temperatures, so it gives no depths."
   elseif #missing > 0 then
-    return ("Depths need a simulation of the set-up, and these are not stated: %s."):format(table.concat(missing, ", "))
+    return ("Depths need a simulation of the set-up, and these are not stated: %s."):format(
+      table.concat(missing, ", ")
+    )
   end
 end
 
@@ -133,7 +141,9 @@ return function(given)
     result.calibration = {
       start = fit.start,
       diffusivity = fit.diffusivity,
-      stated_diffusivity = 1e6 * material.conductivity[3] / (material.density * material.heat_capacity),
+      stated_diffusivity = 1e6
+        * material.conductivity[3]
+        / (material.density * material.heat_capacity),
       losses = fit.losses,
       misfit = fit.misfit,
     }
@@ -150,12 +160,21 @@ return function(given)
   local maps = { probability = array.from(found.probability, "f32"), labels = found.labels }
   if folder then
     local gallery = classics.gallery(recording, start, start and stated.heating)
-    local seen = { film = recording, fit = fit, probability = maps.probability, labels = maps.labels, gallery = gallery }
+    local seen = {
+      film = recording,
+      fit = fit,
+      probability = maps.probability,
+      labels = maps.labels,
+      gallery = gallery,
+    }
     folder:write {
       result = result,
       report = inspect_report.page(result, seen),
       arrays = maps,
-      files = { ["defects.csv"] = inspect_report.csv(result), ["defects.png"] = inspect_report.picture(result, seen):render "png" },
+      files = {
+        ["defects.csv"] = inspect_report.csv(result),
+        ["defects.png"] = inspect_report.picture(result, seen):render "png",
+      },
     }
   end
   return result, inspect_report.summary(result), maps

@@ -50,12 +50,21 @@ local RULES = options.join(rig.RULES, detector.RULES, {
 local function trial_plate(s, stream)
   local plate, placed = random_plates.draw(s, stream), {}
   plate.material.conductivity = s.conductivity
-  local sizes = { math.min(s.pixel, 0.05 * s.thickness), math.min(math.max(1.2 * s.thickness, 10 * s.pixel), plate.size[1] / 4) }
+  local sizes = {
+    math.min(s.pixel, 0.05 * s.thickness),
+    math.min(math.max(1.2 * s.thickness, 10 * s.pixel), plate.size[1] / 4),
+  }
   for i = 1, HOLES do
     local diameter = stream:log_uniform(nil, table.unpack(sizes))
-    local x, y = random_defects.place(placed, stream, diameter / 2 + math.min(0.4 * s.thickness, 8 * s.pixel) + s.pixel, plate.size[1] / 2)
+    local x, y = random_defects.place(
+      placed,
+      stream,
+      diameter / 2 + math.min(0.4 * s.thickness, 8 * s.pixel) + s.pixel,
+      plate.size[1] / 2
+    )
     local depth = s.thickness * (1 - DEPTHS[i % #DEPTHS + 1])
-    plate.holes[#plate.holes + 1] = x and { x = x, y = y, diameter = diameter, depth = depth } or nil
+    plate.holes[#plate.holes + 1] = x and { x = x, y = y, diameter = diameter, depth = depth }
+      or nil
   end
   return plate
 end
@@ -109,14 +118,28 @@ return function(given)
     span = { 0, used.duration },
   })
   local trials, false_calls = try_holes(detector.for_scene(s, o), noise / s.merged, o)
-  local result = { rig = stated, planned = used, best = choice.best, candidates = choice.candidates, detection = {} }
+  local result = {
+    rig = stated,
+    planned = used,
+    best = choice.best,
+    candidates = choice.candidates,
+    detection = {},
+  }
   result.overheats, result.false_calls_per_m2, result.seed = used.overheats, false_calls, o.seed
   local curves = {}
   for i, trial in ipairs(trials) do
     local pod = stats.pod(trial.sizes, trial.hits)
     curves[i] = pod
-    result.detection[i] = { depth = trial.depth, holes = #trial.sizes, a50 = pod.a50, a90 = pod.a90, a90_95 = pod.a90_95 }
+    result.detection[i] = {
+      depth = trial.depth,
+      holes = #trial.sizes,
+      a50 = pod.a50,
+      a90 = pod.a90,
+      a90_95 = pod.a90_95,
+    }
   end
-  if folder then folder:write { result = result, report = plan_report.page(result, trials, curves) } end
+  if folder then
+    folder:write { result = result, report = plan_report.page(result, trials, curves) }
+  end
   return result, plan_report.summary(result)
 end

@@ -23,7 +23,10 @@ local function warnings(result)
   end
   if not best.overheats and (planned.overheats or best.clarity > 1.3 * planned.clarity) then
     list[#list + 1] = ("Heating for %s peaks at %.0f K, and shows a small hole %s times as clearly."):format(
-      heating(best), best.peak, report.number(best.clarity / planned.clarity, 2))
+      heating(best),
+      best.peak,
+      report.number(best.clarity / planned.clarity, 2)
+    )
   end
   return list
 end
@@ -33,7 +36,11 @@ end
 function plan_report.summary(result)
   local planned = result.planned
   local lines = {
-    ("Heat for %s, and record %.0f s. The heated face peaks at %.0f K."):format(heating(planned), planned.duration, planned.peak),
+    ("Heat for %s, and record %.0f s. The heated face peaks at %.0f K."):format(
+      heating(planned),
+      planned.duration,
+      planned.peak
+    ),
     "Round holes that are found 90% of the time, with 95% confidence (a90/95):",
   }
   for _, d in ipairs(result.detection) do
@@ -59,7 +66,12 @@ local function detection(trials, curves)
     local sizes = array.linspace(tried:min(), tried:max(), 40):exp()
     local probability, lower = curves[i].curve(sizes)
     figure:band { x = sizes, low = 100 * lower, high = 100 * probability, colour = i }
-    figure:line { x = sizes, y = 100 * probability, colour = i, label = number(trial.depth) .. " mm deep" }
+    figure:line {
+      x = sizes,
+      y = 100 * probability,
+      colour = i,
+      label = number(trial.depth) .. " mm deep",
+    }
   end
   return figure:rule { y = 90, colour = "grey" }
 end
@@ -70,16 +82,25 @@ end
 ---@param axis table
 ---@return lamina.figure
 local function by_heating(result, key, title, axis)
-  local figure = plot.figure { title = title, x = { label = "Heating", unit = "s", log = true }, y = axis }
+  local figure =
+    plot.figure { title = title, x = { label = "Heating", unit = "s", log = true }, y = axis }
   for _, mode in ipairs { "reflection", "transmission" } do
     local x, y = {}, {}
     for _, c in ipairs(result.candidates) do
-      if c.mode == mode then x[#x + 1], y[#y + 1] = c.heating, c[key] end
+      if c.mode == mode then
+        x[#x + 1], y[#y + 1] = c.heating, c[key]
+      end
     end
     figure:line { x = x, y = y, markers = true, label = "In " .. mode }
   end
   local planned = result.planned
-  return figure:scatter { x = { planned.heating }, y = { planned[key] }, colour = "black", size = 7, label = "Planned" }
+  return figure:scatter {
+    x = { planned.heating },
+    y = { planned[key] },
+    colour = "black",
+    size = 7,
+    label = "Planned",
+  }
 end
 
 ---@param result table
@@ -91,13 +112,22 @@ function plan_report.page(result, trials, curves)
   local subtitle = ("%s, %g mm thick"):format(rig.material.name or "Your material", rig.thickness)
   local page = report.new { title = "Plan of an inspection", subtitle = subtitle }
   for i, d in ipairs(result.detection) do
-    shown[i] = { label = ("a90/95 at %s mm deep"):format(number(d.depth)), value = number(d.a90_95), unit = "mm" }
+    shown[i] = {
+      label = ("a90/95 at %s mm deep"):format(number(d.depth)),
+      value = number(d.a90_95),
+      unit = "mm",
+    }
     rows[i] = { number(d.depth), d.holes, number(d.a50), number(d.a90), number(d.a90_95) }
   end
   page:answer {
     status = planned.overheats and "bad" or "good",
-    headline = planned.overheats and "This heating takes the part past its glass transition" or "Heat for " .. heating(planned),
-    text = ("With %s, the heated face peaks at %.0f K. Record for %.0f s."):format(heating(planned), planned.peak, planned.duration),
+    headline = planned.overheats and "This heating takes the part past its glass transition"
+      or "Heat for " .. heating(planned),
+    text = ("With %s, the heated face peaks at %.0f K. Record for %.0f s."):format(
+      heating(planned),
+      planned.peak,
+      planned.duration
+    ),
     reasons = warnings(result),
     figures = shown,
   }
@@ -110,7 +140,9 @@ function plan_report.page(result, trials, curves)
   page:table {
     caption = ("Diameters in mm, by the hit/miss model of MIL-HDBK-1823A with its likelihood-ratio \z
       bound. The network made %s false calls to the square metre. The plates are simulated, with \z
-      random lamps and surfaces; confirm the figures on a reference block."):format(number(result.false_calls_per_m2)),
+      random lamps and surfaces; confirm the figures on a reference block."):format(
+      number(result.false_calls_per_m2)
+    ),
     columns = { "Depth (mm)", "Holes tried", "a50", "a90", "a90/95" },
     rows = rows,
   }
@@ -119,7 +151,12 @@ function plan_report.page(result, trials, curves)
   local glass = rig.material.glass_transition
   if glass then peak:rule { y = glass, colour = "red", label = "Glass transition" } end
   page:figure {
-    by_heating(result, "clarity", "A small, deep hole", { label = "Signal over noise", log = true }),
+    by_heating(
+      result,
+      "clarity",
+      "A small, deep hole",
+      { label = "Signal over noise", log = true }
+    ),
     peak,
     caption = "The best heating is the shortest that is nearly the clearest and stays 10 K under \z
       the glass transition.",
