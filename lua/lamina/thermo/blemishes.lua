@@ -98,7 +98,7 @@ function blemishes.film(s, plate, stream, level)
   if stream:uniform() < (s.mode == "reflection" and 0.5 or 0.15) then
     bins = bins * (1 + fading(s, frame, stream))
   end
-  if stream:uniform() < 0.4 then
+  if stream:uniform() < X("BLUR",0.25) then
     bins = image.gaussian(bins, { sigma = stream:uniform(nil, 0.3, 1) })
   end
   bins = bins + white(shape, stream) * noise + sensor(shape, stream, noise)

@@ -5,6 +5,7 @@ local image = require "lamina.image"
 local stats = require "lamina.stats"
 
 local LATE = 0.3 -- the share of the time after which a bin counts as late
+local MIDDLE = 8 -- the bin from which the sound curve is past its first moments
 local FINE, COARSE = 2.5, 9 -- px over which the two backgrounds are taken
 local LEAST_SCALE, PLAIN_SCALE = 6e-4, 0.03 -- contrasts at which their compression sets in
 local CLUTTER = 0.004 -- the roughness, beyond the noise's, at which a bin is faded by half
@@ -63,7 +64,10 @@ function channels.of(s, bins, known)
   local usual = math.max(quantile(late, 0.75):sum(), 1e-20)
   local gain, gains = late:maximum(UNLIT * usual), channels.noise_gains(s)
   local contrast = bins / gain
-  contrast = contrast - quantile(contrast, 0.5)
+  local sound = quantile(contrast, 0.5)
+  -- The late rise depends on the losses far more than a defect's signal does.
+  local unit = math.max(sound:slice({ MIDDLE, -1 }):max(), 1e-3)
+  contrast = (contrast - sound) / unit
   local fine = image.remove_background(contrast, { sigma = FINE })
   -- The first moments after a flash show the paint, and not what lies under it.
   local fade = 1 / (1 + (2.5 * quantile(fine:abs(), 0.2) / (CLUTTER + 3 * known.noise * gains)) ^ 2)
@@ -75,12 +79,12 @@ function channels.of(s, bins, known)
     contrast:slice(every_other) * (fade:slice(every_other) / PLAIN_SCALE),
     image.remove_background(gain:log(), { sigma = FINE }) / 3e-3,
   })
-  local inputs = array.zeros({ bins:size(2), bins:size(3), #varying + 2 }, "f32")
-  inputs:slice({}, {}, { 1, -3 }):assign(varying:transpose { 2, 3, 1 })
+  local inputs = array.zeros({ bins:size(2), bins:size(3), #varying + 3 }, "f32")
+  inputs:slice({}, {}, { 1, #varying }):assign(varying:transpose { 2, 3, 1 })
   local noise = math.max(known.noise / s.noise, 0.2)
   inputs
-    :slice({}, {}, { -2, -1 })
-    :assign { 3 * math.log(known.diffusivity / s.diffusivity), math.log(noise) / 2 }
+    :slice({}, {}, { -3, -1 })
+    :assign { 3 * math.log(known.diffusivity / s.diffusivity), math.log(noise) / 2, 2 * math.log(unit) - 1 }
   return inputs
 end
 

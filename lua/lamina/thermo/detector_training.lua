@@ -8,10 +8,10 @@ local random = require "lamina.random"
 local random_plates = require "lamina.thermo.random_plates"
 
 local CROP, BATCH, POOL = 48, 8, 48
-local RATE, WARMUP = 4e-3, 100
+local RATE, WARMUP = X("RATE",4e-3), 100
 local STEPS_TO_A_FILM = 2
 local SMALL_AREA, SMALL_WEIGHT = 30, 4 -- px; the weight of such a defect and its surroundings
-local DEPTH_WEIGHT = 0.5
+local DEPTH_WEIGHT = X("DW",0.5)
 
 local training = { DEPTH_UNIT = 0.25 } -- of the thickness, in the network's output
 
@@ -68,7 +68,7 @@ local function targets_of(plate)
   end
   local share = painted(shares)
   local near_small = image.gaussian(share:ge(1), { sigma = 1.2 }):gt(0.04)
-  local maps = { number:gt(0), painted(depths), 1 + (SMALL_WEIGHT - 1) * near_small, share }
+  local maps = { plate.mask, painted(depths), 1 + (SMALL_WEIGHT - 1) * near_small + X("POS",0) * share:ge(1.4), share }
   return array.stack(maps):astype("f32"):transpose({ 2, 3, 1 }):copy()
 end
 
@@ -109,17 +109,18 @@ end
 ---@return lamina.network
 function training.run(s, plates, o)
   local stream, pool, filmed = random.stream { seed = o.seed, purpose = "detector" }, {}, 0
+  local targets = {}
   local function film_next()
     local plate = plates[filmed % #plates + 1]
-    pool[filmed % POOL + 1], filmed =
-      { blemishes.film(s, plate, stream), targets_of(plate) }, filmed + 1
+    targets[plate] = targets[plate] or targets_of(plate)
+    pool[filmed % POOL + 1], filmed = { blemishes.film(s, plate, stream), targets[plate] }, filmed + 1
   end
   for _ = 1, math.min(POOL, #plates) do
     film_next()
   end
   local net = unet(pool[1][1]:size(3), o.seed)
   net:parameters()[#net:architecture() .. ".bias"]:assign { -3, 0, -0.5 } -- defects are rare
-  local adam <close> = nn.adam(net, { rate = RATE, weight_decay = 0.02, clip = 2 })
+  local adam <close> = X("MUON",1)==1 and require"lamina.train.muon"(net, { rate = RATE, weight_decay = X("WD",0.05) }) or nn.adam(net, { rate = RATE, weight_decay = 0.02, clip = 2 })
   local bar <close> = progress.start("training steps", o.steps, o.quiet)
   local x, y =
     array.zeros({ BATCH, CROP, CROP, pool[1][1]:size(3) }, "f32"),
@@ -128,11 +129,11 @@ function training.run(s, plates, o)
   for step = 1, o.steps do
     if step % STEPS_TO_A_FILM == 0 then film_next() end
     for i = 1, BATCH do
-      local inputs, targets = crop(pool[stream:integers(nil, 1, #pool)], stream)
+      local inputs, wanted = crop(pool[stream:integers(nil, 1, #pool)], stream)
       x[i]:assign(inputs)
-      y[i]:assign(targets)
+      y[i]:assign(wanted)
     end
-    adam:rate(RATE * math.min(step / WARMUP, (1 + math.cos(math.pi * step / o.steps)) / 2))
+    adam:rate(RATE * math.min(step / WARMUP, 1, 1.5 * (1 - step / o.steps) + 1e-3))
     local gradient, miss = loss_gradient(net:forward(x), y)
     net:backward(gradient)
     adam:step()

@@ -3,11 +3,11 @@ local array = require "lamina.array"
 
 local CORNERS = 20
 local TRIES = 12 -- places for each defect
-local LARGE_SHARE, SOUND_SHARE, SPECK_SHARE = 0.2, 0.06, 0.04
+local LARGE_SHARE, SOUND_SHARE, SPECK_SHARE = 0.15, 0.04, 0.03
 local DEPTHS = { 0.08, 0.88 } -- of the nearest face, over the thickness
 -- Running sums of the shares of holes, voids and delaminations; the rest are inclusions. From the
 -- far side, what lies buried shows only as a shadow, with little to tell its depth.
-local KINDS = { transmission = { 0.7, 0.8, 0.9 }, reflection = { 0.45, 0.55, 0.75 } }
+local KINDS = { transmission = { 0.8, 0.87, 0.94 }, reflection = { 0.45, 0.55, 0.75 } }
 
 local random_defects = {}
 
@@ -17,10 +17,10 @@ local random_defects = {}
 ---@return number reach from the origin
 local function draw_outline(stream, diameter)
   local form = stream:uniform()
-  if form < 0.55 then return nil, diameter / 2 end
-  local count = form < 0.7 and 4 or CORNERS
+  if form < 0.7 then return nil, diameter / 2 end
+  local count = form < 0.8 and 4 or CORNERS
   local angle, radius = (array.range(0.5, count) / count) * (2 * math.pi), array.ones(count)
-  for order = 2, form > 0.85 and 5 or 1 do
+  for order = 2, form > 0.9 and 5 or 1 do
     radius = radius
       * ((angle * order + stream:uniform(nil, 0, 7)):cos() * stream:uniform(nil, 0, 0.5 / order)):exp()
   end
@@ -102,8 +102,8 @@ end
 ---@param stream lamina.stream
 function random_defects.scatter(plate, s, stream)
   local side, kind, placed = plate.size[1], stream:uniform(), {}
-  local usual = { 2 * s.pixel, math.min(math.max(20 * s.pixel, 1.3 * s.thickness), side / 3) }
-  for i = 1, kind < SOUND_SHARE and 0 or stream:integers(nil, 4, 16) do
+  local usual = { 2.2 * s.pixel, math.min(math.max(20 * s.pixel, 1.3 * s.thickness), side / 3) }
+  for i = 1, kind < SOUND_SHARE and 0 or stream:integers(nil, 6, 20) do
     local diameter = stream:log_uniform(nil, table.unpack(usual))
     if stream:uniform() < SPECK_SHARE then diameter = s.pixel * stream:uniform(nil, 0.7, 2) end
     if i == 1 and kind > 1 - LARGE_SHARE then diameter = side * stream:uniform(nil, 0.2, 0.55) end

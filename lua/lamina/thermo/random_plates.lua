@@ -9,13 +9,14 @@ local scene = require "lamina.thermo.scene"
 local LAYERS, FRAMES_IN_STRETCH = 12, 16
 local AMBIENT, RADIATED = 293.15, 5.5 -- K; W/(m² K) that a grey face radiates near it
 local RISE = { transmission = 20, reflection = 5 } -- K of the whole plate; it matters only to radiation
-local LAMP_SHARE, RADIOSITY_SHARE = 0.75, 0.25
+local LAMP_SHARE, RADIOSITY_SHARE = 0.8, 0.2
 
 local random_plates = { SIDE = 96 }
 
 ---@class lamina.training_plate
 ---@field bins lamina.array [bin, row, col]: the rise over the usual late one
 ---@field number lamina.array i32 [row, col]: of the defect at each pixel, or 0
+---@field mask lamina.array f32 [row, col]: 1 in a defect; across a round one's rim it falls gently
 ---@field depths number[] of each defect's nearest face, over the thickness
 ---@field diffusivity number mm²/s
 
@@ -89,24 +90,38 @@ local function film(plate, s)
   return scene.bin(s, array.concat(frames) - AMBIENT, array.concat(times))
 end
 
+---Marks a round defect more finely than the pixels' centres do, between which it may even lie.
+---@param mask lamina.array
+---@param number lamina.array
+---@param own integer its number
+---@param defect lamina.defect_shape
+---@param pixel number
+local function soften(mask, number, own, defect, pixel)
+  local at, line = array.from { defect.y, defect.x } / pixel + #mask / 2, array.range(0.5, #mask)
+  local distance = ((line - at[2]) ^ 2 + ((line - at[1]) ^ 2):reshape { -1, 1 }):sqrt()
+  local inside = math.max(defect.diameter / pixel / 2, 0.75) - distance
+  mask:assign(array.where(inside:gt(-1), (0.5 + 1.25 * inside):clip(0, 1), mask))
+  number:set(math.ceil(at[1]), math.ceil(at[2]), own)
+end
+
 ---@param s lamina.inspection_scene
 ---@param o table options of `heat.plate`
 ---@return lamina.training_plate
 function random_plates.simulate(s, o)
   local plate <close> = heat.plate(o)
   local bins, number, depths = film(plate, s), plate:defect_map(), {}
+  local mask = number:gt(0):astype "f32"
   for _, kind in ipairs { "holes", "voids", "inclusions" } do
     for _, defect in ipairs(o[kind]) do
       depths[#depths + 1] = kind == "holes" and 1 - defect.depth / s.thickness
         or defect.depth / s.thickness
-      -- A defect may lie between the pixels' centres.
-      local at = (array.from { defect.y, defect.x } / s.pixel + o.pixels[1] / 2):ceil()
-      if defect.diameter then number:set(at[1], at[2], #depths) end
+      if defect.diameter then soften(mask, number, #depths, defect, s.pixel) end
     end
   end
   return {
     bins = bins / channels.late(s, bins):mean(),
     number = number,
+    mask = mask,
     depths = depths,
     diffusivity = 1e6 * o.material.conductivity[3] / s.capacity,
   }

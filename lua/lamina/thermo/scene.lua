@@ -7,7 +7,7 @@ local BINS, HEATING_BINS = 12, 7
 local FINEST_PIXEL = 1 / 24 -- of the thickness; smaller pixels are merged
 -- In units of thickness² / diffusivity: the first moment that tells anything, the length of a
 -- heating that counts as a flash, and the time after the heating by which all is over.
-local FIRST = { transmission = 0.04, reflection = 0.006 }
+local FIRST = { transmission = 0.022, reflection = 0.006 }
 local FLASH, LAST = 0.06, 1.4
 local LEAST_NOISE = 2.5e-4
 
