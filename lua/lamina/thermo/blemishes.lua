@@ -6,6 +6,7 @@ local scene = require "lamina.thermo.scene"
 local stats = require "lamina.stats"
 
 local MOTTLE, RASTER = { 5e-4, 0.02 }, { 1e-3, 0.02 } -- of the emissivity
+local BLURRED_SHARE = 0.15
 local FITTED_DIFFUSIVITY = 0.03 -- the doubt in it
 
 local blemishes = {}
@@ -98,7 +99,7 @@ function blemishes.film(s, plate, stream, level)
   if stream:uniform() < (s.mode == "reflection" and 0.5 or 0.15) then
     bins = bins * (1 + fading(s, frame, stream))
   end
-  if stream:uniform() < X("BLUR",0.25) then
+  if stream:uniform() < BLURRED_SHARE then
     bins = image.gaussian(bins, { sigma = stream:uniform(nil, 0.3, 1) })
   end
   bins = bins + white(shape, stream) * noise + sensor(shape, stream, noise)

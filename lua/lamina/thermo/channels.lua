@@ -82,9 +82,11 @@ function channels.of(s, bins, known)
   local inputs = array.zeros({ bins:size(2), bins:size(3), #varying + 3 }, "f32")
   inputs:slice({}, {}, { 1, #varying }):assign(varying:transpose { 2, 3, 1 })
   local noise = math.max(known.noise / s.noise, 0.2)
-  inputs
-    :slice({}, {}, { -3, -1 })
-    :assign { 3 * math.log(known.diffusivity / s.diffusivity), math.log(noise) / 2, 2 * math.log(unit) - 1 }
+  inputs:slice({}, {}, { -3, -1 }):assign {
+    3 * math.log(known.diffusivity / s.diffusivity),
+    math.log(noise) / 2,
+    2 * math.log(unit) - 1,
+  }
   return inputs
 end
 

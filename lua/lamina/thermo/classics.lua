@@ -206,13 +206,4 @@ function classics.components(frames, given)
   return temporal.project(frames, curves, "standard"), curves, eigenvalues:sqrt()
 end
 
----The classic images of a recording, for a report.
----@param film lamina.film
----@param start? number of the heating, on the film's clock
----@param heating? number its duration
----@return lamina.gallery_picture[]
-function classics.gallery(film, start, heating)
-  return require "lamina.thermo.gallery"(film, start, heating)
-end
-
 return classics

@@ -2,16 +2,18 @@
 local array = require "lamina.array"
 local blemishes = require "lamina.thermo.blemishes"
 local image = require "lamina.image"
+local muon = require "lamina.train.muon"
 local nn = require "lamina.nn"
 local progress = require "lamina.progress"
 local random = require "lamina.random"
 local random_plates = require "lamina.thermo.random_plates"
 
 local CROP, BATCH, POOL = 48, 8, 48
-local RATE, WARMUP = X("RATE",4e-3), 100
+local RATE, WARMUP, DECAY = 4e-3, 100, 0.05
 local STEPS_TO_A_FILM = 2
 local SMALL_AREA, SMALL_WEIGHT = 30, 4 -- px; the weight of such a defect and its surroundings
-local DEPTH_WEIGHT = X("DW",0.5)
+local FAINT_WEIGHT = 3 -- more on the smallest themselves: a miss is worse than a false call
+local DEPTH_WEIGHT = 1.5
 
 local training = { DEPTH_UNIT = 0.25 } -- of the thickness, in the network's output
 
@@ -68,7 +70,12 @@ local function targets_of(plate)
   end
   local share = painted(shares)
   local near_small = image.gaussian(share:ge(1), { sigma = 1.2 }):gt(0.04)
-  local maps = { plate.mask, painted(depths), 1 + (SMALL_WEIGHT - 1) * near_small + X("POS",0) * share:ge(1.4), share }
+  local maps = {
+    plate.mask,
+    painted(depths),
+    1 + (SMALL_WEIGHT - 1) * near_small + FAINT_WEIGHT * share:ge(1.4),
+    share,
+  }
   return array.stack(maps):astype("f32"):transpose({ 2, 3, 1 }):copy()
 end
 
@@ -113,14 +120,15 @@ function training.run(s, plates, o)
   local function film_next()
     local plate = plates[filmed % #plates + 1]
     targets[plate] = targets[plate] or targets_of(plate)
-    pool[filmed % POOL + 1], filmed = { blemishes.film(s, plate, stream), targets[plate] }, filmed + 1
+    pool[filmed % POOL + 1], filmed =
+      { blemishes.film(s, plate, stream), targets[plate] }, filmed + 1
   end
   for _ = 1, math.min(POOL, #plates) do
     film_next()
   end
   local net = unet(pool[1][1]:size(3), o.seed)
   net:parameters()[#net:architecture() .. ".bias"]:assign { -3, 0, -0.5 } -- defects are rare
-  local adam <close> = X("MUON",1)==1 and require"lamina.train.muon"(net, { rate = RATE, weight_decay = X("WD",0.05) }) or nn.adam(net, { rate = RATE, weight_decay = 0.02, clip = 2 })
+  local optimiser <close> = muon(net, { rate = RATE, weight_decay = DECAY })
   local bar <close> = progress.start("training steps", o.steps, o.quiet)
   local x, y =
     array.zeros({ BATCH, CROP, CROP, pool[1][1]:size(3) }, "f32"),
@@ -133,10 +141,10 @@ function training.run(s, plates, o)
       x[i]:assign(inputs)
       y[i]:assign(wanted)
     end
-    adam:rate(RATE * math.min(step / WARMUP, 1, 1.5 * (1 - step / o.steps) + 1e-3))
+    optimiser:rate(RATE * math.min(step / WARMUP, 1, 1.5 * (1 - step / o.steps) + 1e-3))
     local gradient, miss = loss_gradient(net:forward(x), y)
     net:backward(gradient)
-    adam:step()
+    optimiser:step()
     recent = recent + (miss - recent) / math.min(step, 100)
     bar:update(step, ("error %.4f"):format(recent))
   end

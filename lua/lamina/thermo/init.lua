@@ -9,13 +9,15 @@
 ---@field plates table
 ---@field simulate fun(options?: lamina.thermo_simulate_options): table, string
 ---@field study fun(options?: lamina.thermo_study_options): table, string
+---@field inspect fun(options: lamina.inspect_options): table, string, table
+---@field plan fun(options: lamina.thermo_plan_options): table, string
 local thermo = {}
 
 for _, name in ipairs { "contrast", "tsr", "phase", "components" } do
   thermo[name] = function(...) return require("lamina.thermo.classics")[name](...) end
 end
 
-local MODULES = { plates = true, simulate = true, study = true }
+local MODULES = { plates = true, simulate = true, study = true, inspect = true, plan = true }
 
 return setmetatable(thermo, {
   __index = function(_, name) return MODULES[name] and require("lamina.thermo." .. name) or nil end,

@@ -3,10 +3,10 @@ local anomalies = require "lamina.thermo.anomalies"
 local array = require "lamina.array"
 local calibration = require "lamina.thermo.calibration"
 local channels = require "lamina.thermo.channels"
-local classics = require "lamina.thermo.classics"
 local detector = require "lamina.thermo.detector"
 local film = require "lamina.thermo.film"
 local findings = require "lamina.thermo.findings"
+local gallery = require "lamina.thermo.gallery"
 local image = require "lamina.image"
 local inspect_report = require "lamina.thermo.inspect_report"
 local options = require "lamina.options"
@@ -159,13 +159,13 @@ return function(given)
   result.defects = found.defects
   local maps = { probability = array.from(found.probability, "f32"), labels = found.labels }
   if folder then
-    local gallery = classics.gallery(recording, start, start and stated.heating)
+    local classics = gallery(recording, start, start and stated.heating)
     local seen = {
       film = recording,
       fit = fit,
       probability = maps.probability,
       labels = maps.labels,
-      gallery = gallery,
+      gallery = classics,
     }
     folder:write {
       result = result,

@@ -107,7 +107,8 @@ local function defects(page, result)
   local columns, rows = inspect_table.cells(result)
   page:table {
     caption = "The defects. x and y count from the top left, and the diameter is that of a circle \z
-      of the same area.",
+      of the same area. A depth is that of the nearest face below the observed surface, with its \z
+      90% interval.",
     columns = columns,
     rows = rows,
   }

@@ -5,6 +5,7 @@ local schedules = require "lamina.train.schedules"
 local train = {
   data = require "lamina.train.data",
   fit = require "lamina.train.fit",
+  muon = require "lamina.train.muon",
   posterior = require "lamina.train.posterior",
   cosine = schedules.cosine,
   step = schedules.step,

@@ -53,7 +53,8 @@ Muon.__close = Muon.close
 ---@param given? { rate?: number, weight_decay?: number } 0.001 and 0 by default
 ---@return lamina.muon
 return function(net, given)
-  local o = options.read(given, { rate = { "positive", 1e-3 }, weight_decay = { "nonnegative", 0 } })
+  local o =
+    options.read(given, { rate = { "positive", 1e-3 }, weight_decay = { "nonnegative", 0 } })
   local self, gradients = { adam = nn.adam(net, o), matrices = {} }, net:gradients()
   local function tall(values)
     local matrix = values:reshape { -1, values:size(values:rank()) }
@@ -63,7 +64,10 @@ return function(net, given)
     local matrix = tall(weights)
     if matrix:size(2) >= LEAST_SIDE then
       local mean = array.zeros(matrix:shape(), "f32")
-      table.insert(self.matrices, { weights = matrix, gradient = tall(gradients[name]), mean = mean })
+      table.insert(
+        self.matrices,
+        { weights = matrix, gradient = tall(gradients[name]), mean = mean }
+      )
     end
   end
   return setmetatable(self, Muon)
