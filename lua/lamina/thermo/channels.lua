@@ -22,6 +22,11 @@ local function compressed(x)
   return (size + 1):log() * x / (size * 2 + 1e-12)
 end
 
+---The course in time without its size, where that is well above the noise: it tells the depth.
+---@param x lamina.array [bin, row, col], in units of the noise
+---@return lamina.array
+local function course(x) return x * (1.5 / ((x * x):mean(1) + 4):sqrt()):astype "f32" end
+
 ---@param maps lamina.array [map, row, col]
 ---@param share number
 ---@return lamina.array quantiles [map, 1, 1]
@@ -73,12 +78,15 @@ function channels.of(s, bins, known)
   local fade = 1 / (1 + (2.5 * quantile(fine:abs(), 0.2) / (CLUTTER + 3 * known.noise * gains)) ^ 2)
   local scale = fade / (LEAST_SCALE + s.noise * gains)
   local every_other = { 1, -1, 2 }
-  local varying = compressed(array.concat {
-    fine * scale,
-    image.remove_background(contrast, { sigma = COARSE }) * (scale / 2),
+  local coarse = image.remove_background(contrast, { sigma = COARSE }) * (scale / 2)
+  fine = fine * scale
+  local sizes = compressed(array.concat {
+    fine:slice(every_other),
+    coarse:slice { 2, -1, 2 },
     contrast:slice(every_other) * (fade:slice(every_other) / PLAIN_SCALE),
     image.remove_background(gain:log(), { sigma = FINE }) / 3e-3,
   })
+  local varying = array.concat { course(fine), course(coarse), sizes }
   local inputs = array.zeros({ bins:size(2), bins:size(3), #varying + 3 }, "f32")
   inputs:slice({}, {}, { 1, #varying }):assign(varying:transpose { 2, 3, 1 })
   local noise = math.max(known.noise / s.noise, 0.2)

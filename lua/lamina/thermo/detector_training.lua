@@ -9,11 +9,11 @@ local random = require "lamina.random"
 local random_plates = require "lamina.thermo.random_plates"
 
 local CROP, BATCH, POOL = 48, 8, 48
-local RATE, WARMUP, DECAY = 4e-3, 100, 0.05
-local STEPS_TO_A_FILM = 2
+local RATE, WARMUP, DECAY = 4e-3, 100, 0.1
+local STEPS_TO_A_FILM = 3
 local SMALL_AREA, SMALL_WEIGHT = 30, 4 -- px; the weight of such a defect and its surroundings
-local FAINT_WEIGHT = 3 -- more on the smallest themselves: a miss is worse than a false call
-local DEPTH_WEIGHT = 1.5
+local FAINT_WEIGHT = 6 -- more on the smallest themselves: a miss is worse than a false call
+local RIM_WEIGHT, DEPTH_WEIGHT = 4, 2.5
 
 local training = { DEPTH_UNIT = 0.25 } -- of the thickness, in the network's output
 
@@ -69,11 +69,12 @@ local function targets_of(plate)
     return array.from(values):take(number:flatten() + 1):reshape(number:shape())
   end
   local share = painted(shares)
+  local rim = (image.gaussian(plate.mask, { sigma = 1.2 }) - 0.5):abs():lt(0.45)
   local near_small = image.gaussian(share:ge(1), { sigma = 1.2 }):gt(0.04)
   local maps = {
     plate.mask,
     painted(depths),
-    1 + (SMALL_WEIGHT - 1) * near_small + FAINT_WEIGHT * share:ge(1.4),
+    (1 + (SMALL_WEIGHT - 1) * near_small):maximum(RIM_WEIGHT * rim) + FAINT_WEIGHT * share:ge(1.4),
     share,
   }
   return array.stack(maps):astype("f32"):transpose({ 2, 3, 1 }):copy()
@@ -99,15 +100,17 @@ end
 
 ---@param maps lamina.array[] [row, col, channel] each; all are cut and mirrored alike
 ---@param stream lamina.stream
+---@param turned boolean whether rows and columns change places
 ---@return lamina.array ...
-local function crop(maps, stream)
+local function crop(maps, stream, turned)
   local function span()
     local last = random_plates.SIDE - CROP + 1
     local first = math.max(1, math.min(stream:integers(nil, -11, last + 12), last)) -- often at an edge
     return stream:uniform() < 0.5 and { first, first + CROP - 1 } or { first + CROP - 1, first, -1 }
   end
   local rows, columns = span(), span()
-  return maps[1]:slice(rows, columns), maps[2]:slice(rows, columns)
+  local axes = turned and { 2, 1, 3 } or { 1, 2, 3 }
+  return maps[1]:slice(rows, columns):transpose(axes), maps[2]:slice(rows, columns):transpose(axes)
 end
 
 ---@param s lamina.inspection_scene
@@ -133,11 +136,11 @@ function training.run(s, plates, o)
   local x, y =
     array.zeros({ BATCH, CROP, CROP, pool[1][1]:size(3) }, "f32"),
     array.zeros({ BATCH, CROP, CROP, 4 }, "f32")
-  local recent = 0
+  local recent, isotropic = 0, s.conductivity[1] == s.conductivity[2]
   for step = 1, o.steps do
     if step % STEPS_TO_A_FILM == 0 then film_next() end
     for i = 1, BATCH do
-      local inputs, wanted = crop(pool[stream:integers(nil, 1, #pool)], stream)
+      local inputs, wanted = crop(pool[stream:integers(nil, 1, #pool)], stream, isotropic and i % 2 == 0)
       x[i]:assign(inputs)
       y[i]:assign(wanted)
     end

@@ -4,10 +4,11 @@ local array = require "lamina.array"
 local CORNERS = 20
 local TRIES = 12 -- places for each defect
 local LARGE_SHARE, SOUND_SHARE, SPECK_SHARE = 0.15, 0.04, 0.03
-local DEPTHS = { 0.08, 0.88 } -- of the nearest face, over the thickness
--- Running sums of the shares of holes, voids and delaminations; the rest are inclusions. From the
--- far side, what lies buried shows only as a shadow, with little to tell its depth.
-local KINDS = { transmission = { 0.8, 0.87, 0.94 }, reflection = { 0.45, 0.55, 0.75 } }
+local DEPTHS = { 0.1, 0.86 } -- of the nearest face, over the thickness
+-- The share of plates with holes alone, which are solved twice as fast. From the far side, what lies
+-- buried shows only as a shadow, with little to tell its depth.
+local HOLES_ALONE = { transmission = 0.7, reflection = 0.3 }
+local HOLE, VOID, DELAMINATION = 0.2, 0.4, 0.7 -- running sums of shares; the rest are inclusions
 
 local random_defects = {}
 
@@ -57,15 +58,16 @@ end
 ---@param s lamina.inspection_scene
 ---@param stream lamina.stream
 ---@param shape lamina.defect_shape|table
-local function bury(plate, s, stream, shape)
-  local kind, shares, thickness = stream:uniform(), KINDS[s.mode], s.thickness
+---@param kind number from 0 to 1
+local function bury(plate, s, stream, shape, kind)
+  local thickness = s.thickness
   local depth = thickness * stream:uniform(nil, table.unpack(DEPTHS))
   local room = 0.95 * thickness - depth
-  shape.depth = kind < shares[1] and thickness - depth or depth
-  if kind < shares[1] then
+  shape.depth = kind < HOLE and thickness - depth or depth
+  if kind < HOLE then
     table.insert(plate.holes, shape)
-  elseif kind < shares[3] then
-    local height = kind < shares[2] and stream:uniform(nil, 0.05, 0.4)
+  elseif kind < DELAMINATION then
+    local height = kind < VOID and stream:uniform(nil, 0.05, 0.4)
       or stream:log_uniform(nil, 3e-3, 0.03)
     shape.height = math.min(thickness * height, room)
     table.insert(plate.voids, shape)
@@ -81,14 +83,15 @@ end
 ---@param stream lamina.stream
 ---@param reach number
 ---@param half number of the plate's side
+---@param gap number that it keeps from the others
 ---@return number? x
 ---@return number? y
-function random_defects.place(placed, stream, reach, half)
+function random_defects.place(placed, stream, reach, half, gap)
   local room = half - reach
   for _ = 1, room > 0 and TRIES or 0 do
     local x, y, free = stream:uniform(nil, -room, room), stream:uniform(nil, -room, room), true
     for _, other in ipairs(placed) do
-      free = free and math.sqrt((x - other.x) ^ 2 + (y - other.y) ^ 2) > reach + other.reach
+      free = free and math.sqrt((x - other.x) ^ 2 + (y - other.y) ^ 2) > reach + gap + other.reach
     end
     if free then
       placed[#placed + 1] = { x = x, y = y, reach = reach }
@@ -102,21 +105,21 @@ end
 ---@param stream lamina.stream
 function random_defects.scatter(plate, s, stream)
   local side, kind, placed = plate.size[1], stream:uniform(), {}
+  local kinds = stream:uniform() < HOLES_ALONE[s.mode] and HOLE or 1
+  local gap = 2 * s.pixel + math.min(0.7 * s.thickness, side / 8) * math.sqrt(stream:uniform())
   local usual = { 2.2 * s.pixel, math.min(math.max(20 * s.pixel, 1.3 * s.thickness), side / 3) }
-  for i = 1, kind < SOUND_SHARE and 0 or stream:integers(nil, 6, 20) do
+  for i = 1, kind < SOUND_SHARE and 0 or stream:integers(nil, 5, 14) do
     local diameter = stream:log_uniform(nil, table.unpack(usual))
     if stream:uniform() < SPECK_SHARE then diameter = s.pixel * stream:uniform(nil, 0.7, 2) end
     if i == 1 and kind > 1 - LARGE_SHARE then diameter = side * stream:uniform(nil, 0.2, 0.55) end
     local outline, reach = draw_outline(stream, diameter)
-    local x, y = random_defects.place(placed, stream, reach + 1.5 * s.pixel, side / 2)
+    local x, y = random_defects.place(placed, stream, reach, side / 2 - s.pixel, gap)
     if x then
       bury(
         plate,
         s,
         stream,
-        { x = x, y = y, outline = outline, diameter = not outline and diameter or nil }
-      )
-    end
+        { x = x, y = y, outline = outline, diameter = not outline and diameter or nil }, stream:uniform(nil, 0, kinds)) end
   end
 end
 

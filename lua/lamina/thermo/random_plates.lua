@@ -9,7 +9,7 @@ local scene = require "lamina.thermo.scene"
 local LAYERS, FRAMES_IN_STRETCH = 12, 16
 local AMBIENT, RADIATED = 293.15, 5.5 -- K; W/(m² K) that a grey face radiates near it
 local RISE = { transmission = 20, reflection = 5 } -- K of the whole plate; it matters only to radiation
-local LAMP_SHARE, RADIOSITY_SHARE = 0.8, 0.2
+local LAMP_SHARE, RADIOSITY_SHARE = 0.85, 0.12
 
 local random_plates = { SIDE = 96 }
 
@@ -47,7 +47,7 @@ end
 ---@return table
 function random_plates.draw(s, stream)
   local function varied(spread) return spread ^ stream:uniform(nil, -1, 1) end
-  local side, sideways = random_plates.SIDE, stream:uniform() < 0.5 and 1 or varied(1.3)
+  local side, sideways = random_plates.SIDE, stream:uniform() < 0.75 and 1 or varied(1.25)
   local conductivity = array.from(s.conductivity)
     * varied(scene.SPREAD.diffusivity)
     * { sideways, sideways, 1 }
