@@ -7,6 +7,7 @@ local stats = require "lamina.stats"
 
 local MOTTLE, RASTER = { 5e-4, 0.02 }, { 1e-3, 0.02 } -- of the emissivity
 local BLURRED_SHARE = 0.15
+local SPREADING = 0.2 -- the standard deviation of its logarithm at the end
 local FITTED_DIFFUSIVITY = 0.03 -- the doubt in it
 
 local blemishes = {}
@@ -84,6 +85,17 @@ local function sensor(shape, stream, noise)
   return white({ shape[1], 1, shape[3] }, stream) * (noise * sometimes(0.25, 1)) + offsets
 end
 
+---Heat spreads from the bright parts of a large plate to the dim ones and out of its edges, so the
+---curve of one piece drifts against that of the whole.
+---@param s lamina.inspection_scene
+---@param stream lamina.stream
+---@return lamina.array factors [bin, 1, 1], which leave the late rise as it is
+local function spreading(s, stream)
+  local time = (array.from(s.edges):slice { 2, -1 } / s.edges[#s.edges]) ^ stream:uniform(nil, 0.5, 1.2)
+  local factors = (time * stream:normal(nil, 0, SPREADING)):exp():reshape({ -1, 1, 1 }):astype "f32"
+  return factors / channels.late(s, factors)
+end
+
 ---The network's inputs for a plate with a new surface under a new camera.
 ---@param s lamina.inspection_scene
 ---@param plate lamina.training_plate
@@ -103,14 +115,11 @@ function blemishes.film(s, plate, stream, level)
     bins = image.gaussian(bins, { sigma = stream:uniform(nil, 0.3, 1) })
   end
   bins = bins + white(shape, stream) * noise + sensor(shape, stream, noise)
-  local diffusivity = plate.diffusivity * math.exp(stream:normal(nil, 0, FITTED_DIFFUSIVITY))
-  return (
-    channels.of(
-      s,
-      bins,
-      { diffusivity = diffusivity, noise = level * math.exp(stream:normal(nil, 0, 0.15)) }
-    )
-  )
+  return channels.of(s, bins, {
+    diffusivity = plate.diffusivity * math.exp(stream:normal(nil, 0, FITTED_DIFFUSIVITY)),
+    noise = level * math.exp(stream:normal(nil, 0, 0.15)),
+    elsewhere = spreading(s, stream),
+  })
 end
 
 return blemishes

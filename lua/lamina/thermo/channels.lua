@@ -60,16 +60,21 @@ function channels.late(s, bins)
   return late:reshape { 1, bins:size(2), bins:size(3) }
 end
 
+---@class lamina.plate_facts
+---@field diffusivity number as fitted
+---@field noise number over the rise
+---@field elsewhere? lamina.array [bin, 1, 1]: a larger plate's usual curve over that of this piece
+
 ---@param s lamina.inspection_scene
 ---@param bins lamina.array f32 [bin, row, col]: the rise
----@param known { diffusivity: number, noise: number } as fitted; the noise over the rise
+---@param known lamina.plate_facts
 ---@return lamina.array inputs f32 [row, col, channel]
 function channels.of(s, bins, known)
   local late = channels.late(s, bins)
   local usual = math.max(quantile(late, 0.75):sum(), 1e-20)
   local gain, gains = late:maximum(UNLIT * usual), channels.noise_gains(s)
   local contrast = bins / gain
-  local sound = quantile(contrast, 0.5)
+  local sound = quantile(contrast, 0.5) * (known.elsewhere or 1)
   -- The late rise depends on the losses far more than a defect's signal does.
   local unit = math.max(sound:slice({ MIDDLE, -1 }):max(), 1e-3)
   contrast = (contrast - sound) / unit

@@ -15,12 +15,14 @@ local METHOD = 1 -- rises with any change to the plates, the channels or the tra
 local CALIBRATION_SHARE = 0.12
 local COVERAGE = 0.9
 local LEAST_AREA = 2 -- merged pixels
+local BACKWARDS = { -1, 1, -1 }
+local MIRRORS = { { {}, {} }, { BACKWARDS, {} }, { {}, BACKWARDS }, { BACKWARDS, BACKWARDS } }
 local LEAST_PLATES, MOST_PLATES = 8, 4000
 
 local detector = {
   RULES = {
-    plates = { "count", 400 },
-    steps = { "count", 6000 },
+    plates = { "count", 900 },
+    steps = { "count", 8000 },
     seed = { "integer", 1 },
     quiet = { "boolean", false },
   },
@@ -43,12 +45,17 @@ local function enlargement(count, merged, pixels)
   return (1 - (place - array.range(1, count)):abs()):maximum(0):astype "f32"
 end
 
+---The mean of the network's outputs for the plate and its mirror images.
 ---@param inputs lamina.array [row, col, channel]
 ---@param shape? integer[] of the camera's picture, if its pixels were merged
 ---@return lamina.array outputs [3, row, col]
 function Detector:outputs(inputs, shape)
-  local maps =
-    self.net:predict(inputs:reshape { 1, table.unpack(inputs:shape()) })[1]:transpose { 3, 1, 2 }
+  local sum = array.zeros({ #inputs, inputs:size(2), 3 }, "f32")
+  for _, mirror in ipairs(MIRRORS) do
+    local seen = self.net:predict(array.stack { inputs:slice(table.unpack(mirror)) })[1]
+    sum = sum + seen:slice(table.unpack(mirror))
+  end
+  local maps = (sum / #MIRRORS):transpose { 3, 1, 2 }
   if not shape or self.scene.merged == 1 then return maps:copy() end
   local down = enlargement(#inputs, self.scene.merged, shape[1])
   local across = enlargement(inputs:size(2), self.scene.merged, shape[2]):transpose()

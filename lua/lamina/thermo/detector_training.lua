@@ -7,13 +7,15 @@ local nn = require "lamina.nn"
 local progress = require "lamina.progress"
 local random = require "lamina.random"
 local random_plates = require "lamina.thermo.random_plates"
+local weight_average = require "lamina.train.average"
 
-local CROP, BATCH, POOL = 48, 8, 48
+local CROP, BATCH, POOL = 48, 8, 192
 local RATE, WARMUP, DECAY = 4e-3, 100, 0.1
+local AVERAGED_SHARE, AVERAGED_EVERY = 0.25, 10 -- or the weights would lean to the last plates
 local STEPS_TO_A_FILM = 3
 local SMALL_AREA, SMALL_WEIGHT = 30, 4 -- px; the weight of such a defect and its surroundings
-local FAINT_WEIGHT = 6 -- more on the smallest themselves: a miss is worse than a false call
-local RIM_WEIGHT, DEPTH_WEIGHT = 4, 2.5
+local FAINT_WEIGHT = 5 -- more on the smallest themselves: a miss is worse than a false call
+local RIM_WEIGHT, DEPTH_WEIGHT = 4, 2
 
 local training = { DEPTH_UNIT = 0.25 } -- of the thickness, in the network's output
 
@@ -136,6 +138,7 @@ function training.run(s, plates, o)
   local x, y =
     array.zeros({ BATCH, CROP, CROP, pool[1][1]:size(3) }, "f32"),
     array.zeros({ BATCH, CROP, CROP, 4 }, "f32")
+  local average = weight_average(net)
   local recent, isotropic = 0, s.conductivity[1] == s.conductivity[2]
   for step = 1, o.steps do
     if step % STEPS_TO_A_FILM == 0 then film_next() end
@@ -144,13 +147,15 @@ function training.run(s, plates, o)
       x[i]:assign(inputs)
       y[i]:assign(wanted)
     end
-    optimiser:rate(RATE * math.min(step / WARMUP, 1, 1.5 * (1 - step / o.steps) + 1e-3))
+    optimiser:rate(RATE * math.min(step / WARMUP, 1, 1.3 * (1 - step / o.steps) + 0.05))
     local gradient, miss = loss_gradient(net:forward(x), y)
     net:backward(gradient)
     optimiser:step()
+    if step % AVERAGED_EVERY == 0 and step > (1 - AVERAGED_SHARE) * o.steps then average:add() end
     recent = recent + (miss - recent) / math.min(step, 100)
     bar:update(step, ("error %.4f"):format(recent))
   end
+  average:apply()
   return net
 end
 

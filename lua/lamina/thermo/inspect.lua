@@ -60,6 +60,15 @@ local function baseline(recording, fit)
   return fit.ambient + smooth + (offsets - smooth) * real
 end
 
+---Most recordings are triggered with the lamp, which is more exact than a fit from the far face.
+---@param recording lamina.film
+---@param fit lamina.calibration
+---@return number start of the heating
+local function start_of(recording, fit)
+  local frame = math.floor(fit.start * recording.rate + 0.5)
+  return (frame == 0 or frame == -1) and frame / recording.rate or fit.start
+end
+
 ---@param recording lamina.film
 ---@param fit lamina.calibration
 ---@param stated lamina.thermal_rig
@@ -67,7 +76,7 @@ end
 ---@return lamina.inspection
 ---@return table training
 local function by_network(recording, fit, stated, o)
-  local times, shape = recording.times - fit.start, recording.frames[1]:shape()
+  local times, shape = recording.times - (stated.mode == "transmission" and start_of(recording, fit) or fit.start), recording.frames[1]:shape()
   local facts = {
     diffusivity = fit.diffusivity,
     losses = fit.losses,

@@ -6,7 +6,7 @@ local heat = require "lamina.heat"
 local image = require "lamina.image"
 local scene = require "lamina.thermo.scene"
 
-local LAYERS, FRAMES_IN_STRETCH = 12, 16
+local LAYERS, FRAMES_IN_STRETCH = 12, 14
 local AMBIENT, RADIATED = 293.15, 5.5 -- K; W/(m² K) that a grey face radiates near it
 local RISE = { transmission = 20, reflection = 5 } -- K of the whole plate; it matters only to radiation
 local LAMP_SHARE, RADIOSITY_SHARE = 0.85, 0.12
@@ -81,7 +81,7 @@ end
 local function film(plate, s)
   local first = plate:advance(s.edges[1]):face()
   local frames, times = { array.stack { first } }, { { s.edges[1] } }
-  for _, edge in ipairs { 5, 8, #s.edges } do
+  for _, edge in ipairs { 4, 8, 10, 11, 12, #s.edges } do
     local now = plate:time()
     local rate = FRAMES_IN_STRETCH / (s.edges[edge] - now)
     frames[#frames + 1] = plate:camera({ rate = rate }):record(FRAMES_IN_STRETCH)
