@@ -149,7 +149,9 @@ describe("the gallery", function()
 
   it("leaves out TSR when no frame shows the plate at rest", function()
     local frames = along_time(10 / array.range(1, 10):sqrt()) + 0.01 * noise { 10, 8, 8 }
-    for _, picture in ipairs(require "lamina.thermo.gallery"(heated.film_of(frames:astype "f32", 1))) do
+    for _, picture in
+      ipairs(require "lamina.thermo.gallery"(heated.film_of(frames:astype "f32", 1)))
+    do
       assert.is_nil(picture.title:find "TSR")
       assert.is_true(picture.values:isfinite():all())
     end

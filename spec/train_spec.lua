@@ -165,3 +165,18 @@ describe("train.posterior", function()
     end
   )
 end)
+
+describe("train.muon", function()
+  it("steps along the gradient with its singular values made even", function()
+    local array, layers = require "lamina.array", require "lamina.nn"
+    local net = layers.sequential { layers.linear(8, 8) }
+    local weights, identity =
+      net:parameters()["1.weight"], array.range(1, 8):eq(array.range(1, 8):reshape { -1, 1 })
+    weights:fill(0)
+    net:gradients()["1.weight"]:assign(identity * { 1, -2, 3, 5, 10, -20, 30, 50 })
+    train.muon(net, { rate = 1 }):step()
+    local steps = -weights:sum(1) * { 1, -1, 1, 1, 1, -1, 1, 1 } / (0.2 * math.sqrt(8))
+    assert.is_true(steps:min() > 0.65 and steps:max() < 1.25)
+    assert.equal(0, (weights * (1 - identity)):abs():max())
+  end)
+end)

@@ -91,7 +91,8 @@ end
 ---@param stream lamina.stream
 ---@return lamina.array factors [bin, 1, 1], which leave the late rise as it is
 local function spreading(s, stream)
-  local time = (array.from(s.edges):slice { 2, -1 } / s.edges[#s.edges]) ^ stream:uniform(nil, 0.5, 1.2)
+  local time = (array.from(s.edges):slice { 2, -1 } / s.edges[#s.edges])
+    ^ stream:uniform(nil, 0.5, 1.2)
   local factors = (time * stream:normal(nil, 0, SPREADING)):exp():reshape({ -1, 1, 1 }):astype "f32"
   return factors / channels.late(s, factors)
 end

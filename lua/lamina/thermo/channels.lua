@@ -1,5 +1,6 @@
 -- What the network sees of a plate. Each pixel's curve is divided by its own late rise, which
--- cancels the lamp's pattern and the emissivity's mottle, and is then set against the other pixels'.
+-- cancels the lamp's pattern and the emissivity's mottle, and is then set against the other
+-- pixels'.
 local array = require "lamina.array"
 local image = require "lamina.image"
 local stats = require "lamina.stats"

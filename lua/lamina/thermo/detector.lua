@@ -31,7 +31,7 @@ local detector = {
 ---@class lamina.detector
 ---@field scene lamina.inspection_scene
 ---@field net lamina.network
----@field about { plates: integer, steps: integer, margin: number, iou: number, depth_error: number }
+---@field about table plates, steps, iou, depth_error, and the intervals' margin in scales
 local Detector = {}
 Detector.__index = Detector
 

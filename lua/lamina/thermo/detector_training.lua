@@ -100,6 +100,7 @@ local function loss_gradient(output, targets)
   return (parts * (20 / #miss)):transpose():reshape(output:shape()), miss:abs():mean()
 end
 
+---A crop lies at an edge more often than by chance, since edges are where false calls arise.
 ---@param maps lamina.array[] [row, col, channel] each; all are cut and mirrored alike
 ---@param stream lamina.stream
 ---@param turned boolean whether rows and columns change places
@@ -107,7 +108,7 @@ end
 local function crop(maps, stream, turned)
   local function span()
     local last = random_plates.SIDE - CROP + 1
-    local first = math.max(1, math.min(stream:integers(nil, -11, last + 12), last)) -- often at an edge
+    local first = math.max(1, math.min(stream:integers(nil, -11, last + 12), last))
     return stream:uniform() < 0.5 and { first, first + CROP - 1 } or { first + CROP - 1, first, -1 }
   end
   local rows, columns = span(), span()
@@ -143,7 +144,8 @@ function training.run(s, plates, o)
   for step = 1, o.steps do
     if step % STEPS_TO_A_FILM == 0 then film_next() end
     for i = 1, BATCH do
-      local inputs, wanted = crop(pool[stream:integers(nil, 1, #pool)], stream, isotropic and i % 2 == 0)
+      local inputs, wanted =
+        crop(pool[stream:integers(nil, 1, #pool)], stream, isotropic and i % 2 == 0)
       x[i]:assign(inputs)
       y[i]:assign(wanted)
     end

@@ -4,7 +4,8 @@ local array = require "lamina.array"
 local heat = require "lamina.heat"
 
 local SIDE, FRAMES, AMBIENT = 25, 120, 293.15
-local HEATINGS = { 0.003, 0.01, 0.02, 0.04, 0.07, 0.12, 0.2, 0.35, 0.6 } -- of thickness² / diffusivity
+-- In units of thickness² / diffusivity.
+local HEATINGS = { 0.003, 0.01, 0.02, 0.04, 0.07, 0.12, 0.2, 0.35, 0.6 }
 local HOLE = { diameter = 0.4, depth = 0.4 } -- over the thickness; the depth is from the rear
 local SAFETY = 10 -- K kept below the glass transition
 local HOTTEST = 420 -- K, for a material without one
@@ -81,7 +82,7 @@ end
 ---@param stated lamina.thermal_rig
 ---@param o lamina.thermo_plan_options
 ---@param recorded number times thickness² / diffusivity that are filmed after the heating
----@return { candidates: lamina.heating_candidate[], best: lamina.heating_candidate, planned: lamina.heating_candidate, diffusivity: number }
+---@return table choice the `candidates`, the `best` and the `planned` one, and the `diffusivity`
 function heating_choice.compare(stated, o, recorded)
   local material = stated.material --[[@as lamina.material]]
   local diffusivity = 1e6 * material.conductivity[3] / (material.density * material.heat_capacity)

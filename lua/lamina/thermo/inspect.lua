@@ -15,7 +15,6 @@ local rig = require "lamina.thermo.rig"
 local scene = require "lamina.thermo.scene"
 local stats = require "lamina.stats"
 
-local COLD = 0.1 -- a frame shows the plate unheated while its rise is under this share of the noise
 local LEAST_SIDE = 8 -- merged pixels
 
 ---@class lamina.inspect_options: lamina.thermal_rig
@@ -44,29 +43,22 @@ local function merged(frames, side)
   return whole:reshape({ #frames, rows, side, columns, side }):mean(5):mean(3):astype "f32"
 end
 
----Each pixel's temperature before the heating, as far as the first frames tell it above their noise.
+---Each pixel's temperature before the heating, as far as the frames until then tell it above their
+---noise. Later ones will not do, however cold they look: heat comes early through a hole.
 ---@param recording lamina.film
----@param fit lamina.calibration
+---@param times lamina.array since the heating began
+---@param ambient number
 ---@return lamina.array|number
-local function baseline(recording, fit)
-  local warm = fit.curve:gt(COLD * recording.noise + 1e-6 * fit.curve:max()):find()[1]
-  if warm == 1 then return fit.ambient end
-  local counts = recording.counts:slice { 1, warm - 1 }
-  local cold = recording.frames:slice { 1, warm - 1 } - fit.ambient
-  local offsets = (cold * (counts / counts:sum()):reshape({ -1, 1, 1 }):astype "f32"):sum(1)
+local function baseline(recording, times, ambient)
+  local cold = times:le(0):find()
+  if #cold == 0 then return ambient end
+  local counts = recording.counts:take(cold)
+  local shares = (counts / counts:sum()):reshape({ -1, 1, 1 }):astype "f32"
+  local offsets = ((recording.frames:take(cold) - ambient) * shares):sum(1)
   local smooth = image.gaussian(offsets, { sigma = 8 })
   local noise = recording.noise ^ 2 / counts:sum()
   local real = math.max(0, 1 - 1.1 * noise / ((offsets - smooth):var() + 1e-20))
-  return fit.ambient + smooth + (offsets - smooth) * real
-end
-
----Most recordings are triggered with the lamp, which is more exact than a fit from the far face.
----@param recording lamina.film
----@param fit lamina.calibration
----@return number start of the heating
-local function start_of(recording, fit)
-  local frame = math.floor(fit.start * recording.rate + 0.5)
-  return (frame == 0 or frame == -1) and frame / recording.rate or fit.start
+  return ambient + smooth + (offsets - smooth) * real
 end
 
 ---@param recording lamina.film
@@ -76,7 +68,7 @@ end
 ---@return lamina.inspection
 ---@return table training
 local function by_network(recording, fit, stated, o)
-  local times, shape = recording.times - (stated.mode == "transmission" and start_of(recording, fit) or fit.start), recording.frames[1]:shape()
+  local times, shape = recording.times - fit.start, recording.frames[1]:shape()
   local facts = {
     diffusivity = fit.diffusivity,
     losses = fit.losses,
@@ -91,7 +83,7 @@ local function by_network(recording, fit, stated, o)
       0
     )
   end
-  local rise = scene.bin(s, recording.frames, times) - baseline(recording, fit)
+  local rise = scene.bin(s, recording.frames, times) - baseline(recording, times, fit.ambient)
   local bins = merged(rise:astype "f32", s.merged)
   local noise = recording.noise / s.merged / channels.late(s, bins):mean()
   local inputs = channels.of(s, bins, { diffusivity = fit.diffusivity, noise = noise })

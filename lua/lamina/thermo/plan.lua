@@ -56,7 +56,13 @@ local function trial_plate(s, stream)
   }
   for i = 1, HOLES do
     local diameter = stream:log_uniform(nil, table.unpack(sizes))
-    local x, y = random_defects.place(placed, stream, diameter / 2, plate.size[1] / 2 - 2 * s.pixel, math.min(0.7 * s.thickness, 12 * s.pixel))
+    local x, y = random_defects.place(
+      placed,
+      stream,
+      diameter / 2,
+      plate.size[1] / 2 - 2 * s.pixel,
+      math.min(0.7 * s.thickness, 12 * s.pixel)
+    )
     local depth = s.thickness * (1 - DEPTHS[i % #DEPTHS + 1])
     plate.holes[#plate.holes + 1] = x and { x = x, y = y, diameter = diameter, depth = depth }
       or nil

@@ -18,11 +18,12 @@ local function heating(c) return ("%g s in %s"):format(c.heating, c.mode) end
 local function warnings(result)
   local planned, best, list = result.planned, result.best, {}
   if planned.overheats then
-    list[1] = ("The heated face reaches %.0f K, past the glass transition of %.0f K. The part would \z
-      soften: heat it less."):format(planned.peak, result.rig.material.glass_transition)
+    list[1] = ("The heated face reaches %.0f K, past the glass transition of %.0f K. The part \z
+      would soften: heat it less."):format(planned.peak, result.rig.material.glass_transition)
   end
   if not best.overheats and (planned.overheats or best.clarity > 1.3 * planned.clarity) then
-    list[#list + 1] = ("Heating for %s peaks at %.0f K, and shows a small hole %s times as clearly."):format(
+    list[#list + 1] = ("Heating for %s peaks at %.0f K, and shows a small hole %s times as \z
+      clearly."):format(
       heating(best),
       best.peak,
       report.number(best.clarity / planned.clarity, 2)
@@ -134,13 +135,13 @@ function plan_report.page(result, trials, curves)
   page:section "Detection"
   page:figure {
     detection(trials, curves),
-    caption = "Flat-bottomed holes, by the depth of their floor below the observed face. Each band \z
-      reaches down to the 95% confidence bound.",
+    caption = "Flat-bottomed holes, by the depth of their floor below the observed face. Each \z
+      band reaches down to the 95% confidence bound.",
   }
   page:table {
-    caption = ("Diameters in mm, by the hit/miss model of MIL-HDBK-1823A with its likelihood-ratio \z
-      bound. The network made %s false calls to the square metre. The plates are simulated, with \z
-      random lamps and surfaces; confirm the figures on a reference block."):format(
+    caption = ("Diameters in mm, by the hit/miss model of MIL-HDBK-1823A with its \z
+      likelihood-ratio bound. The network made %s false calls to the square metre. The plates are \z
+      simulated, with random lamps and surfaces; confirm the figures on a reference block."):format(
       number(result.false_calls_per_m2)
     ),
     columns = { "Depth (mm)", "Holes tried", "a50", "a90", "a90/95" },

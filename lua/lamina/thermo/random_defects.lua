@@ -5,8 +5,8 @@ local CORNERS = 20
 local TRIES = 12 -- places for each defect
 local LARGE_SHARE, SOUND_SHARE, SPECK_SHARE = 0.15, 0.04, 0.03
 local DEPTHS = { 0.1, 0.86 } -- of the nearest face, over the thickness
--- The share of plates with holes alone, which are solved twice as fast. From the far side, what lies
--- buried shows only as a shadow, with little to tell its depth.
+-- The share of plates with holes alone, which are solved twice as fast. From the far side, what
+-- lies buried shows only as a shadow, with little to tell its depth.
 local HOLES_ALONE = { transmission = 0.7, reflection = 0.3 }
 local HOLE, VOID, DELAMINATION = 0.2, 0.4, 0.7 -- running sums of shares; the rest are inclusions
 
@@ -22,8 +22,8 @@ local function draw_outline(stream, diameter)
   local count = form < 0.8 and 4 or CORNERS
   local angle, radius = (array.range(0.5, count) / count) * (2 * math.pi), array.ones(count)
   for order = 2, form > 0.9 and 5 or 1 do
-    radius = radius
-      * ((angle * order + stream:uniform(nil, 0, 7)):cos() * stream:uniform(nil, 0, 0.5 / order)):exp()
+    local wave = (angle * order + stream:uniform(nil, 0, 7)):cos()
+    radius = radius * (wave * stream:uniform(nil, 0, 0.5 / order)):exp()
   end
   local area = (radius * radius):sum() * math.sin(2 * math.pi / count) / 2
   radius = radius * (diameter / 2 * math.sqrt(math.pi / area))
@@ -119,7 +119,10 @@ function random_defects.scatter(plate, s, stream)
         plate,
         s,
         stream,
-        { x = x, y = y, outline = outline, diameter = not outline and diameter or nil }, stream:uniform(nil, 0, kinds)) end
+        { x = x, y = y, outline = outline, diameter = not outline and diameter or nil },
+        stream:uniform(nil, 0, kinds)
+      )
+    end
   end
 end
 

@@ -8,7 +8,7 @@ local scene = require "lamina.thermo.scene"
 
 local LAYERS, FRAMES_IN_STRETCH = 12, 14
 local AMBIENT, RADIATED = 293.15, 5.5 -- K; W/(m² K) that a grey face radiates near it
-local RISE = { transmission = 20, reflection = 5 } -- K of the whole plate; it matters only to radiation
+local RISE = { transmission = 20, reflection = 5 } -- K; it matters only to radiation
 local LAMP_SHARE, RADIOSITY_SHARE = 0.85, 0.12
 
 local random_plates = { SIDE = 96 }
@@ -20,7 +20,8 @@ local random_plates = { SIDE = 96 }
 ---@field depths number[] of each defect's nearest face, over the thickness
 ---@field diffusivity number mm²/s
 
----A lamp that may stand far to one side, as it does for a corner of a large plate; or parallel light.
+---A lamp that may stand far to one side, as it does for a corner of a large plate; or parallel
+---light.
 ---@param s lamina.inspection_scene
 ---@param stream lamina.stream
 ---@return lamina.heat_source
