@@ -30,6 +30,9 @@ describe("mesh.rectangle", function()
     for _, name in ipairs(m:edges()) do
       edges[name] = m:edge(name):totable()
     end
+    for _, name in ipairs(m:points()) do
+      edges[name] = m:point(name):totable()
+    end
     assert.same({
       bottom = { 1, 2, 3, 4 },
       top = { 9, 10, 11, 12 },
@@ -146,7 +149,7 @@ describe("values on a mesh", function()
         { "'rib' needs a number or an array, got string", m.assign, m, { body = 1, rib = "2" } },
         { "'rib' has 2 elements, but .* shape 3", m.assign, m, { body = 1, rib = { 1, 2, 3 } } },
         {
-          "has 1 samples, but another has 2",
+          "has 2 samples, but another has 1",
           m.assign,
           m,
           { body = { { 1 } }, rib = { { 1 }, { 2 } } },
@@ -160,7 +163,7 @@ end)
 describe("a mesh", function()
   it("names what is wrong with its options", function()
     local many = {}
-    for i = 1, 65 do
+    for i = 1, 257 do
       many[i] = { name = "strip" .. i, x = { i - 1, i } }
     end
     support.assert_refusals {
@@ -182,12 +185,12 @@ describe("a mesh", function()
         { width = 1e300, pairs = 1, bulk = 1e-300, fusion = 1 },
       },
       {
-        "at most 64 regions",
+        "at most 256 regions",
         mesh.rectangle,
-        { width = 65, height = 1, columns = 65, rows = 1, regions = many },
+        { width = 257, height = 1, columns = 257, rows = 1, regions = many },
       },
-      { "region 'far' holds no element", plate, { { name = "far", x = { 7, 8 } } } },
-      { "name has at most 63 bytes", plate, { { name = ("x"):rep(64) } } },
+      { "region 'far' is empty", plate, { { name = "far", x = { 7, 8 } } } },
+      { "name has at most 127 bytes", plate, { { name = ("x"):rep(128) } } },
       { "regions is a list", plate, { rib = { x = { 2, 4 } } } },
     }
   end)

@@ -89,6 +89,8 @@ static int camera_project(lua_State *L) {
   laml_check_keys(L, 1, LAML_NAMES("mesh", "position", "displacement", "reach", "width", "height"));
   lam_mesh_view view = {.mesh = laml_check_mesh_option(L, 1),
                         .reach = laml_check_number(L, 1, "reach")};
+  if (view.mesh->most_nodes != 4 || view.mesh->start[view.mesh->elements] < 4 * view.mesh->elements)
+    laml_raise(L, "the camera needs a mesh of four-node elements");
   view.position = check_nodal(L, "position", view.mesh);
   view.displacement = check_nodal(L, "displacement", view.mesh);
   lam_motion motion = push_motion(

@@ -50,15 +50,17 @@ static void load_edge(lua_State *L, lam_elastic *problem, const lam_group *edge)
 
 /* In the mesh's order of edges, because a table's order changes from run to run. */
 static void apply(lua_State *L, lam_elastic *problem, const char *option, condition *on_edge) {
-  const lam_groups *edges = &problem->mesh->edges;
+  const lam_mesh *mesh = problem->mesh;
   int type = laml_push_option(L, 1, option);
   if (type != LUA_TNIL) {
     if (type != LUA_TTABLE) laml_bad_option(L, option, "a table with edges as keys");
     int table = lua_gettop(L);
-    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) laml_check_group(L, -2, "edge", edges);
-    for (int e = 0; e < edges->count; e++, lua_settop(L, table))
-      if (laml_push_option(L, table, edges->names[e]) != LUA_TNIL)
-        on_edge(L, problem, &edges->group[e]);
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) laml_check_edge(L, -2, mesh);
+    for (const lam_groups *edges = &mesh->edges; edges;
+         edges = edges == &mesh->edges ? &mesh->points : NULL)
+      for (int e = 0; e < edges->count; e++, lua_settop(L, table))
+        if (laml_push_option(L, table, edges->names[e]) != LUA_TNIL)
+          on_edge(L, problem, edges->group[e]);
   }
   lua_pop(L, 1);
 }

@@ -54,7 +54,7 @@ static int solution_displacement(lua_State *L) {
 
 static int solution_reaction(lua_State *L) {
   const lam_solution *solution = check_solution(L);
-  const lam_group *edge = laml_check_group(L, 2, "edge", &solution->problem->mesh->edges);
+  const lam_group *edge = laml_check_edge(L, 2, solution->problem->mesh);
   int axis = check_axis(L, 3);
   double *forces = laml_new_array(L, LAM_F64, 1, &solution->samples)->data;
   laml_check(L, lam_solution_reaction(laml_context(L), solution, edge, axis, forces));

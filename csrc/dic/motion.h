@@ -18,7 +18,7 @@ void lam_motion_invert(lam_context *ctx, const lam_array *u, const lam_array *v,
                        const lam_motion *out);
 
 typedef struct {
-  const lam_mesh *mesh;
+  const lam_mesh *mesh;            /* of four-node elements */
   const double (*position)[2];     /* [node]: where it is seen, in pixels */
   const double (*displacement)[2]; /* [node], in pixels */
   double reach;                    /* pixels by which the outer elements go on past the boundary */

@@ -38,23 +38,23 @@ static inline double value_at(const bilinear *f, double s, double t) {
   return f->origin + s * f->along + t * (f->up + s * f->twist);
 }
 
-/* Element `index` of `count` in a line goes on by `beyond` where it has no neighbour. */
-static interval drawn_part(int32_t index, int32_t count, double beyond) {
-  return (interval){-OVERLAP - (index == 0 ? beyond : 0),
-                    1 + OVERLAP + (index == count - 1 ? beyond : 0)};
+/* An element goes on by `beyond` past those of two opposite sides that lie on the boundary. */
+static interval drawn_part(int exposed, int low_side, int high_side, double beyond) {
+  return (interval){-OVERLAP - (exposed >> low_side & 1 ? beyond : 0),
+                    1 + OVERLAP + (exposed >> high_side & 1 ? beyond : 0)};
 }
 
 static patch patch_of(const lam_mesh_view *view, int32_t element) {
   const lam_mesh *mesh = view->mesh;
-  const int32_t *corner = mesh->corner[element];
+  const int32_t *corner = lam_mesh_nodes_of(mesh, element);
   patch p = {.x = through(view->position, corner, 0),
              .y = through(view->position, corner, 1),
              .u = through(view->displacement, corner, 0),
              .v = through(view->displacement, corner, 1)};
   double width = sqrt(p.x.along * p.x.along + p.y.along * p.y.along);
   double height = sqrt(p.x.up * p.x.up + p.y.up * p.y.up);
-  p.s = drawn_part(element % mesh->columns, mesh->columns, view->reach / width);
-  p.t = drawn_part(element / mesh->columns, mesh->rows, view->reach / height);
+  p.s = drawn_part(mesh->exposed[element], 3, 1, view->reach / width);
+  p.t = drawn_part(mesh->exposed[element], 0, 2, view->reach / height);
   return p;
 }
 

@@ -7,7 +7,7 @@
 
 /* Relative to its first corner, so that a far-off origin costs no digits. */
 static lam_quad shape_of(const lam_mesh *mesh, int32_t element) {
-  const int32_t *corner = mesh->corner[element];
+  const int32_t *corner = lam_mesh_nodes_of(mesh, element);
   lam_quad quad;
   for (int n = 0; n < 4; n++)
     for (int axis = 0; axis < 2; axis++)
@@ -37,7 +37,7 @@ static lam_status integrate(lam_context *ctx, lam_elastic *problem) {
     if (e == 0 || !are_congruent(mesh, model, e)) model = e, kinds++;
     system->kind[e] = kinds - 1;
     for (int a = 0; a < LAM_ELEMENT_DOFS; a++)
-      system->dof[e][a] = 2 * mesh->corner[e][a / 2] + a % 2;
+      system->dof[e][a] = 2 * lam_mesh_nodes_of(mesh, e)[a / 2] + a % 2;
   }
   system->matrix = lam_alloc(ctx, kinds, sizeof *system->matrix);
   problem->centre_strain = lam_alloc(ctx, kinds, sizeof *problem->centre_strain);
@@ -58,6 +58,8 @@ lam_status lam_elastic_create(lam_context *ctx, lam_mesh *mesh, lam_section sect
   if (!(section.poisson > -1 && section.poisson < 0.5))
     return lam_fail(ctx, LAM_EINVAL, "poisson must be above -1 and below 0.5, got %g",
                     section.poisson);
+  if (mesh->columns == 0 || mesh->most_nodes != 4)
+    return lam_fail(ctx, LAM_EINVAL, "the solver needs a grid of four-node elements");
   if (!(section.thickness > 0))
     return lam_fail(ctx, LAM_EINVAL, "thickness must be positive, got %g", section.thickness);
   lam_elastic *problem = *out = lam_calloc(ctx, 1, sizeof *problem);

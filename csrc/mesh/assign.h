@@ -5,9 +5,15 @@
 #include "base/array.h"
 #include "mesh/mesh.h"
 
-/* `by_region` has one [sample, member] array for each region, where a stride of 0 repeats a value.
- * They and `out`, a contiguous [sample, element] or [element] array, are all f32 or all f64. */
-void lam_mesh_assign(lam_context *ctx, const lam_mesh *mesh, const lam_array by_region[],
-                     const lam_array *out);
+/* A [sample, member] array, where a stride of 0 repeats a value. */
+typedef struct {
+  const lam_group *region; /* NULL for the whole mesh */
+  lam_array values;
+} lam_region_values;
+
+/* A later entry overwrites an earlier one. Their values and `out`, a contiguous [sample, element]
+ * or [element] array, are all f32 or all f64. */
+void lam_mesh_assign(lam_context *ctx, const lam_mesh *mesh, const lam_region_values entries[],
+                     int count, const lam_array *out);
 
 #endif

@@ -1,49 +1,88 @@
-/* Meshes of four-node quadrilaterals, with named regions and edges. A mesh never changes, so fields
- * and solvers share it by counting references. */
+/* Plane meshes of triangles and quadrilaterals, with named regions, edges and points. A finished
+ * mesh never changes, so fields and solvers share it by counting references. */
 #ifndef LAM_MESH_H
 #define LAM_MESH_H
 
 #include "base/context.h"
+#include "mesh/element.h"
 
-enum { LAM_MAX_ELEMENTS = 1 << 26, LAM_MAX_GROUPS = 64, LAM_MAX_NAME = 63 };
+enum { LAM_MAX_ELEMENTS = 1 << 26, LAM_MAX_NODES = 1 << 29 };
+enum { LAM_MAX_GROUPS = 256, LAM_MAX_NAME = 127 };
 
-/* The rising element numbers of a region, or the nodes of an edge in the order that they lie. */
+/* The side of an element that runs anticlockwise from one of its corners. */
+typedef struct {
+  int32_t element, corner;
+} lam_side;
+
 typedef struct {
   char name[LAM_MAX_NAME + 1];
-  int32_t count;
-  int32_t *members;
+  int32_t count, side_count;
+  int32_t *members; /* a region's elements, rising; or nodes, in the order given */
+  lam_side *sides;  /* of an edge; of points, the boundary sides whose nodes are all members */
 } lam_group;
 
 typedef struct {
   int count;
-  lam_group group[LAM_MAX_GROUPS];
+  lam_group *group[LAM_MAX_GROUPS];
   const char *names[LAM_MAX_GROUPS + 1]; /* ends with NULL */
 } lam_groups;
 
 typedef struct {
   int references;
   int32_t nodes, elements;
-  int32_t rows, columns; /* of elements, which are numbered row by row from the bottom left */
+  int32_t rows, columns; /* of a grid, numbered row by row from the bottom left; otherwise 0 */
+  int most_nodes;        /* in one element */
   double (*node)[2];
-  int32_t (*corner)[4]; /* [element], anticlockwise */
-  double (*centre)[2];  /* [element] */
-  lam_groups regions;   /* each element is in exactly one */
-  lam_groups edges;     /* the four sides, and the four corners as edges of one node */
+  int32_t *start, *joined;     /* element e has the nodes joined[start[e] .. start[e + 1]) */
+  int32_t *first_user, *users; /* node n is in the elements users[first_user[n] .. [n + 1]) */
+  double (*centre)[2];         /* [element] */
+  double *area;                /* [element] */
+  uint8_t *exposed;            /* [element]: bit c is set if side c lies on the boundary */
+  lam_groups regions, edges, points;
 } lam_mesh;
 
+/* Elements of one type. */
 typedef struct {
-  int64_t rows, columns;
-  const double (*node)[2];         /* [rows + 1][columns + 1] */
-  const int32_t *region;           /* [rows][columns]: an index into the names, from 1 */
-  const char *const *region_names; /* ends with NULL */
-} lam_mesh_grid;
+  int64_t count;
+  int nodes;
+  const int32_t *node; /* [count][nodes], each one of the mesh's */
+} lam_block;
 
-/* Release *out with lam_mesh_free, after a failure too. */
-lam_status lam_mesh_structured(lam_context *ctx, const lam_mesh_grid *grid, lam_mesh **out);
+typedef struct {
+  int64_t nodes, block_count;
+  const double (*node)[2];
+  const lam_block *blocks;
+  int32_t rows, columns;
+} lam_mesh_parts;
+
+/* A mesh without groups, with every element turned anticlockwise.
+ * Release *out with lam_mesh_free, after a failure too. */
+lam_status lam_mesh_create(lam_context *ctx, const lam_mesh_parts *parts, lam_mesh **out);
 
 /* Takes one more reference, which lam_mesh_free gives back. */
 lam_mesh *lam_mesh_share(lam_mesh *mesh);
 
 void lam_mesh_free(lam_mesh *mesh); /* accepts NULL */
+
+static inline int lam_mesh_node_count(const lam_mesh *mesh, int32_t element) {
+  return mesh->start[element + 1] - mesh->start[element];
+}
+
+static inline const int32_t *lam_mesh_nodes_of(const lam_mesh *mesh, int32_t element) {
+  return mesh->joined + mesh->start[element];
+}
+
+static inline bool lam_mesh_uses(const lam_mesh *mesh, int32_t node) {
+  return mesh->first_user[node + 1] > mesh->first_user[node];
+}
+
+lam_element lam_mesh_element(const lam_mesh *mesh, int32_t element);
+
+/* Fills in the side's start, its end and any middle node, and returns how many that is. */
+int lam_mesh_side_nodes(const lam_mesh *mesh, lam_side side, int32_t nodes[3]);
+
+/* The side from one corner node to another, in any element but `other_than`. Its element is -1 if
+ * there is none. */
+lam_side lam_mesh_find_side(const lam_mesh *mesh, int32_t from, int32_t to, int32_t other_than);
 
 #endif

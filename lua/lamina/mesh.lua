@@ -1,4 +1,4 @@
--- Meshes of four-node quadrilaterals. Elements are numbered row by row from the bottom left.
+-- Plane meshes: from nodes and elements, or as grids numbered row by row from the bottom left.
 local array = require "lamina.array"
 local core = require "lamina.core.mesh"
 local options = require "lamina.options"
@@ -27,6 +27,83 @@ local function lattice(x, y)
   return nodes
 end
 
+---The nodes of the elements in one cell of a grid, each as two digits: steps across, and steps up.
+local CELLS = {
+  quadrilaterals = { { "00 10 11 01" }, { "00 20 22 02 10 21 12 01 11" } },
+  triangles = { { "00 10 11", "00 11 01" }, { "00 20 22 10 21 11", "00 22 02 11 12 01" } },
+}
+
+---@param line lamina.array the nodes along a side of the grid
+---@param order integer
+---@return lamina.array
+local function segments_of(line, order)
+  local corners = line:take(array.range(1, #line, order))
+  return array.stack({ corners:slice { 1, -2 }, corners:slice { 2, -1 } }):transpose()
+end
+
+---What `core.create` needs for a grid, but for its regions.
+---@param nodes lamina.array [row, column, 2]
+---@param order integer
+---@param triangles? boolean
+---@return table
+local function grid_parts(nodes, order, triangles)
+  local up, across = nodes:size(1), nodes:size(2)
+  local numbers = array.range(1, up * across):reshape { up, across }
+  local first = numbers:take(array.range(1, up - 1, order))
+  first = first:take(array.range(1, across - 1, order), 2)
+  local offsets = {}
+  for i, element in ipairs(CELLS[triangles and "triangles" or "quadrilaterals"][order]) do
+    offsets[i] = {}
+    for x, y in element:gmatch "(%d)(%d)" do
+      table.insert(offsets[i], tonumber(x) + tonumber(y) * across)
+    end
+  end
+  local elements = first:reshape { -1, 1, 1 } + array.from(offsets)
+  return {
+    nodes = nodes:copy():reshape { -1, 2 },
+    elements = { elements:reshape { -1, #offsets[1] } },
+    shape = not triangles and first:shape() or nil,
+    regions = { { "body", array.range(1, #elements * #offsets) } },
+    edges = {
+      { "bottom", segments_of(numbers[1], order) },
+      { "top", segments_of(numbers[up], order) },
+      { "left", segments_of(numbers:slice({}, 1), order) },
+      { "right", segments_of(numbers:slice({}, across), order) },
+    },
+    points = {
+      { "bottom_left", { 1 } },
+      { "bottom_right", { across } },
+      { "top_left", { (up - 1) * across + 1 } },
+      { "top_right", { up * across } },
+    },
+  }
+end
+
+---@param points lamina.array [point, 2]
+---@param box { x?: number|[number, number], y?: number|[number, number] }
+---@param slack number
+---@return lamina.array mask
+local function within(points, box, slack)
+  local inside = array.ones(#points, "u8")
+  for axis, key in ipairs { "x", "y" } do
+    local range, at = box[key], points:slice({}, axis)
+    if type(range) == "number" then range = { range, range } end
+    if range then inside = inside * at:ge(range[1] - slack) * at:le(range[2] + slack) end
+  end
+  return inside
+end
+
+---@param region lamina.array for each element, a position in `names`
+---@param names string[]
+---@return table[]
+local function regions_of(region, names)
+  local regions = {}
+  for number, name in ipairs(names) do
+    regions[number] = { name, region:eq(number):find() }
+  end
+  return regions
+end
+
 ---A box that claims the elements whose centres lie in it. A missing range has no bounds, and boxes
 ---of one name make one region.
 ---@class lamina.region_box
@@ -35,12 +112,11 @@ end
 ---@field y? [number, number]
 
 ---@param nodes lamina.array
----@param boxes lamina.region_box[]
+---@param o { regions: lamina.region_box[], order: integer, triangles: boolean }
 ---@return lamina.mesh
-local function with_regions(nodes, boxes)
-  local rows, columns = nodes:size(1) - 1, nodes:size(2) - 1
-  local region = array.ones(rows * columns, "i32")
-  local whole = core.structured(nodes, region, { "body" })
+local function grid_mesh(nodes, o)
+  local parts, boxes = grid_parts(nodes, o.order, o.triangles), o.regions
+  local whole = core.create(parts)
   if next(boxes) == nil then return whole end
   if #boxes == 0 then error('regions is a list, such as { { name = "core", x = { 1, 2 } } }', 0) end
   local centres = whole:centres()
@@ -53,55 +129,153 @@ local function with_regions(nodes, boxes)
     end
     return numbers[name]
   end
-  region:fill(0)
+  local region = array.zeros(#centres, "i32")
   for _, given in ipairs(boxes) do
     local box = options.read(given, {
       name = { "string", required = true },
-      x = { "range", { -math.huge, math.huge } },
-      y = { "range", { -math.huge, math.huge } },
+      x = { "range" },
+      y = { "range" },
     })
-    local x, y = centres:slice({}, 1), centres:slice({}, 2)
-    local inside = x:ge(box.x[1]) * x:le(box.x[2]) * y:ge(box.y[1]) * y:le(box.y[2])
-    region = array.where(inside, number_of(box.name), region)
+    region = array.where(within(centres, box, 0), number_of(box.name), region)
   end
   if region:min() == 0 then region = array.where(region:eq(0), number_of "body", region) end
-  return core.structured(nodes, region, names)
+  parts.regions = regions_of(region, names)
+  return core.create(parts)
 end
 
----@class lamina.rectangle_mesh_options
+---@param groups table<string, any>
+---@param option string
+---@return table[] list pairs of a name and its value, sorted by name
+local function listed(groups, option)
+  local list = {}
+  for name, value in pairs(groups) do
+    if type(name) ~= "string" then error(("the keys of '%s' must be names"):format(option), 0) end
+    list[#list + 1] = { name, value }
+  end
+  table.sort(list, function(a, b) return a[1] < b[1] end)
+  return list
+end
+
+local GROUPS = { regions = { "table", {} }, edges = { "table", {} }, points = { "table", {} } }
+
+---@class lamina.mesh_options
+---@field nodes lamina.array|number[][] [node, 2], in mm
+---@field elements (lamina.array|integer[][])[] blocks of [element, 3, 4, 6, 8 or 9] node numbers
+---@field regions? table<string, lamina.array|integer[]> element numbers; one "body" by default
+---@field edges? table<string, lamina.array|integer[][]> [segment, 2 or 3] node numbers, ends first
+---@field points? table<string, lamina.array|integer[]> node numbers
+
+---Any mesh of triangles and quadrilaterals. An element lists its corners, then the middle of the side
+---after each corner, then its centre. Elements are numbered on through the blocks.
+---@param given lamina.mesh_options
+---@return lamina.mesh
+function mesh.new(given)
+  local o = options.read(
+    given,
+    options.join(GROUPS, {
+      nodes = { "array", required = true },
+      elements = { "table", required = true },
+    })
+  )
+  for key in pairs(GROUPS) do
+    o[key] = listed(o[key], key)
+  end
+  local count = 0
+  for _, block in ipairs(o.elements) do
+    count = count + ((type(block) == "table" or array.is(block)) and #block or 0)
+  end
+  if #o.regions == 0 and count > 0 then o.regions = { { "body", array.range(1, count) } } end
+  return core.create(o)
+end
+
+---A range or a single value for each axis; one left out has no bounds.
+---@alias lamina.box { x?: number|[number, number], y?: number|[number, number] }
+
+---@class lamina.mesh_names
+---@field regions? table<string, lamina.box> the elements whose centres lie in the box
+---@field edges? table<string, lamina.box> the sides of the boundary that lie in it
+---@field points? table<string, lamina.box> the nodes in it
+
+---A copy of a mesh with more named groups. A name that it has already is replaced.
+---@param source lamina.mesh
+---@param given lamina.mesh_names
+---@return lamina.mesh
+function mesh.named(source, given)
+  if (getmetatable(source) or {}).__name ~= "lamina.mesh" then
+    error("expected a lamina.mesh, got " .. type(source), 2)
+  end
+  local o, nodes = options.read(given, GROUPS), source:nodes()
+  local slack = 1e-7 * (nodes - nodes[1]):abs():max() -- mesh files round their coordinates
+  local parts = { nodes = nodes, elements = source:blocks(), shape = source:shape() }
+  for key, members in pairs { regions = "region", edges = "segments", points = "point" } do
+    local groups, places = {}, key == "regions" and source:centres() or nodes
+    for _, name in ipairs(source[key](source)) do
+      if not o[key][name] then groups[#groups + 1] = { name, source[members](source, name) } end
+    end
+    for _, entry in ipairs(listed(o[key], key)) do
+      local box = options.read(entry[2], { x = { "number|range" }, y = { "number|range" } })
+      groups[#groups + 1] = { entry[1], within(places, box, slack):find() }
+    end
+    parts[key] = groups
+  end
+  return core.create(parts)
+end
+
+local GRID = { regions = { "table", {} }, order = { "count", 1 }, triangles = { "boolean", false } }
+
+---@param order integer
+local function check_order(order)
+  if order > 2 then error("option 'order' must be 1 or 2, got " .. order, 3) end
+end
+
+---@class lamina.grid_options
+---@field regions? lamina.region_box[] a later box wins; what is left is the region "body"
+---@field order? 1|2 linear elements by default; 2 gives nine nodes, or six to a triangle
+---@field triangles? boolean whether to cut each cell in two
+
+---@class lamina.rectangle_mesh_options: lamina.grid_options
 ---@field width number mm
 ---@field height number mm
 ---@field columns integer
 ---@field rows integer
----@field regions? lamina.region_box[] a later box wins; what is left is the region "body"
 
 ---A rectangle of equal elements, with its lower left corner at the origin.
 ---@param given lamina.rectangle_mesh_options
 ---@return lamina.mesh
 function mesh.rectangle(given)
-  local o = options.read(given, {
-    width = { "positive", required = true },
-    height = { "positive", required = true },
-    columns = { "count", required = true },
-    rows = { "count", required = true },
-    regions = { "table", {} },
-  })
+  local o = options.read(
+    given,
+    options.join(GRID, {
+      width = { "positive", required = true },
+      height = { "positive", required = true },
+      columns = { "count", required = true },
+      rows = { "count", required = true },
+    })
+  )
+  check_order(o.order)
   check_size(o.rows, o.columns)
-  local x, y = array.linspace(0, o.width, o.columns + 1), array.linspace(0, o.height, o.rows + 1)
-  return with_regions(lattice(x, y), o.regions)
+  local x = array.linspace(0, o.width, o.order * o.columns + 1)
+  return grid_mesh(lattice(x, array.linspace(0, o.height, o.order * o.rows + 1)), o)
 end
 
----A grid of any convex quadrilaterals, from its nodes: [row, column, 2], the bottom row first.
----@param given { nodes: lamina.array|number[][][], regions?: lamina.region_box[] }
+---@class lamina.mapped_options: lamina.grid_options
+---@field nodes lamina.array|number[][][] [row, column, 2], the bottom row first
+
+---A grid of any shape. With `order = 2` an element takes 3 x 3 of the nodes, so its sides may curve.
+---@param given lamina.mapped_options
 ---@return lamina.mesh
 function mesh.mapped(given)
-  local o = options.read(given, { nodes = { "array", required = true }, regions = { "table", {} } })
+  local o = options.read(given, options.join(GRID, { nodes = { "array", required = true } }))
+  check_order(o.order)
   local nodes = array.from(o.nodes, "f64")
-  if nodes:rank() ~= 3 or nodes:size(1) < 2 or nodes:size(2) < 2 then
-    local shape = table.concat(nodes:shape(), " x ")
-    error("nodes must have the shape (rows + 1) x (columns + 1) x 2, got " .. shape, 2)
+  local shape = nodes:shape()
+  local function spans(count) return count > 1 and (count - 1) % o.order == 0 end
+  if #shape ~= 3 or shape[3] ~= 2 or not spans(shape[1]) or not spans(shape[2]) then
+    local times = o.order == 2 and "2 " or ""
+    local rule = "nodes must have the shape (%srows + 1) x (%scolumns + 1) x 2, got %s"
+    error(rule:format(times, times, table.concat(shape, " x ")), 2)
   end
-  return with_regions(nodes, o.regions)
+  return grid_mesh(nodes, o)
 end
 
 ---@class lamina.layered_options
@@ -129,17 +303,15 @@ function mesh.layered(given)
   local columns = o.columns or math.max(1, math.floor(o.width / o.bulk * rows[1] + 0.5))
   check_size(o.pairs * period, columns)
   local row = array.range(0, o.pairs * period)
-  local within = row % period
+  local place = row % period
   local y = (row / period):floor() * (o.bulk + o.fusion)
-    + (within / rows[1]):minimum(1) * o.bulk
-    + (within - rows[1]):maximum(0) / rows[2] * o.fusion
+    + (place / rows[1]):minimum(1) * o.bulk
+    + (place - rows[1]):maximum(0) / rows[2] * o.fusion
   local region = array.zeros({ #row - 1, columns }, "i32")
-  region:assign((within:ge(rows[1]) + 1):slice({ 1, -2 }):reshape { -1, 1 })
-  return core.structured(
-    lattice(array.linspace(0, o.width, columns + 1), y),
-    region,
-    { "bulk", "fusion" }
-  )
+  region:assign((place:ge(rows[1]) + 1):slice({ 1, -2 }):reshape { -1, 1 })
+  local parts = grid_parts(lattice(array.linspace(0, o.width, columns + 1), y), 1)
+  parts.regions = regions_of(region:flatten(), { "bulk", "fusion" })
+  return core.create(parts)
 end
 
 return mesh

@@ -1,38 +1,29 @@
 ---@meta lamina.core.mesh
 
----Four-node quadrilaterals, numbered row by row from the bottom left. A mesh never changes.
+---Triangles and quadrilaterals in the plane, with named groups. A mesh never changes.
 ---@class lamina.mesh
 local Mesh = {}
 
----A side, or a corner, which is an edge of one node.
----@alias lamina.edge
----| "bottom"
----| "top"
----| "left"
----| "right"
----| "bottom_left"
----| "bottom_right"
----| "top_left"
----| "top_right"
+---The name of an edge or of a point set.
+---@alias lamina.edge string
 
 ---What `lamina.mesh` builds on.
 ---@class lamina.core.mesh
 ---@field max_elements integer
 local core = {}
 
----A mesh from its grid of nodes and the region of each element.
----@param nodes lamina.array [rows + 1, columns + 1, 2]
----@param region lamina.array for each element, a position in `names`
----@param names string[]
+---A mesh from the options of `mesh.new`, with each kind of group as a list of { name, numbers }, and
+---for a grid its `shape`. An edge of single nodes is the boundary between them.
+---@param parts table
 ---@return lamina.mesh
-function core.structured(nodes, region, names) end
+function core.create(parts) end
 
 ---How many elements and nodes there are.
 ---@return integer elements
 ---@return integer nodes
 function Mesh:size() end
 
----The rows and columns of elements.
+---The rows and columns of a grid of quadrilaterals; nil for any other mesh.
 ---@return [integer, integer]
 function Mesh:shape() end
 
@@ -44,9 +35,35 @@ function Mesh:nodes() end
 ---@return lamina.array
 function Mesh:centres() end
 
----The node numbers of each element, anticlockwise from its bottom left, as [element, 4].
+---The node numbers of each element, anticlockwise, as [element, node]. The mesh must have one type.
 ---@return lamina.array
 function Mesh:elements() end
+
+---The node numbers of the elements, as one [element, node] array for each run of one type.
+---@return lamina.array[]
+function Mesh:blocks() end
+
+---The area of the mesh in mm².
+---@return number
+function Mesh:area() end
+
+---The area of each element in mm².
+---@return lamina.array
+function Mesh:areas() end
+
+---The names of the point sets.
+---@return string[]
+function Mesh:points() end
+
+---The numbers of a point set's nodes.
+---@param name string
+---@return lamina.array
+function Mesh:point(name) end
+
+---The end nodes of an edge's sides, as [segment, 2], each running with its element on the left.
+---@param name lamina.edge
+---@return lamina.array
+function Mesh:segments(name) end
 
 ---The names of the regions.
 ---@return string[]
@@ -61,7 +78,7 @@ function Mesh:region(name) end
 ---@return lamina.edge[]
 function Mesh:edges() end
 
----The numbers of an edge's nodes, from left to right or from bottom to top.
+---The numbers of an edge's nodes; on a grid, from left to right or from bottom to top.
 ---@param name lamina.edge
 ---@return lamina.array
 function Mesh:edge(name) end
@@ -71,12 +88,14 @@ function Mesh:edge(name) end
 ---@return lamina.array
 function Mesh:grid(values) end
 
----Gathers the values of every region into [element], or into [sample, element] if any has samples.
+---Gathers the values of regions into [element], or into [sample, element] if any has samples.
 ---The result is f32 if every region gives an f32 array, and otherwise f64.
----A region gives a number, [member], [sample, member] or [sample, 1].
+---A region gives a number, [member], [sample, member] or [sample, 1]. Where regions overlap, the
+---smaller one wins.
 ---@param by_region table<string, number|lamina.array|table>
+---@param rest? number|lamina.array|table for the elements that those regions leave out
 ---@return lamina.array
-function Mesh:assign(by_region) end
+function Mesh:assign(by_region, rest) end
 
 ---Releases the mesh. Fields and solvers made from it stay usable.
 function Mesh:close() end
