@@ -1,4 +1,3 @@
-local classics = require "lamina.thermo.classics"
 local heated = require "spec.support.heated"
 local lamina = require "lamina"
 local support = require "spec.support"
@@ -136,7 +135,7 @@ describe("the gallery", function()
       holes = { { x = 3, y = -2, diameter = 6, depth = 2 } },
     })
     local best = {}
-    for _, picture in ipairs(require "lamina.thermo.gallery"(film)) do
+    for _, picture in ipairs(require "lamina.thermo.classics.gallery"(film)) do
       local kind, values = picture.title:match "%a+", picture.values
       local sound = values:select(map:eq(0))
       local contrast = math.abs(values:select(map:gt(0)):mean() - sound:mean()) / sound:std()
@@ -150,7 +149,7 @@ describe("the gallery", function()
   it("leaves out TSR when no frame shows the plate at rest", function()
     local frames = along_time(10 / array.range(1, 10):sqrt()) + 0.01 * noise { 10, 8, 8 }
     for _, picture in
-      ipairs(require "lamina.thermo.gallery"(heated.film_of(frames:astype "f32", 1)))
+      ipairs(require "lamina.thermo.classics.gallery"(heated.film_of(frames:astype "f32", 1)))
     do
       assert.is_nil(picture.title:find "TSR")
       assert.is_true(picture.values:isfinite():all())

@@ -1,6 +1,6 @@
 local array = require "lamina.array"
-local contrast = require "lamina.thermo.inspect_contrast"
-local inspect_report = require "lamina.thermo.inspect_report"
+local contrast = require "lamina.thermo.inspect.contrast"
+local inspect_report = require "lamina.thermo.inspect.report"
 local inspection = require "spec.support.inspection"
 local support = require "spec.support"
 

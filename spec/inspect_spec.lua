@@ -1,6 +1,6 @@
 local json = require "lamina.json"
 local lamina = require "lamina"
-local scene = require "lamina.thermo.scene"
+local scene = require "lamina.thermo.detector.scene"
 local shell = require "spec.support.shell"
 local support = require "spec.support"
 
@@ -99,22 +99,19 @@ describe("thermo.inspect", function()
       thermo.inspect(with_rig { file = scratch:path "holes.npy", out = scratch:path "out" })
     assert.is_true(result.fits_model)
     assert.same(result.defects, json.decode(scratch:read "out/result.json").defects)
-    assert.same(
-      {
-        "defects.csv",
-        "defects.png",
-        "labels.npy",
-        "probability.npy",
-        "report.html",
-        "result.json",
-      },
-      shell.list(scratch:path "out")
-    )
+    assert.same({
+      "defects.csv",
+      "defects.png",
+      "labels.npy",
+      "probability.npy",
+      "report.html",
+      "result.json",
+    }, shell.list(scratch:path "out"))
     if not SANITIZED then assert_holes(result.defects, true) end
   end)
 
   it("inspects the next plate without training", function()
-    local runs = spy.on(require "lamina.thermo.detector_training", "run")
+    local runs = spy.on(require "lamina.thermo.detector.training", "run")
     finally(function() runs:revert() end)
     local result = thermo.inspect(with_rig { file = scratch:path "sound.npy" })
     assert.spy(runs).was_not_called()
@@ -161,7 +158,7 @@ describe("the choice of a heating", function()
   it("flags the paper's lamp, and finds a time that is safe", function()
     local o = { thickness = 7, rate = 1, noise = 0.03, power = 1070, distance = 100 }
     local stated = { material = lamina.materials.get "PETG", heating = 60, mode = "transmission" }
-    local choice = require("lamina.thermo.heating_choice").compare(stated, o, 1.2)
+    local choice = require("lamina.thermo.plan.heating_choice").compare(stated, o, 1.2)
     assert.near(376, choice.planned.peak, 4)
     assert.is_true(choice.planned.overheats)
     assert.is_true(choice.best.peak < 344 and choice.best.heating < 60)

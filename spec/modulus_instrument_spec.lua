@@ -1,13 +1,13 @@
-local coupon = require "lamina.modulus.coupon"
+local coupon = require "lamina.modulus.estimator.coupon"
 local estimator = require "lamina.modulus.estimator"
-local folding = require "lamina.modulus.folding"
+local folding = require "lamina.modulus.estimator.folding"
 local gauge = require "lamina.dic.gauge"
-local instrument = require "lamina.modulus.instrument"
+local instrument = require "lamina.modulus.estimator.instrument"
 local lamina = require "lamina"
 local laminate = require "lamina.modulus.laminate"
-local patches = require "lamina.modulus.patches"
+local patches = require "lamina.modulus.infer.patches"
 local refinement = require "lamina.modulus.refinement"
-local setup = require "lamina.modulus.setup"
+local setup = require "lamina.modulus.estimator.setup"
 local support = require "spec.support"
 
 local array, dic = lamina.array, lamina.dic

@@ -1,6 +1,6 @@
 local array = require "lamina.array"
 local heat = require "lamina.heat"
-local slab = require "lamina.thermo.slab"
+local slab = require "lamina.thermo.calibration.slab"
 
 local function petg(mode, losses, heating)
   return {

@@ -1,13 +1,13 @@
-local curves = require "lamina.thermo.curves"
-local database = require "lamina.thermo.database"
-local detection = require "lamina.thermo.detection"
+local curves = require "lamina.thermo.study.curves"
+local database = require "lamina.thermo.study.database"
+local detection = require "lamina.thermo.study.detection"
 local json = require "lamina.json"
 local lamina = require "lamina"
 local lfs = require "lfs"
-local read_recording = require "lamina.thermo.recording"
+local read_recording = require "lamina.thermo.study.recording"
 local shell = require "spec.support.shell"
 local support = require "spec.support"
-local sweep = require "lamina.thermo.sweep"
+local sweep = require "lamina.thermo.study.sweep"
 
 local array, thermo = lamina.array, lamina.thermo
 
@@ -198,7 +198,8 @@ describe("thermo study", function()
     local _, extras = lamina.nn.load(scratch:path "network.safetensors")
     assert.equal(result.threshold, extras.metadata.threshold)
     local marked = array.load(scratch:path "second_probability.npy"):ge(result.threshold)
-    local holes = require("lamina.thermo.specimens").other_holes(thermo.plates.paper().holes, 1)
+    local holes =
+      require("lamina.thermo.study.specimens").other_holes(thermo.plates.paper().holes, 1)
     local second = thermo.plates.paper()
     second.holes = holes
     assert.same(result.second_plate, detection(marked, thermo.plates.hole_map(second)))

@@ -168,7 +168,7 @@ end)
 
 describe("train.muon", function()
   it("steps along the gradient with its singular values made even", function()
-    local array, layers = require "lamina.array", require "lamina.nn"
+    local layers = require "lamina.nn"
     local net = layers.sequential { layers.linear(8, 8) }
     local weights, identity =
       net:parameters()["1.weight"], array.range(1, 8):eq(array.range(1, 8):reshape { -1, 1 })

@@ -23,7 +23,7 @@ local METHODS = {
 return function()
   local frames = sequence()
   local film = { frames = frames, times = TIMES, timed = true, kelvin = true }
-  local seconds = measure.best(5, function() require "lamina.thermo.gallery"(film) end)
+  local seconds = measure.best(5, function() require "lamina.thermo.classics.gallery"(film) end)
   local rows = { { "Gallery of classic images", value = 1e3 * seconds, unit = "ms", limit = 300 } }
   for _, method in ipairs(METHODS) do
     local name, given = table.unpack(method)

@@ -33,7 +33,9 @@ function reading.flags(own, names)
     end
     names = nil
   end
-  for _, name in ipairs(names or json.sorted_keys(rules)) do
+  for _, name in
+    ipairs(names --[=[@as string[]?]=] or json.sorted_keys(rules))
+  do
     local rule = rules[name]
     local value, flag = value_for(name, rule[1]), "--" .. name:gsub("_", "-")
     own[#own + 1] = { value and flag .. " VALUE" or flag, rule.help or "", value = value }

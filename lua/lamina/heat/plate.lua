@@ -85,7 +85,7 @@ function Plate:__tostring() return tostring(self.solver) end
 
 ---@class lamina.camera
 ---@field private plate lamina.heated_plate
----@field private o lamina.camera_options
+---@field private o lamina.thermal_camera_options
 ---@field private taken integer
 local Camera = {}
 Camera.__index = Camera
@@ -118,13 +118,13 @@ function Camera:record(count)
   return frames
 end
 
----@class lamina.camera_options
+---@class lamina.thermal_camera_options
 ---@field rate number frames a second
 ---@field face? "front"|"rear" the front by default
 ---@field noise? number standard deviation, K
 ---@field seed? integer
 
----@param given lamina.camera_options
+---@param given lamina.thermal_camera_options
 ---@return lamina.camera
 function Plate:camera(given)
   local o = options.read(given, {
@@ -136,7 +136,7 @@ function Plate:camera(given)
   return setmetatable({ plate = self, o = o, taken = 0 }, Camera)
 end
 
----@class lamina.plate_options
+---@class lamina.heat_plate_options
 ---@field size [number, number] width and height, mm
 ---@field thickness number mm
 ---@field pixels [integer, integer] across the width and the height
@@ -197,7 +197,7 @@ local function check(o)
 end
 
 ---A plate at ambient temperature, at time 0.
----@param given lamina.plate_options
+---@param given lamina.heat_plate_options
 ---@return lamina.heated_plate
 return function(given)
   local o = options.read(given, RULES)

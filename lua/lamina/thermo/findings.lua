@@ -13,6 +13,8 @@ local findings = {}
 ---@field diameter number of the circle of that area; in mm if the pixel's size is known
 ---@field score number the mean probability of its pixels
 ---@field outline number[][] corners { col, row }
+---@field depth? number mm, from a network
+---@field scale? number of the logistic distribution of that depth, mm
 
 ---A rectangle of the map round one defect.
 ---@class lamina.finding_patch

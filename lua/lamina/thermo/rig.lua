@@ -12,6 +12,13 @@ local rig = {}
 ---@field heating? number s
 ---@field mode? "transmission"|"reflection" the camera sees the far face, or the heated one
 
+---A rig of which enough is stated to simulate it.
+---@class lamina.whole_rig: lamina.thermal_rig
+---@field thickness number
+---@field material lamina.material
+---@field heating number a flash is a short heating
+---@field mode "transmission"|"reflection"
+
 local KEYS = { "rate", "pixel", "thickness", "material", "heating", "mode" }
 
 rig.RULES = {

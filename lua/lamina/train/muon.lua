@@ -1,5 +1,5 @@
--- Muon: each matrix of weights moves along its averaged gradient with every singular value set to 1,
--- so that faint directions are learned as fast as strong ones. Adam moves all else.
+-- Muon: each matrix of weights moves along its averaged gradient with every singular value set to
+-- 1, so that faint directions are learned as fast as strong ones. Adam moves all else.
 local array = require "lamina.array"
 local nn = require "lamina.nn"
 local options = require "lamina.options"

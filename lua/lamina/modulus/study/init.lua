@@ -1,0 +1,227 @@
+-- The paper's study, and three tests of what its score means: parameters between the trained ones,
+-- validation by re-simulation, and a sweep past its stated limit.
+local array = require "lamina.array"
+local continuous = require "lamina.modulus.study.continuous"
+local network = require "lamina.modulus.study.network"
+local options = require "lamina.options"
+local output = require "lamina.output"
+local parameters = require "lamina.modulus.parameters"
+local plate = require "lamina.modulus.plate"
+local progress = require "lamina.progress"
+local random = require "lamina.random"
+local runtime = require "lamina.runtime"
+local stats = require "lamina.stats"
+local study_report = require "lamina.modulus.study.report"
+local validation = require "lamina.modulus.validation"
+
+-- The paper does not list its 24 combinations.
+local BULK_MEANS, FUSION_MEANS, VARIATIONS = { 1500, 2000, 2700 }, { 450, 1100 }, { 0.2, 0.5 }
+local SWEPT_VARIATIONS = { 0.1, 0.2, 0.35, 0.5, 0.6, 0.8, 1.0, 1.2 }
+local UNSEEN = { 1800, 650, 700, 280 }
+local TEST_SHARE = 1 / 6
+local MOST_COUNT = 40000 -- keeps the study within 1 GB on two threads
+
+---@class lamina.study_options
+---@field count? integer realisations of each of the 24 combinations; 500 by default
+---@field epochs? integer 60 by default
+---@field seed? integer
+---@field out? string the folder for the result, the report, the data and the network
+---@field quiet? boolean
+
+local RULES = {
+  count = { "count", 500 },
+  epochs = { "count", 60 },
+  seed = { "integer", 1 },
+  out = { "string" },
+  quiet = { "boolean", false },
+}
+
+---@return lamina.array parameters [24, 4]
+local function combinations()
+  local rows = {}
+  for _, bulk in ipairs(BULK_MEANS) do
+    for _, fusion in ipairs(FUSION_MEANS) do
+      for _, bulk_variation in ipairs(VARIATIONS) do
+        for _, fusion_variation in ipairs(VARIATIONS) do
+          rows[#rows + 1] = { bulk, bulk * bulk_variation, fusion, fusion * fusion_variation }
+        end
+      end
+    end
+  end
+  return array.from(rows)
+end
+
+---What the report needs of a study.
+---@class lamina.study
+---@field o lamina.study_options
+---@field model lamina.plate
+---@field truth lamina.array [specimen, 4]
+---@field histograms lamina.array
+---@field paper lamina.regression
+---@field continuous lamina.continuous
+---@field continuous_count integer
+---@field test { truth: lamina.array, paper: lamina.array }
+---@field between lamina.trial
+---@field sweep lamina.sweep
+---@field unseen lamina.trial|{ specimen: lamina.plate_batch, validation: lamina.validation }
+
+---@param s lamina.study
+local function reproduce_paper(s)
+  local o, classes = s.o, combinations()
+  local total = #classes * o.count
+  s.truth = classes:take((array.range(0, total - 1) / o.count):floor() + 1)
+  do
+    local bar <close> = progress.start("specimens of the 24 combinations", total, o.quiet)
+    local run = { seed = o.seed, first = parameters.first_specimen "paper", bar = bar }
+    s.histograms = s.model:histograms(parameters.specimens(s.truth, run))
+  end
+  local tested = math.max(math.floor(total * TEST_SHARE + 0.5), #classes // 2)
+  local training, test = stats.split(total, { total - tested, tested }, { seed = o.seed })
+  s.paper = network.fit(s.histograms, s.truth, training, o)
+  s.test = { truth = s.truth:take(test), paper = s.paper:predict(s.histograms:take(test)) }
+end
+
+---Both networks' estimates for the same new specimens, each [specimen, 4].
+---@class lamina.trial
+---@field truth lamina.array
+---@field paper lamina.array
+---@field continuous lamina.array
+
+---@param s lamina.study
+---@param truth lamina.array
+---@param use "between"|"sweep"|"unseen"
+---@param label? string for a progress bar
+---@return lamina.trial
+local function try_networks(s, truth, use, label)
+  local bar <close> = progress.start(label or "", #truth, s.o.quiet or not label)
+  local run = { seed = s.o.seed, first = parameters.first_specimen(use), bar = bar }
+  local both = s.model:observe(parameters.specimens(truth, run), function(batch)
+    local by_paper = s.paper:predict(s.model:histogram(batch.strain))
+    return array.concat(
+      { by_paper, s.continuous:estimate(s.model:window(batch.strain), batch.stress) },
+      2
+    )
+  end)
+  return { truth = truth, paper = both:slice({}, { 1, 4 }), continuous = both:slice({}, { 5, 8 }) }
+end
+
+---@param s lamina.study
+---@param count integer
+local function test_between(s, count)
+  local stream = random.stream { seed = s.o.seed, purpose = "between" }
+  local function draw(levels) return stream:uniform(count, levels[1], levels[#levels]) end
+  local truth = parameters.from_variations(
+    draw(BULK_MEANS),
+    draw(VARIATIONS),
+    draw(FUSION_MEANS),
+    draw(VARIATIONS)
+  )
+  s.between = try_networks(s, truth, "between", "specimens between them")
+end
+
+---Both networks' median relative errors, each [coefficient of variation, 4].
+---@class lamina.sweep
+---@field variations number[]
+---@field count integer specimens at each
+---@field paper lamina.array
+---@field continuous lamina.array
+
+---The means stay on the trained values, so only the scatter is new to the paper's network.
+---@param s lamina.study
+---@param count integer for each coefficient of variation
+local function sweep(s, count)
+  local specimen = array.range(0, #SWEPT_VARIATIONS * count - 1)
+  local variation = array.from(SWEPT_VARIATIONS):take((specimen / count):floor() + 1)
+  local bulk = array.from(BULK_MEANS):take(specimen % #BULK_MEANS + 1)
+  local fusion = array.from(FUSION_MEANS):take(specimen % #FUSION_MEANS + 1)
+  local truth = parameters.from_variations(bulk, variation, fusion, variation)
+  local trial = try_networks(s, truth, "sweep", "specimens of the sweep")
+  local function median_errors(estimates)
+    return stats.median((estimates / truth - 1):abs():reshape { #SWEPT_VARIATIONS, count, 4 }, 2)
+  end
+  s.sweep = {
+    variations = SWEPT_VARIATIONS,
+    count = count,
+    paper = median_errors(trial.paper),
+    continuous = median_errors(trial.continuous),
+  }
+end
+
+---@param s lamina.study
+local function validate(s)
+  local truth = array.from { UNSEEN }
+  local run = { seed = s.o.seed, first = parameters.first_specimen "unseen" }
+  s.unseen = try_networks(s, truth, "unseen")
+  s.unseen.specimen = s.model:solve(parameters.specimens(truth, run))
+  local estimate = s.unseen.paper:maximum(1) -- a barely trained network can give negative moduli
+  run.first = parameters.first_specimen "validation"
+  local again =
+    s.model:solve(parameters.specimens(estimate:take(array.ones(validation.COUNT)), run))
+  s.unseen.validation =
+    validation.compare(s.model:phases(s.unseen.specimen.strain), s.model:phases(again.strain))
+end
+
+---@param s lamina.study
+---@return table
+local function summarise(s)
+  local swept = {}
+  for i, variation in ipairs(s.sweep.variations) do
+    swept[i] = {
+      variation = variation,
+      median_error = parameters.by_key(s.sweep.paper[i]),
+      median_error_continuous = parameters.by_key(s.sweep.continuous[i]),
+    }
+  end
+  return {
+    samples = #s.truth,
+    test_samples = #s.test.truth,
+    r2 = parameters.by_key(stats.r2(s.test.truth, s.test.paper)),
+    r2_between = parameters.by_key(stats.r2(s.between.truth, s.between.paper)),
+    r2_between_continuous = parameters.by_key(stats.r2(s.between.truth, s.between.continuous)),
+    validation = validation.by_key(s.unseen.validation),
+    sweep = swept,
+    seed = s.o.seed,
+  }
+end
+
+---Runs the study: 24 combinations of `count` specimens, five sixths of them for training.
+---@param given? lamina.study_options
+---@return table result as in result.json
+---@return string summary
+return function(given)
+  local o = options.read(given, RULES)
+  if o.count > MOST_COUNT then
+    error(("option 'count' must be at most %d, got %d"):format(MOST_COUNT, o.count), 2)
+  end
+  local folder = o.out and output.open(o.out)
+  local started = runtime.clock()
+  local model <close> = plate.new()
+  ---@type table
+  local s = { o = o, model = model }
+  -- A small study has small side tests too.
+  local size = math.min(o.count / RULES.count[2], 1)
+  local function scaled(full, least) return math.max(least, math.floor(full * size)) end
+
+  reproduce_paper(s)
+  s.continuous_count = scaled(2560, 64)
+  s.continuous = continuous.train(model, {
+    count = s.continuous_count,
+    epochs = 4 * o.epochs,
+    seed = o.seed,
+    quiet = o.quiet,
+  })
+  test_between(s, scaled(384, 16))
+  sweep(s, scaled(48, 6))
+  validate(s)
+
+  local result = summarise(s)
+  if folder then
+    s.paper:save(folder:path "network.safetensors", { targets = parameters.KEYS, unit = "MPa" })
+    folder:write {
+      result = result,
+      report = study_report.page(s, result, runtime.clock() - started),
+      arrays = { histograms = s.histograms, parameters = s.truth },
+    }
+  end
+  return result, study_report.summary(result)
+end

@@ -1,0 +1,126 @@
+-- What a real surface and a real camera add to a simulated plate.
+local array = require "lamina.array"
+local channels = require "lamina.thermo.detector.channels"
+local image = require "lamina.image"
+local scene = require "lamina.thermo.detector.scene"
+local stats = require "lamina.stats"
+
+local MOTTLE, RASTER = { 5e-4, 0.02 }, { 1e-3, 0.02 } -- of the emissivity
+local BLURRED_SHARE = 0.15
+local SPREADING = 0.2 -- the standard deviation of its logarithm at the end
+local FITTED_DIFFUSIVITY = 0.03 -- the doubt in it
+
+local blemishes = {}
+
+---@param shape integer[]
+---@param stream lamina.stream
+---@return lamina.array
+local function white(shape, stream)
+  return stats.add_noise(array.zeros(shape, "f32"), 1, { seed = stream:integers(nil, 1, 1 << 30) })
+end
+
+---A random pattern with a standard deviation of 1.
+---@param shape integer[]
+---@param stream lamina.stream
+---@param grain number px
+---@return lamina.array
+local function mottle(shape, stream, grain)
+  local pattern = image.gaussian(white(shape, stream), { sigma = grain })
+  return pattern / pattern:std()
+end
+
+---The roads of a print, as a wave in any direction.
+---@param shape integer[]
+---@param stream lamina.stream
+---@return lamina.array
+local function raster(shape, stream)
+  local angle, wave =
+    stream:uniform(nil, 0, math.pi), 2 * math.pi / stream:log_uniform(nil, 2.2, 12)
+  local across = array.range(1, shape[2]) * (wave * math.cos(angle))
+  local down = array.range(1, shape[1]):reshape { -1, 1 } * (wave * math.sin(angle))
+  return (across:cos() * down:cos() - across:sin() * down:sin()):astype "f32"
+end
+
+---@param shape integer[]
+---@param stream lamina.stream
+---@return lamina.array
+local function surface(shape, stream)
+  local pattern = mottle(shape, stream, stream:log_uniform(nil, 0.4, 5))
+  pattern = pattern * stream:log_uniform(nil, table.unpack(MOTTLE))
+  if stream:uniform() > 0.3 then return pattern end
+  return pattern + raster(shape, stream) * stream:log_uniform(nil, table.unpack(RASTER))
+end
+
+---Paint that absorbs unevenly leaves a pattern that fades, unlike that of the emissivity.
+---@param s lamina.inspection_scene
+---@param shape integer[]
+---@param stream lamina.stream
+---@return lamina.array [bin, row, col]
+local function fading(s, shape, stream)
+  local seen_lit = s.mode == "reflection"
+  local time = array.from(s.edges):slice { 2, -1 } / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
+  local course = ((1 + time[1]) / (1 + time)) ^ stream:uniform(nil, 0.5, 5)
+  local pattern = stream:uniform() < 0.3 and raster(shape, stream)
+    or mottle(shape, stream, stream:log_uniform(nil, 0.4, 3))
+  local strength = stream:log_uniform(nil, 1e-3, seen_lit and 0.4 or 0.01)
+  return (course * strength):reshape({ -1, 1, 1 }):astype "f32" * pattern
+end
+
+---What is wrong with the sensor besides its noise: stripes, offsets that the first frames did not
+---remove, and bad pixels.
+---@param shape integer[] of the bins
+---@param stream lamina.stream
+---@param noise lamina.array [bin, 1, 1]
+---@return lamina.array
+local function sensor(shape, stream, noise)
+  local function sometimes(share, most)
+    return stream:uniform() < share and stream:uniform(nil, 0, most) or 0
+  end
+  local frame, level = { shape[2], shape[3] }, noise:max()
+  local bad = white(frame, stream)
+  local offsets = white(frame, stream) * (level * sometimes(0.6, 1.2))
+    + white({ shape[3] }, stream) * (level * sometimes(0.25, 3))
+    + bad * bad:abs():gt(3.3) * (level * sometimes(0.2, 10))
+    + stream:normal(nil, 0, 0.004)
+  return white({ shape[1], 1, shape[3] }, stream) * (noise * sometimes(0.25, 1)) + offsets
+end
+
+---Heat spreads from the bright parts of a large plate to the dim ones and out of its edges, so the
+---curve of one piece drifts against that of the whole.
+---@param s lamina.inspection_scene
+---@param stream lamina.stream
+---@return lamina.array factors [bin, 1, 1], which leave the late rise as it is
+local function spreading(s, stream)
+  local time = (array.from(s.edges):slice { 2, -1 } / s.edges[#s.edges])
+    ^ stream:uniform(nil, 0.5, 1.2)
+  local factors = (time * stream:normal(nil, 0, SPREADING)):exp():reshape({ -1, 1, 1 }):astype "f32"
+  return factors / channels.late(s, factors)
+end
+
+---The network's inputs for a plate with a new surface under a new camera.
+---@param s lamina.inspection_scene
+---@param plate lamina.training_plate
+---@param stream lamina.stream
+---@param level? number of the noise, over the rise; drawn by default
+---@return lamina.array inputs [row, col, channel]
+function blemishes.film(s, plate, stream, level)
+  local bins, shape = plate.bins, plate.bins:shape()
+  local frame = { shape[2], shape[3] }
+  level = level or s.noise * scene.SPREAD.noise ^ stream:uniform(nil, -1, 1)
+  local noise = channels.noise_gains(s) * level
+  bins = bins * (1 + surface(frame, stream))
+  if stream:uniform() < (s.mode == "reflection" and 0.5 or 0.15) then
+    bins = bins * (1 + fading(s, frame, stream))
+  end
+  if stream:uniform() < BLURRED_SHARE then
+    bins = image.gaussian(bins, { sigma = stream:uniform(nil, 0.3, 1) })
+  end
+  bins = bins + white(shape, stream) * noise + sensor(shape, stream, noise)
+  return channels.of(s, bins, {
+    diffusivity = plate.diffusivity * math.exp(stream:normal(nil, 0, FITTED_DIFFUSIVITY)),
+    noise = level * math.exp(stream:normal(nil, 0, 0.15)),
+    elsewhere = spreading(s, stream),
+  })
+end
+
+return blemishes

@@ -1,0 +1,239 @@
+-- The paper's study, and a test of what its score means: a second plate, with other holes and
+-- another lamp.
+local classifier = require "lamina.thermo.study.classifier"
+local curves = require "lamina.thermo.study.curves"
+local database = require "lamina.thermo.study.database"
+local detection = require "lamina.thermo.study.detection"
+local image = require "lamina.image"
+local options = require "lamina.options"
+local output = require "lamina.output"
+local plates = require "lamina.thermo.plates"
+local read_recording = require "lamina.thermo.study.recording"
+local runtime = require "lamina.runtime"
+local specimens = require "lamina.thermo.study.specimens"
+local stats = require "lamina.stats"
+local study_report = require "lamina.thermo.study.report"
+local sweep = require "lamina.thermo.study.sweep"
+
+local MOST_EPOCHS = 200 -- the paper's limit
+local MOST_REPEATS = 100
+
+---@class lamina.thermo_study_options
+---@field epochs? integer 150 by default, and at most 200
+---@field units? integer|integer[] of each LSTM layer; a list needs `sweep`
+---@field layers? integer|integer[] 1 or 2
+---@field dropout? number|number[]
+---@field sweep? boolean search the paper's grid, or the part that the three options above name
+---@field repeats? integer runs of each setting in the sweep; 5 by default
+---@field measured? string a recording of the paper's plate
+---@field reading? table options of `io.read` for it
+---@field seed? integer
+---@field out? string the folder for the result, the report, the maps and the network
+---@field quiet? boolean
+
+local RULES = {
+  epochs = { "count", 150 },
+  units = { "count|table" },
+  layers = { "count|table" },
+  dropout = { "fraction|table" },
+  sweep = { "boolean", false },
+  repeats = { "count" },
+  measured = { "string" },
+  reading = { "table" },
+  seed = { "integer", 1 },
+  out = { "string" },
+  quiet = { "boolean", false },
+}
+
+local AXES = {
+  { key = "units", kind = "count", default = 30, most = 1080 },
+  { key = "layers", kind = "count", default = 1, most = 2 },
+  { key = "dropout", kind = "fraction", default = 0.2, most = 0.9 },
+}
+
+---@param key string
+---@param value number
+---@param most number
+---@return number value
+local function at_most(key, value, most)
+  if value > most then
+    error(("option '%s' must be at most %s, got %s"):format(key, most, value), 0)
+  end
+  return value
+end
+
+---@param o table
+---@param axis table one of AXES
+---@return number[] values to try
+local function read_axis(o, axis)
+  local key, values = axis.key, {}
+  local given = o[key] or o.sweep and sweep.GRID[key] or axis.default
+  for i, value in ipairs(type(given) == "table" and given or { given }) do
+    value = options.read({ [key] = value }, { [key] = { axis.kind } })[key]
+    values[i] = at_most(key, value, axis.most)
+  end
+  if #values == 0 then error(("option '%s' needs a value"):format(key), 0) end
+  if #values > 1 and not o.sweep then
+    error(("option '%s' has several values; pass sweep to compare them"):format(key), 0)
+  end
+  return values
+end
+
+---@param o table
+---@return lamina.thermo_grid
+local function read_grid(o)
+  if o.repeats and not o.sweep then error("option 'repeats' needs option 'sweep'", 0) end
+  if o.sweep and not o.out then error("option 'sweep' needs option 'out', for its records", 0) end
+  local grid = {}
+  for _, axis in ipairs(AXES) do
+    grid[axis.key] = read_axis(o, axis)
+  end
+  grid.epochs, grid.seed = at_most("epochs", o.epochs, MOST_EPOCHS), o.seed
+  grid.repeats = at_most("repeats", o.repeats or sweep.GRID.repeats, MOST_REPEATS)
+  return grid
+end
+
+---What the figures show of a sequence, which is too large to keep.
+---@class lamina.thermo_view
+---@field frame lamina.array [row, col] at the end of heating
+---@field defect lamina.array [frame]: the mean of area A1
+---@field sound lamina.array [frame]: the mean of area A2
+
+---A network's marks on a whole plate.
+---@class lamina.thermo_map
+---@field probability lamina.array [row, col]
+---@field marked lamina.array [row, col]
+---@field holes lamina.array [row, col]
+---@field scores lamina.thermo_detection
+
+---What the report needs of a study.
+---@class lamina.thermo_study
+---@field o lamina.thermo_study_options
+---@field plates lamina.thermo_specimens
+---@field model { raw: lamina.thermo_view, flat: lamina.thermo_view }
+---@field recording { raw: lamina.thermo_view, flat: lamina.thermo_view }
+---@field correlation lamina.array [row, col], of the model with the recording
+---@field classifier lamina.thermo_classifier
+---@field runs? lamina.thermo_run[]
+---@field test lamina.binary_scores
+---@field roc { fpr: lamina.array, tpr: lamina.array, auc: number }
+---@field maps table<"training"|"second"|"recording", lamina.thermo_map>
+
+---@param sequence lamina.array
+---@return { raw: lamina.thermo_view, flat: lamina.thermo_view }
+local function views(sequence)
+  local function view(of)
+    return {
+      frame = of[specimens.HEATING]:copy(),
+      defect = image.area_curve(of, specimens.AREAS.defect),
+      sound = image.area_curve(of, specimens.AREAS.sound),
+    }
+  end
+  local residual <close> = curves.detrend(sequence)
+  return { raw = view(sequence), flat = view(residual) }
+end
+
+---Simulates the paper's plate and compares it with the recording.
+---@param s lamina.thermo_study
+---@param recording lamina.array
+---@return lamina.thermo_database
+local function simulate(s, recording)
+  local setup = s.plates:model()
+  local sequence <close> = plates.record(setup)
+  s.correlation = image.correlation(sequence, recording)
+  s.model, s.recording = views(sequence), views(recording)
+  return database.new(sequence, plates.hole_map(setup), s.o.seed)
+end
+
+---@param s lamina.thermo_study
+---@param data lamina.thermo_database
+---@param grid lamina.thermo_grid
+local function learn(s, data, grid)
+  if s.o.sweep then
+    s.classifier, s.runs = sweep.run(data, grid, output.open(s.o.out .. "/sweep"), s.o.quiet)
+  else
+    local settings = { epochs = grid.epochs, seed = grid.seed }
+    for _, axis in ipairs(AXES) do
+      settings[axis.key] = grid[axis.key][1]
+    end
+    s.classifier = classifier.fit(data, settings, s.o.quiet)
+  end
+  local test = data:draw "test"
+  local probability = s.classifier:probability(test.x)
+  s.test = stats.binary_scores(test.defect, probability:ge(s.classifier.threshold))
+  s.roc = stats.roc(test.defect, probability)
+end
+
+---@param trained lamina.thermo_classifier
+---@param setup table
+---@param sequence? lamina.array in place of the set-up's own; it is closed
+---@return lamina.thermo_map
+local function map_plate(trained, setup, sequence)
+  local recorded <close> = sequence or plates.record(setup)
+  local plate <close> = curves.new(recorded)
+  local holes = plates.hole_map(setup)
+  local probability = trained:map(plate, holes:shape())
+  local marked = probability:ge(trained.threshold)
+  local scores = detection(marked, holes)
+  return { probability = probability, marked = marked, holes = holes, scores = scores }
+end
+
+---@param s lamina.thermo_study
+---@return table
+local function summarise(s)
+  local correlation = s.correlation:select(s.correlation:isfinite())
+  return {
+    test = s.test,
+    auc = s.roc.auc,
+    validation = s.classifier.validation,
+    threshold = s.classifier.threshold,
+    network = s.classifier.settings,
+    training_plate = s.maps.training.scores,
+    second_plate = s.maps.second.scores,
+    [s.o.measured and "measured" or "stand_in"] = {
+      correlation = { min = correlation:min(), mean = correlation:mean(), max = correlation:max() },
+      detection = s.maps.recording.scores,
+    },
+    lamp_power = s.plates.power,
+    sweep = s.runs,
+    seed = s.o.seed,
+  }
+end
+
+---Runs the study: simulates the plate, trains on its curves, and maps three plates.
+---@param given? lamina.thermo_study_options
+---@return table result as in result.json
+---@return string summary
+return function(given)
+  local o = options.read(given, RULES)
+  local grid, started = read_grid(o), runtime.clock()
+  local measured = o.measured and read_recording(o.measured, plates.paper(), o.reading)
+  local folder = o.out and output.open(o.out, { inputs = { o.measured } })
+  ---@type table
+  local s = { o = o, plates = specimens.new(o.seed) }
+  local recording = measured or plates.record(s.plates:filmed "stand_in")
+
+  learn(s, simulate(s, recording), grid)
+  collectgarbage() -- the database, before three more sequences arrive
+  s.maps = {
+    recording = map_plate(s.classifier, s.plates:model(), recording),
+    training = map_plate(s.classifier, s.plates:filmed "training"),
+    second = map_plate(s.classifier, s.plates:filmed "second"),
+  }
+
+  local result = summarise(s)
+  if folder then
+    s.classifier:save(folder:path "network.safetensors")
+    folder:write {
+      result = result,
+      report = study_report.page(s, result, runtime.clock() - started),
+      arrays = {
+        training_probability = s.maps.training.probability,
+        second_probability = s.maps.second.probability,
+        recording_probability = s.maps.recording.probability,
+        correlation = s.correlation,
+      },
+    }
+  end
+  return result, study_report.summary(result)
+end

@@ -1,0 +1,137 @@
+-- The paper's search over sizes, depths and dropout rates. Each finished run is a file, so an
+-- interrupted search goes on where it stopped.
+local array = require "lamina.array"
+local classifier = require "lamina.thermo.study.classifier"
+local json = require "lamina.json"
+local nn = require "lamina.nn"
+local runtime = require "lamina.runtime"
+
+-- A step's time grows in proportion to the frames, so a few tell it.
+local TIMED_FRAMES = 12
+local PREDICTION_COST = 1 / 3 -- of a training step on as many curves
+
+local sweep = {
+  -- The paper names only the ends of its six sizes.
+  GRID = {
+    units = { 30, 60, 120, 360, 720, 1080 },
+    layers = { 1, 2 },
+    dropout = { 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9 },
+    repeats = 5,
+  },
+}
+
+---@class lamina.thermo_grid
+---@field units integer[]
+---@field layers integer[]
+---@field dropout number[]
+---@field repeats integer
+---@field epochs integer
+---@field seed integer
+
+---@class lamina.thermo_run: lamina.thermo_settings
+---@field validation_accuracy? number
+
+---@param grid lamina.thermo_grid
+---@return lamina.thermo_run[]
+local function runs_of(grid)
+  local runs = {}
+  for _, units in ipairs(grid.units) do
+    for _, layers in ipairs(grid.layers) do
+      for _, dropout in ipairs(grid.dropout) do
+        for run = 1, grid.repeats do
+          runs[#runs + 1] = {
+            units = units,
+            layers = layers,
+            dropout = dropout,
+            epochs = grid.epochs,
+            seed = grid.seed + run - 1,
+          }
+        end
+      end
+    end
+  end
+  return runs
+end
+
+---Ends in a hash (FNV-1a) of everything that affects the run.
+---@param settings lamina.thermo_settings
+---@param fingerprint number of the data
+---@return string
+local function record_name(settings, fingerprint)
+  local key, hash = json.encode { settings, classifier.RECIPE, fingerprint }, 0xcbf29ce484222325
+  for i = 1, #key do
+    hash = (hash ~ key:byte(i)) * 0x100000001b3
+  end
+  return ("%dx%d-%016x.safetensors"):format(settings.layers, settings.units, hash)
+end
+
+---@param settings lamina.thermo_settings
+---@return number seconds for one frame of one curve in a training step
+local function time_step(settings)
+  local net <close> = classifier.network(settings)
+  local batch, least = classifier.RECIPE.batch, math.huge
+  local x, labels = array.ones({ batch, TIMED_FRAMES }, "f32"), array.ones(batch)
+  for _ = 1, 3 do
+    local started = runtime.clock()
+    net:backward(nn.cross_entropy():gradient(net:forward(x), labels))
+    least = math.min(least, runtime.clock() - started)
+  end
+  return least / x:size()
+end
+
+---@param seconds number
+---@return string
+local function duration(seconds)
+  for _, unit in ipairs { { "days", 86400 }, { "hours", 3600 }, { "minutes", 60 } } do
+    if seconds >= 2 * unit[2] then return ("%.0f %s"):format(seconds / unit[2], unit[1]) end
+  end
+  return ("%.0f s"):format(seconds)
+end
+
+---@param pending lamina.thermo_settings[]
+---@param total integer
+---@param database lamina.thermo_database
+local function announce(pending, total, database)
+  local work = database:draw("training").x:size()
+    + PREDICTION_COST * database:draw("validation").x:size()
+  local seconds, timed = 0, {}
+  for _, run in ipairs(pending) do
+    local shape = run.layers .. "x" .. run.units
+    timed[shape] = timed[shape] or time_step(run)
+    seconds = seconds + run.epochs * work * timed[shape]
+  end
+  local line = "sweep: %d of %d runs to do, roughly %s here; the same command resumes it\n"
+  io.stderr:write(line:format(#pending, total, duration(seconds)))
+end
+
+---Trains the runs that have no sound record yet. Of equally good runs, the first is chosen.
+---@param database lamina.thermo_database
+---@param grid lamina.thermo_grid
+---@param folder lamina.output_folder for the records
+---@param quiet boolean
+---@return lamina.thermo_classifier best by validation accuracy
+---@return lamina.thermo_run[]
+function sweep.run(database, grid, folder, quiet)
+  local runs, pending, paths = runs_of(grid), {}, {}
+  local fingerprint = database:draw("training").x:var() + database:draw("validation").x:var()
+  for _, run in ipairs(runs) do
+    paths[run] = folder:path(record_name(run, fingerprint))
+    if not pcall(classifier.load, paths[run]) then pending[#pending + 1] = run end
+  end
+  if not quiet then announce(pending, #runs, database) end
+  for i, run in ipairs(pending) do
+    local line = "run %d of %d: %d × %d units, dropout %g, seed %d\n"
+    line = line:format(i, #pending, run.layers, run.units, run.dropout, run.seed)
+    if not quiet then io.stderr:write(line) end
+    classifier.fit(database, run, quiet):save(paths[run])
+  end
+  local best
+  for _, run in ipairs(runs) do
+    local trained = classifier.load(paths[run])
+    run.validation_accuracy = trained.validation.accuracy
+    if not best or run.validation_accuracy > best.validation.accuracy then best = trained end
+  end
+  return best, runs
+end
+
+return sweep
