@@ -5,6 +5,8 @@ typedef struct {
   lam_vf64 axis[2];
 } force;
 
+/* Displacements count from the node's own. Otherwise the rounding of a stiff part's translation
+ * would outweigh the forces of the void that carries it. */
 LAM_INLINE force element_product(const lam_level *level, const double *x, int64_t node) {
   force total = {0};
   LAM_UNROLL
@@ -13,8 +15,10 @@ LAM_INLINE force element_product(const lam_level *level, const double *x, int64_
     force unit = {0};
     LAM_UNROLL
     for (int j = 0; j < 8; j++) {
+      if (j / 2 == own) continue;
+      const double *plane = x + j % 2 * level->plane;
       int64_t corner = element + lam_level_offset(level, LAM_CORNER[j / 2]);
-      lam_vf64 moved = lam_load_f64(x + j % 2 * level->plane + corner);
+      lam_vf64 moved = lam_load_f64(plane + corner) - lam_load_f64(plane + node);
       for (int a = 0; a < 2; a++) unit.axis[a] += level->matrix[2 * own + a][j] * moved;
     }
     for (int a = 0; a < 2; a++)

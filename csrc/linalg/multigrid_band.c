@@ -38,16 +38,13 @@ static void add_stencil(const lam_band *band, int64_t column, int64_t row) {
 static void add_element(const lam_band *band, int64_t column, int64_t row) {
   const lam_level *level = band->level;
   int64_t element = lam_level_node(level, column, row);
-  int64_t unknowns[8]; /* -1 where fixed */
-  for (int i = 0; i < 8; i++) {
-    const int *corner = LAM_CORNER[i / 2];
-    double scaling =
-        level->scaling[i % 2 * level->plane + element + lam_level_offset(level, corner)];
-    unknowns[i] = scaling > 0 ? unknown(band, column + corner[0], row + corner[1]) + i % 2 : -1;
-  }
+  unsigned is_free = lam_level_free_unknowns(level, element);
+  int64_t unknowns[8];
+  for (int i = 0; i < 8; i++)
+    unknowns[i] = unknown(band, column + LAM_CORNER[i / 2][0], row + LAM_CORNER[i / 2][1]) + i % 2;
   for (int i = 0; i < 8; i++)
     for (int j = 0; j < 8; j++)
-      if (unknowns[i] >= 0 && unknowns[j] >= unknowns[i])
+      if (is_free >> i & is_free >> j & 1 && unknowns[j] >= unknowns[i])
         band->factor[unknowns[i] * (band->width - 1) + unknowns[j]] +=
             level->stiffness[element] * level->matrix[i][j];
 }

@@ -43,6 +43,16 @@ static inline double *lam_level_coupling(const lam_level *level, int64_t link, i
   return level->stencil + (4 * link + 2 * a + b) * level->plane;
 }
 
+/* Bit i is set if unknown i of the element is free. */
+static inline unsigned lam_level_free_unknowns(const lam_level *level, int64_t element) {
+  unsigned bits = 0;
+  for (int i = 0; i < 8; i++) {
+    int64_t node = element + lam_level_offset(level, LAM_CORNER[i / 2]);
+    bits |= (unsigned)(level->scaling[i % 2 * level->plane + node] > 0) << i;
+  }
+  return bits;
+}
+
 /* Fills a zeroed level, which must be released even after a failure. */
 lam_status lam_level_init(lam_context *ctx, lam_level *level, int64_t columns, int64_t rows,
                           bool finest);
