@@ -95,7 +95,6 @@ static void sum_elements(lam_context *ctx, const lam_level *fine) {
                      lam_ceil_div(LAM_LEVEL_GRAIN, 2 * fine->stride), sum_rows, &job);
 }
 
-
 typedef struct {
   int column, row, axis; /* of the first unknown that is moved */
 } probe;
