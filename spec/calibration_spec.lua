@@ -115,6 +115,12 @@ describe("calibration.fit", function()
     assert_fits(fit, PETG, 0.1)
   end)
 
+  it("says when a recording ends before the heat has crossed the plate", function()
+    local short = films.open(films.record { frames = 12 }, 0.5)
+    local fit = calibration.fit(short, rig("transmission", { thickness = 21 }))
+    assert.matches("Record for longer", table.concat(fit.reasons))
+  end)
+
   it("asks for what it lacks", function()
     local frames = films.record { frames = 30 }
     local timed, untimed = films.open(frames, 0.5), films.open(frames)

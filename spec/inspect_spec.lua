@@ -140,6 +140,16 @@ describe("thermo.inspect", function()
     }
   end)
 
+  it(
+    "refuses to plan a heating that is endless or too faint",
+    function()
+      support.assert_refusals {
+        { "'heating' must be at most", thermo.plan, with_rig { heating = 1e6 } },
+        { "less than the noise", thermo.plan, with_rig { flux = 1e-9 } },
+      }
+    end
+  )
+
   it("is planned with the same network, which finds large holes before small ones", function()
     local result = thermo.plan(
       with_rig { power = 900, trials = SANITIZED and 2 or 24, out = scratch:path "plan" }

@@ -107,6 +107,38 @@ describe("modulus.infer", function()
     assert.is_true(width({ one, two, three }, stresses) < 0.85 * alone)
   end)
 
+  trained("gives the moduli of layers without scatter, unless a blur hides them", function()
+    local truth = { bulk_mean = 2000, bulk_std = 0.01, fusion_mean = 1000, fusion_std = 0.01 }
+    local made <close> = virtual.specimen { index = 1, width = 9, view = { 8, 8 }, truth = truth }
+    made:write_exact(scratch:path "even.csv")
+    local result = infer { files = { scratch:path "even.csv" }, stress = made.stress }
+    assert.same({}, result.reasons)
+    assert.near(2000, result.estimate.bulk_mean.value, 20)
+    assert.near(1000, result.estimate.fusion_mean.value, 10)
+    assert.is_true(result.estimate.length.high > 4 * result.estimate.length.low)
+    local wave = (lamina.array.range(1, 160):reshape { -1, 1 } * (0.1 * math.pi / 0.52)):cos()
+    assert.matches(
+      "blur",
+      reasons(changed(function(values) return 0 * values + 5e-3 + 1e-3 * wave end))
+    )
+  end)
+
+  it("does not take strains at scattered points for exact ones", function()
+    local stream, lines = lamina.random.stream(), { "x,y,eyy" }
+    for i = 2, 400 do
+      lines[i] = ("%g,%g,0.005"):format(stream:uniform(), stream:uniform())
+    end
+    scratch:write("scattered.csv", table.concat(lines, "\n"))
+    assert.equal("unknown", infer({ files = { scratch:path "scattered.csv" } }).dic)
+  end)
+
+  trained(
+    "notices thicknesses that are stated backwards",
+    function()
+      assert.matches("order of the thicknesses", reasons { layers = { 0.13, 0.39 }, count = 512 })
+    end
+  )
+
   trained("notices a crack, and strains that are not as exact as stated", function()
     local cracked =
       { stress = export("crack.csv", 1, "crack"), files = { scratch:path "crack.csv" } }

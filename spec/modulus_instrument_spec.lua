@@ -146,4 +146,14 @@ describe("a laminate", function()
     local stress = bar:solve({ bulk = { 1200, 0 }, fusion = { 400, 0 }, count = 1 }).stress[1]
     assert.near(stress / 1e-3, laminate.moduli(1200, 400, 0.25, 0.35).across, 0.5)
   end)
+
+  it("has the moduli that a finite-element bar's strains came from", function()
+    local bar <close> =
+      lamina.modulus.plate { pairs = 4, columns = 400, width = 104, refine = 2, clamped = false }
+    local solved = bar:solve { bulk = { 1200, 0 }, fusion = { 400, 0 }, count = 1 }
+    local middle = bar.mesh:grid(solved.strain)[1]:slice({}, 200)
+    local moduli =
+      laminate.from_strains({ middle:min(), middle:max() }, solved.stress[1], 0.25, 0.35)
+    support.assert_near({ 1200, 400 }, moduli, 2)
+  end)
 end)

@@ -8,7 +8,7 @@ local simulations = require "lamina.modulus.estimator.simulations"
 
 local MOST_NOISE = 1 -- over the mean strain
 local LEAST_PATCHES = 4 -- areas of one correlation length's radius in the view
-local EVEN = 0.035 -- a phase with less variation has no pattern to compare
+local MOST_RATIO = 1.15 * simulations.RATIO[2] -- of fusion to bulk, with room for the error
 local CRITIC_SCALES = 4 -- with the allowance, about 1% of true settings lie beyond so many
 local CRITIC_ALLOWANCE = { 0.06, 0.02 }
 
@@ -113,6 +113,14 @@ end
 
 ---@param e lamina.evidence
 ---@return string?
+local function contrast(e)
+  if e.even ~= "unreadable" then return end
+  return "The layers are blurred and have next to no scatter, so the blur cannot be told from a \z
+    smaller step between bulk and fusion. State the DIC settings, or check those stated."
+end
+
+---@param e lamina.evidence
+---@return string?
 local function view(e)
   local length = e.material[5]
   local count = e.view[1] * e.view[2] / (math.pi * length ^ 2)
@@ -123,6 +131,15 @@ local function view(e)
     number(count, 2),
     2 * LEAST_PATCHES * math.pi * length ^ 2
   )
+end
+
+---@param e lamina.evidence
+---@return string?
+local function order(e)
+  local ratio = e.material[3] / e.material[1]
+  if ratio <= MOST_RATIO then return end
+  return ("The fusion layers come out %s times as stiff as the bulk, which was not simulated. \z
+    Check the order of the thicknesses: bulk, then fusion."):format(number(ratio, 2))
 end
 
 ---@param e lamina.evidence
@@ -148,15 +165,15 @@ end
 ---@param e lamina.evidence
 ---@return string[]
 function checks.reasons(e)
-  local reasons, m = {}, e.material
-  for _, check in ipairs { noise, settings, view } do
+  local reasons = {}
+  for _, check in ipairs { noise, settings, contrast, order, view } do
     reasons[#reasons + 1] = check(e)
   end
-  local even = math.max(m[2] / m[1], m[4] / m[3]) < EVEN
-  for _, a in ipairs(even and {} or e.agreement) do
+  if e.even then return reasons end -- there is no pattern to compare
+  for _, a in ipairs(e.agreement) do
     if a.deviations > DEVIATIONS then reasons[#reasons + 1] = CAUSES[a.family] end
   end
-  reasons[#reasons + 1] = not even and range(e) or nil
+  reasons[#reasons + 1] = range(e)
   return reasons
 end
 

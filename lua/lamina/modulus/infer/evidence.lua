@@ -3,6 +3,7 @@
 local array = require "lamina.array"
 local checks = require "lamina.modulus.infer.checks"
 local estimator = require "lamina.modulus.estimator"
+local even = require "lamina.modulus.infer.even"
 local features = require "lamina.modulus.estimator.features"
 local patches = require "lamina.modulus.infer.patches"
 local pattern = require "lamina.modulus.pattern"
@@ -15,6 +16,7 @@ local LOGISTIC_STD = math.pi / math.sqrt(3)
 ---@class lamina.evidence
 ---@field o lamina.infer_options
 ---@field specimen lamina.measured_specimen
+---@field dic? "exact"|lamina.dic_settings the instrument, if it is known
 ---@field view [number, number] mm
 ---@field mean_strain number
 ---@field layers lamina.layer_pattern
@@ -25,6 +27,7 @@ local LOGISTIC_STD = math.pi / math.sqrt(3)
 ---@field material number[] the four moduli and the length, from this specimen alone
 ---@field noise number over the mean strain
 ---@field unloaded_noise? number
+---@field even? "sharp"|"blurred"|"unreadable" if the layers have next to no scatter
 ---@field critic? { centres: lamina.array, scales: lamina.array }
 ---@field again lamina.resimulated from here on, after `resimulate`
 ---@field validation lamina.validation
@@ -45,11 +48,30 @@ function Evidence:inputs(patch, o)
     self.specimen.stress / math.abs(seen.mean_strain[1])
 end
 
+---@private
+function Evidence:pool()
+  local pooled = estimator.pool(self.readings).value
+  self.material, self.noise =
+    pooled:slice({ 1, simulations.LENGTH }):totable(), pooled[simulations.NOISE]
+end
+
+---@private
+function Evidence:read_even_layers()
+  local gain = even.gain(self.patches[1].folded, self.estimator.features)
+  self.even = "unreadable"
+  if not gain then return end
+  local known = { stress = self.specimen.stress, gain = gain, zoom = self.zoom }
+  for i, reading in ipairs(self.readings) do
+    if not even.correct(reading, self.patches[i].folded, known) then return end
+  end
+  self.even = self.estimator.features.gain and "blurred" or "sharp"
+  self:pool()
+end
+
 ---Trains for the specimen's set-up, or finds that done, and applies the networks.
 function Evidence:read()
   local o, specimen = self.o, self.specimen
-  local known =
-    { pitch = self.layers.pitch, layers = o.layers, width = o.width, dic = specimen.dic or o.dic }
+  local known = { pitch = self.layers.pitch, layers = o.layers, width = o.width, dic = self.dic }
   local s = patches.setup(specimen.grid, known)
   local doubted = s.dic ~= nil and not specimen.dic
   local e = estimator.for_setup(
@@ -72,10 +94,9 @@ function Evidence:read()
       estimator = e,
     }
   end
-  local pooled = estimator.pool(self.readings).value
-  self.material, self.noise =
-    pooled:slice({ 1, simulations.LENGTH }):totable(), pooled[simulations.NOISE]
-  if e.critic then
+  self:pool()
+  if even.is(self.material) then self:read_even_layers() end
+  if e.critic and self.even ~= "sharp" then
     local centres, scales =
       e.critic:predict((self:inputs(self.patches[1], simulations.feature_options(s))))
     self.critic = { centres = centres[1], scales = scales[1] }
@@ -128,9 +149,12 @@ local evidence = {}
 ---@return lamina.evidence
 function evidence.new(specimen, o)
   local grid = specimen.grid
+  -- Interpolation between scattered points blurs even exact strains, by an amount to be inferred.
+  local blurred = specimen.resampled and o.dic == "exact"
   return setmetatable({
     o = o,
     specimen = specimen,
+    dic = not blurred and (specimen.dic or o.dic) or nil,
     view = patches.view(grid),
     mean_strain = grid.values:select(grid.values:isfinite()):mean(),
     layers = pattern.find(grid, { pitch = o.layers and o.layers[1] + o.layers[2] }),

@@ -195,7 +195,7 @@ local function describe(all, o)
       drift = first.layers.drift:max() - first.layers.drift:min(),
     },
     poisson = plate.POISSON,
-    dic = first.specimen.dic or o.dic or "unknown",
+    dic = first.dic or "unknown",
     seed = o.seed,
   }
 end

@@ -190,7 +190,7 @@ local function resimulated(page, e)
     rows[i] = {
       FAMILY_LABELS[a.family],
       ("%.1f"):format(a.deviations),
-      a.deviations > checks.DEVIATIONS and "misses" or "agrees",
+      e.even and "too even to judge" or a.deviations > checks.DEVIATIONS and "misses" or "agrees",
     }
   end
   page:table {

@@ -42,6 +42,7 @@ local RULES = {
 ---@field points integer how many are valid
 ---@field unloaded? lamina.strain_grid noise as large as that in `grid`
 ---@field dic? lamina.dic_settings where they are known
+---@field resampled? boolean whether `grid` is interpolated between scattered points
 
 local measurement = {}
 
@@ -167,6 +168,7 @@ local function specimen_of(steps, unloaded)
     points = #grid.values:isfinite():find(),
     unloaded = unloaded and trimmed(unloaded, unloaded.file, noise_gain),
     dic = first.dic,
+    resampled = first.resampled,
   }
 end
 

@@ -90,7 +90,14 @@ local function read_export(path, name, o)
     error(("'%s' holds no measurement: its %s is 0 everywhere"):format(path, name), 0)
   end
   local grid = grid_in_mm(field, name)
-  return { file = path, format = field.format, x = grid.x, y = grid.y, values = grid.values }
+  return {
+    file = path,
+    format = field.format,
+    x = grid.x,
+    y = grid.y,
+    values = grid.values,
+    resampled = grid.resampled,
+  }
 end
 
 ---@param path string

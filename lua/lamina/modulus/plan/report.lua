@@ -53,7 +53,7 @@ local function answer(page, result)
   page:answer {
     status = "good",
     headline = ("One specimen gives the mean moduli to about %.0f%%"):format(
-      math.ceil(100 * worse)
+      math.max(100 * worse, 1)
     ),
     text = "These are the median errors on simulated specimens of the expected material. Four \z
       times the area, in one view or in several specimens, nearly halves them.",
@@ -107,7 +107,7 @@ function plan_report.page(result, o)
   }
   page:figure {
     resolution(result, o.pixel),
-    caption = "`modulus infer` chooses these settings by itself for such photographs.",
+    caption = "The inference chooses these settings by itself for such photographs.",
   }
   return page
 end

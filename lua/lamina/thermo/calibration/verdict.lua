@@ -5,6 +5,7 @@ local slab_fit = require "lamina.thermo.calibration.slab_fit"
 local MOST_ERROR = 0.04 -- of the rise; real plates and lamps are a few percent off the model
 local MOST_DIFFUSIVITY_RATIO = 2.5
 local MOST_HEATING_RATIO = 1.18
+local ARRIVAL = 0.5 -- of thickness² / diffusivity: by then the far face has caught up
 local CLEARLY_BETTER = 0.6 -- of the error
 local OTHER_MODE = { transmission = "reflection", reflection = "transmission" }
 
@@ -12,10 +13,12 @@ local RESCALED = "Each frame seems to have its own scale, which hides how the pl
   .. "cools. Export temperatures, with automatic gain off."
 local GREY = "The recording holds grey levels or counts, not temperatures."
 local MODE = "The plate warms and cools as in %s, but the stated mode is %s."
-local HEATING = "The heating seems to last %.3g s, not the stated %.3g s. Check the heating time "
+local HEATING = "The heating seems to last %.3g s, not the stated %g s. Check the heating time "
   .. "and the frame rate."
 local DIFFUSIVITY = "The recording needs a diffusivity of %.3g mm²/s, but %s has %.3g. Check the "
   .. "material and the thickness: %.3g mm would fit, in place of %.3g mm."
+local SHORT = "The recording ends %.3g s after the heating began, but heat needs about %.3g s to "
+  .. "cross this plate. Record for longer, or check the frame rate and the thickness."
 local SHAPE = "The sound material is %.0f%% off the best model of a plate. The lamp may be "
   .. "unsteady, the part may have moved, or it may not be a plate of one material and thickness."
 
@@ -67,6 +70,17 @@ local function wrong_plate(rig, fit)
   end
 end
 
+---A recording that ends early may still fit, so this only helps to explain one that does not.
+---@param film lamina.film
+---@param rig lamina.whole_rig
+---@param fit lamina.slab_fit
+---@return string? cause
+local function too_short(film, rig, fit)
+  local length = film.times[#film.times] - fit.start
+  local needed = ARRIVAL * rig.thickness ^ 2 / fit.stated.diffusivity
+  return rig.mode == "transmission" and length < needed and SHORT:format(length, needed) or nil
+end
+
 ---@param film lamina.film
 ---@param rig lamina.whole_rig
 ---@param measured lamina.array the mean of the sound pixels in each frame
@@ -75,7 +89,8 @@ end
 function verdict.reasons(film, rig, measured, fit)
   if film.rescaled then return { RESCALED } end
   if not film.kelvin then return { GREY } end
-  return { wrong_course(film, rig, measured, fit) or wrong_plate(rig, fit) }
+  local cause = wrong_course(film, rig, measured, fit) or wrong_plate(rig, fit)
+  return { cause, cause and too_short(film, rig, fit) }
 end
 
 return verdict

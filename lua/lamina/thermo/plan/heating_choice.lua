@@ -2,11 +2,14 @@
 -- noise, and by how hot the part gets.
 local array = require "lamina.array"
 local heat = require "lamina.heat"
+local number = require("lamina.report").number
 
 local SIDE, FRAMES, AMBIENT = 25, 120, 293.15
 -- In units of thickness² / diffusivity.
 local HEATINGS = { 0.003, 0.01, 0.02, 0.04, 0.07, 0.12, 0.2, 0.35, 0.6 }
+local LONGEST_HEATING = 50
 local HOLE = { diameter = 0.4, depth = 0.4 } -- over the thickness; the depth is from the rear
+local LEAST_FRAMES = 20 -- while the heat crosses the plate
 local SAFETY = 10 -- K kept below the glass transition
 local HOTTEST = 420 -- K, for a material without one
 local NEARLY = 0.9 -- a shorter heating that is this good is better
@@ -79,6 +82,23 @@ local function best_of(candidates, limit)
   return best
 end
 
+---@param o lamina.thermo_plan_options
+---@param crossing number thickness² / diffusivity
+local function check_times(o, crossing)
+  local problem = "heat crosses this plate in %s s: option '%s' must be at %s %s"
+  if crossing * o.rate < LEAST_FRAMES then
+    error(
+      problem:format(number(crossing, 2), "rate", "least", number(LEAST_FRAMES / crossing, 3)),
+      0
+    )
+  elseif o.heating and o.heating > LONGEST_HEATING * crossing then
+    error(
+      problem:format(number(crossing, 2), "heating", "most", number(LONGEST_HEATING * crossing, 3)),
+      0
+    )
+  end
+end
+
 ---@param stated lamina.thermal_rig
 ---@param o lamina.thermo_plan_options
 ---@param recorded number times thickness² / diffusivity that are filmed after the heating
@@ -87,15 +107,7 @@ function heating_choice.compare(stated, o, recorded)
   local material = stated.material --[[@as lamina.material]]
   local diffusivity = 1e6 * material.conductivity[3] / (material.density * material.heat_capacity)
   local crossing, all, allowed = o.thickness ^ 2 / diffusivity, {}, {}
-  if crossing * o.rate < 20 then
-    error(
-      ("heat crosses this plate in %.2g s: option 'rate' must be at least %.2g"):format(
-        crossing,
-        20 / crossing
-      ),
-      0
-    )
-  end
+  check_times(o, crossing)
   local function add(list, mode, heating)
     local c = { mode = mode, heating = heating, duration = heating + recorded * crossing }
     try(stated, o, c)

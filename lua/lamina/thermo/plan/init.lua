@@ -110,6 +110,10 @@ return function(given)
   local folder = o.out and output.open(o.out)
   local choice = heating_choice.compare(stated, o, RECORDED)
   local used = choice.planned
+  if used.rise <= o.noise then
+    local problem = "the heating warms the observed face by %.2g K, less than the noise of %g K"
+    error(problem:format(used.rise, o.noise), 0)
+  end
   stated.heating, stated.mode = used.heating, used.mode
   ---@cast stated lamina.whole_rig
   local noise = o.noise / used.rise
