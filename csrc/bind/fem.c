@@ -1,85 +1,64 @@
 /* lamina.fem */
+#include <string.h>
+
 #include "bind/array.h"
+#include "bind/elastic_options.h"
 #include "bind/mesh.h"
 #include "bind/options.h"
 #include "bind/solution.h"
 #include "fem/solution.h"
+#include "fem/supports.h"
 
 static const laml_type elastic_type;
-static const char *const AXES[] = {"x", "y", NULL};
 
-/* Applies the entry for one edge, which is on top of the stack. */
-typedef void condition(lua_State *L, lam_elastic *problem, const lam_group *edge);
-
-static void fix_edge(lua_State *L, lam_elastic *problem, const lam_group *edge) {
-  if (lua_type(L, -1) != LUA_TSTRING)
-    laml_bad_option(L, "fix", "\"x\", \"y\" or \"xy\" for each edge");
-  int axes = 1 + laml_find_name(L, "direction", lua_tostring(L, -1), LAML_NAMES("x", "y", "xy"));
-  for (int axis = 0; axis < 2; axis++)
-    if (axes >> axis & 1)
-      laml_check(L, lam_elastic_prescribe(laml_context(L), problem, edge, axis, &(double){0}, 0));
-}
-
-static int check_vector(lua_State *L, const char *option) {
-  if (!lua_istable(L, -1)) laml_bad_option(L, option, "a table such as { y = 1 } for each edge");
-  laml_check_keys(L, lua_gettop(L), AXES);
-  return lua_gettop(L);
-}
-
-static void move_edge(lua_State *L, lam_elastic *problem, const lam_group *edge) {
-  int vector = check_vector(L, "move");
-  for (int axis = 0; axis < 2; axis++, lua_settop(L, vector)) {
-    int type = laml_push_option(L, vector, AXES[axis]);
-    if (type == LUA_TNIL) continue;
-    double same = lua_tonumber(L, -1);
-    const lam_array *each = NULL;
-    if (type == LUA_TTABLE || laml_test_array(L, -1)) each = laml_to_contiguous(L, -1, LAM_F64);
-    if (type != LUA_TNUMBER && (!each || each->rank != 1 || each->shape[0] != edge->count))
-      laml_raise(L, "edge '%s' moves by one number, or by one for each of its %d nodes", edge->name,
-                 edge->count);
-    laml_check(L, lam_elastic_prescribe(laml_context(L), problem, edge, axis,
-                                        each ? each->data : &same, each != NULL));
+/* The loads outside the cases act in all of them. */
+static void read_cases(lua_State *L, int list, lam_elastic *problem) {
+  int64_t dofs = problem->system.dofs;
+  for (int64_t c = problem->cases - 1; c >= 0; c--, lua_pop(L, 1)) {
+    if (lua_rawgeti(L, list, c + 1) != LUA_TTABLE) laml_bad_option(L, "cases", "a list of tables");
+    laml_check_keys(L, lua_gettop(L), LAML_NAMES("load", "traction", "pressure", "body"));
+    if (c > 0) memcpy(problem->load + c * dofs, problem->load, (size_t)dofs * sizeof(double));
+    laml_read_loads(L, lua_gettop(L), problem, problem->load + c * dofs);
   }
 }
 
-static void load_edge(lua_State *L, lam_elastic *problem, const lam_group *edge) {
-  int vector = check_vector(L, "load");
-  for (int axis = 0; axis < 2; axis++)
-    lam_elastic_load(problem, edge, axis, laml_opt_number(L, vector, AXES[axis], 0));
-}
-
-/* In the mesh's order of edges, because a table's order changes from run to run. */
-static void apply(lua_State *L, lam_elastic *problem, const char *option, condition *on_edge) {
-  const lam_mesh *mesh = problem->mesh;
-  int type = laml_push_option(L, 1, option);
-  if (type != LUA_TNIL) {
-    if (type != LUA_TTABLE) laml_bad_option(L, option, "a table with edges as keys");
-    int table = lua_gettop(L);
-    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) laml_check_edge(L, -2, mesh);
-    for (const lam_groups *edges = &mesh->edges; edges;
-         edges = edges == &mesh->edges ? &mesh->points : NULL)
-      for (int e = 0; e < edges->count; e++, lua_settop(L, table))
-        if (laml_push_option(L, table, edges->names[e]) != LUA_TNIL)
-          on_edge(L, problem, edges->group[e]);
-  }
-  lua_pop(L, 1);
-}
-
+/* The solver's user value tells whether it has a list of cases. */
 static int fem_elastic(lua_State *L) {
-  laml_check_keys(L, 1, LAML_NAMES("mesh", "poisson", "plane", "thickness", "fix", "move", "load"));
+  laml_check_keys(L, 1,
+                  LAML_NAMES("mesh", "poisson", "material", "plane", "thickness", "fix", "move",
+                             "load", "traction", "pressure", "body", "cases"));
   lam_section section = {
-      .poisson = laml_check_number(L, 1, "poisson"),
       .thickness = laml_opt_number(L, 1, "thickness", 1),
       .plane_strain = laml_opt_choice(L, 1, "plane", 0, LAML_NAMES("stress", "strain")) == 1,
   };
+  lam_mesh *mesh = laml_check_mesh_option(L, 1);
+  laml_read_materials(L, mesh, &section);
+  bool listed = laml_push_option(L, 1, "cases") != LUA_TNIL;
+  int list = lua_gettop(L);
+  if (listed && (!lua_istable(L, list) || lua_rawlen(L, list) == 0))
+    laml_bad_option(L, "cases", "a list of tables of loads");
+  int64_t cases = listed ? (int64_t)lua_rawlen(L, list) : 1;
   lam_elastic **problem = laml_new_object(L, &elastic_type);
-  lam_context *ctx = laml_context(L);
-  laml_check(L, lam_elastic_create(ctx, laml_check_mesh_option(L, 1), section, problem));
-  apply(L, *problem, "fix", fix_edge);
-  apply(L, *problem, "move", move_edge);
-  apply(L, *problem, "load", load_edge);
-  laml_check(L, lam_elastic_check_supports(ctx, *problem));
+  lua_pushboolean(L, listed);
+  lua_setiuservalue(L, -2, 1);
+  laml_check(L, lam_elastic_create(laml_context(L), mesh, &section, cases, problem));
+  laml_read_supports(L, *problem);
+  laml_read_loads(L, 1, *problem, (*problem)->load);
+  if (listed) read_cases(L, list, *problem);
+  laml_check(L, lam_supports_check(laml_context(L), mesh, (*problem)->system.fixed));
   return 1;
+}
+
+/* Replaces the first case, on top of the stack, by a list of them all. */
+static void list_cases(lua_State *L, lam_solution *first) {
+  lua_newtable(L);
+  for (int64_t c = 1; c < first->problem->cases; c++) {
+    lam_solution **next = laml_new_object(L, &laml_solution_type);
+    laml_check(L, lam_solution_case(laml_context(L), first, c, next));
+    lua_rawseti(L, -2, c + 1);
+  }
+  lua_insert(L, -2);
+  lua_rawseti(L, -2, 1);
 }
 
 static int elastic_solve(lua_State *L) {
@@ -95,6 +74,10 @@ static int elastic_solve(lua_State *L) {
   lam_dtype precision = laml_opt_choice(L, 3, "precision", usual, LAML_NAMES("f32", "f64"));
   lam_solution **solution = laml_new_object(L, &laml_solution_type);
   laml_check(L, lam_solution_create(laml_context(L), problem, &moduli, precision, solution));
+  lua_getiuservalue(L, 1, 1);
+  bool listed = lua_toboolean(L, -1);
+  lua_pop(L, 1);
+  if (listed) list_cases(L, *solution);
   return 1;
 }
 
@@ -103,8 +86,7 @@ static void elastic_describe(lua_State *L, const void *object) {
   int32_t unknowns = 0;
   for (int32_t dof = 0; dof < problem->system.dofs; dof++) unknowns += !problem->system.fixed[dof];
   laml_push_format(L, "plane %s, %d elements, %d unknowns",
-                   problem->section.plane_strain ? "strain" : "stress", problem->mesh->elements,
-                   unknowns);
+                   problem->plane_strain ? "strain" : "stress", problem->mesh->elements, unknowns);
 }
 
 static void elastic_release(void *problem) {

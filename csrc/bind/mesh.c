@@ -38,6 +38,25 @@ const lam_group *laml_check_edge(lua_State *L, int arg, const lam_mesh *mesh) {
   return found < edges ? mesh->edges.group[found] : mesh->points.group[found - edges];
 }
 
+/* In the mesh's order, because a table's order changes from run to run. */
+void laml_for_each_edge(lua_State *L, int arg, const char *option, const lam_mesh *mesh,
+                        laml_edge_reader *read, void *job) {
+  int type = laml_push_option(L, arg, option);
+  int table = lua_gettop(L);
+  if (type != LUA_TNIL) {
+    if (type != LUA_TTABLE) laml_bad_option(L, option, "a table with edges as keys");
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) laml_check_edge(L, -2, mesh);
+    for (int i = 0; i < mesh->edges.count + mesh->points.count; i++, lua_settop(L, table)) {
+      int edges = mesh->edges.count;
+      const lam_group *group = i < edges ? mesh->edges.group[i] : mesh->points.group[i - edges];
+      lua_pushstring(L, group->name);
+      bool hidden = laml_check_edge(L, -1, mesh) != group; /* by an edge of the same name */
+      if (!hidden && lua_rawget(L, table) != LUA_TNIL) read(L, group, job);
+    }
+  }
+  lua_pop(L, 1);
+}
+
 static int mesh_size(lua_State *L) {
   const lam_mesh *mesh = check_mesh(L);
   lua_pushinteger(L, mesh->elements);

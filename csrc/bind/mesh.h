@@ -19,6 +19,13 @@ const lam_group *laml_check_group(lua_State *L, int arg, const char *what,
 /* The edge that the string at `arg` names, or else the point set. */
 const lam_group *laml_check_edge(lua_State *L, int arg, const lam_mesh *mesh);
 
+/* Takes the entry for one edge, which is on top of the stack. */
+typedef void laml_edge_reader(lua_State *L, const lam_group *edge, void *job);
+
+/* Reads an option, if present, whose keys name edges or point sets. */
+void laml_for_each_edge(lua_State *L, int arg, const char *option, const lam_mesh *mesh,
+                        laml_edge_reader *read, void *job);
+
 /* Checks that the keys of the table at `arg` name regions. Lists those, the largest first, which is
  * the order in which to apply their values, and returns how many there are. */
 int laml_check_regions(lua_State *L, int arg, const lam_mesh *mesh,

@@ -4,6 +4,7 @@
 #include "bind/array.h"
 #include "bind/mesh.h"
 #include "bind/options.h"
+#include "bind/places.h"
 #include "fem/solution.h"
 
 static const lam_solution *check_solution(lua_State *L) {
@@ -14,33 +15,55 @@ static int check_axis(lua_State *L, int arg) {
   return laml_find_name(L, "axis", luaL_checkstring(L, arg), LAML_NAMES("x", "y"));
 }
 
-static lam_component check_component(lua_State *L) {
-  const char *name = luaL_checkstring(L, 2);
-  return (lam_component)laml_find_name(L, "component", name, LAML_NAMES("xx", "yy", "xy", "zz"));
+static int64_t sample_axis(const lam_solution *solution) {
+  return solution->batched ? solution->samples : -1;
 }
 
-static void *push_element_values(lua_State *L, const lam_solution *solution) {
+static void *push_element_values(lua_State *L, const lam_solution *solution, lam_dtype dtype) {
   const int64_t shape[] = {solution->samples, solution->problem->mesh->elements};
-  return laml_new_array(L, solution->dtype, 1 + solution->batched, shape + !solution->batched)
-      ->data;
+  return laml_new_array(L, dtype, 1 + solution->batched, shape + !solution->batched)->data;
 }
 
-static int solution_strain(lua_State *L) {
+static int read_at(lua_State *L, const lam_solution *solution, lam_request request) {
+  laml_where where = laml_check_where(L, 3, solution->problem->mesh);
+  double *out = laml_push_readings(L, sample_axis(solution), where);
+  laml_check(L, lam_solution_at(laml_context(L), solution, request, where.places, out));
+  return laml_return_readings(L, sample_axis(solution), where);
+}
+
+static int read_tensor(lua_State *L, lam_quantity quantity) {
   const lam_solution *solution = check_solution(L);
-  lam_component component = check_component(L);
-  lam_solution_strain(laml_context(L), solution, component, push_element_values(L, solution));
+  const char *name = luaL_checkstring(L, 2);
+  lam_request request = {quantity,
+                         laml_find_name(L, "component", name, LAML_NAMES("xx", "yy", "xy", "zz"))};
+  if (!lua_isnoneornil(L, 3)) return read_at(L, solution, request);
+  void *out = push_element_values(L, solution, solution->dtype);
+  laml_check(L, lam_solution_at_centres(laml_context(L), solution, request, out));
   return 1;
 }
 
-static int solution_stress(lua_State *L) {
+static int solution_strain(lua_State *L) { return read_tensor(L, LAM_STRAIN); }
+
+static int solution_stress(lua_State *L) { return read_tensor(L, LAM_STRESS); }
+
+static int solution_energy(lua_State *L) {
   const lam_solution *solution = check_solution(L);
-  lam_component component = check_component(L);
-  lam_solution_stress(laml_context(L), solution, component, push_element_values(L, solution));
+  lam_solution_energy(laml_context(L), solution, push_element_values(L, solution, LAM_F64));
+  return 1;
+}
+
+static int solution_compliance(lua_State *L) {
+  const lam_solution *solution = check_solution(L);
+  double *work = laml_new_array(L, LAM_F64, 1, &solution->samples)->data;
+  lam_solution_compliance(solution, work);
+  if (!solution->batched) lua_pushnumber(L, work[0]);
   return 1;
 }
 
 static int solution_displacement(lua_State *L) {
   const lam_solution *solution = check_solution(L);
+  if (!lua_isnoneornil(L, 3))
+    return read_at(L, solution, (lam_request){LAM_DISPLACEMENT, check_axis(L, 2)});
   const int64_t shape[] = {solution->samples, solution->problem->mesh->nodes, 2};
   lam_array from = lam_array_over(solution->displacement, LAM_F64, 2 + solution->batched,
                                   shape + !solution->batched);
@@ -74,6 +97,8 @@ static const luaL_Reg solution_methods[] = {{"displacement", solution_displaceme
                                             {"strain", solution_strain},
                                             {"stress", solution_stress},
                                             {"reaction", solution_reaction},
+                                            {"energy", solution_energy},
+                                            {"compliance", solution_compliance},
                                             {NULL, NULL}};
 
 const laml_type laml_solution_type = {"lamina.solution", solution_release, solution_describe,

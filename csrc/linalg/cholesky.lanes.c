@@ -130,25 +130,28 @@ typedef struct {
   lanes *next_panel, *x;
 } factorisation;
 
+LAM_INLINE void add_element(const factorisation *job, int64_t at, int width, lam_triangle into) {
+  const lam_placement *placed = job->plan->placement + at * width;
+  const double *matrix = lam_system_matrix(job->plan->system, job->plan->elements[at].kind);
+  lanes scale = job->scale[at];
+  lanes *row[LAM_MAX_WIDTH];
+  for (int a = 0; a < width; a++) row[a] = lam_triangle_row(into, lam_max(placed[a].row, 0));
+  LAM_UNROLL
+  for (int b = 0; b < width; b++) {
+    int64_t column = placed[b].row;
+    const double *entries = matrix + placed[b].local * width;
+    if (column < 0) continue;
+    LAM_UNROLL
+    for (int a = b; a < width; a++) row[a][column] += scale * (real)entries[placed[a].local];
+  }
+}
+
 static void assemble(const factorisation *job, const lam_front *leaf, lam_triangle into) {
   memset(into.data, 0, (size_t)lam_triangle_offset(into.size, into.size) * sizeof *into.data);
-  for (int32_t at = leaf->begin; at < leaf->end; at++) {
-    const lam_planned_element *element = &job->plan->elements[at];
-    double(*matrix)[LAM_ELEMENT_DOFS] = job->plan->system->matrix[element->kind];
-    lanes scale = job->scale[at];
-    lanes *row[LAM_ELEMENT_DOFS];
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++)
-      row[a] = lam_triangle_row(into, lam_max(element->row[a], 0));
-    LAM_UNROLL
-    for (int b = 0; b < LAM_ELEMENT_DOFS; b++) {
-      int64_t column = element->row[b];
-      const double *entries = matrix[element->local[b]];
-      if (column < 0) continue;
-      LAM_UNROLL
-      for (int a = b; a < LAM_ELEMENT_DOFS; a++)
-        row[a][column] += scale * (real)entries[element->local[a]];
-    }
-  }
+  int width = job->plan->system->width;
+  for (int32_t at = leaf->begin; at < leaf->end; at++)
+    if (width == LAM_USUAL_WIDTH) add_element(job, at, LAM_USUAL_WIDTH, into);
+    else add_element(job, at, width, into);
 }
 
 /* Leaves the front's Schur complement at `stack`. Each panel serves the forward solve while it is

@@ -46,8 +46,9 @@ static int by_centre(const void *first, const void *second, void *argument) {
  * the operations on a grid come within 1% of the best that straight cuts allow. */
 static double burden(const dissection *d, int32_t element, double part_width) {
   int on_cuts = 0;
-  for (int a = 0; a < LAM_ELEMENT_DOFS; a++) on_cuts += d->severed[d->system->dof[element][a]];
-  return 1 + 0.15 * part_width * on_cuts;
+  for (int a = 0; a < d->system->width; a++)
+    on_cuts += d->severed[lam_system_dofs(d->system, element)[a]];
+  return 1 + 1.2 / d->system->width * part_width * on_cuts;
 }
 
 /* Tries every cut along one axis in one sweep. The best has few unknowns on it and even sides. */
@@ -59,8 +60,8 @@ static cut best_cut(const dissection *d, int axis, int32_t begin, int32_t end) {
   double total = 0;
   for (int32_t at = begin; at < end; at++) {
     total += burden(d, elements[at], width);
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
-      int32_t dof = d->system->dof[elements[at]][a];
+    for (int a = 0; a < d->system->width; a++) {
+      int32_t dof = lam_system_dofs(d->system, elements[at])[a];
       if (d->seen[dof] >= 0) change[d->seen[dof] + 1]++, change[at + 1]--;
       d->seen[dof] = at;
     }
@@ -69,7 +70,8 @@ static cut best_cut(const dissection *d, int axis, int32_t begin, int32_t end) {
   int32_t severed = 0;
   double left = 0;
   for (int32_t at = begin; at < end; left += burden(d, elements[at++], width)) {
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) d->seen[d->system->dof[elements[at]][a]] = -1;
+    for (int a = 0; a < d->system->width; a++)
+      d->seen[lam_system_dofs(d->system, elements[at])[a]] = -1;
     severed += change[at];
     if (4 * lam_min(at - begin, end - at) < end - begin) continue; /* bounds the tree's depth */
     double cost = severed / (left * (total - left));
@@ -81,8 +83,8 @@ static cut best_cut(const dissection *d, int axis, int32_t begin, int32_t end) {
 static void mark_severed(const dissection *d, cut c, int32_t begin, int32_t end) {
   for (int sweep = 0; sweep < 2; sweep++) /* the second one clears `seen` */
     for (int32_t at = begin; at < (sweep ? c.position : end); at++)
-      for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
-        int32_t dof = d->system->dof[d->sorted[c.axis][at]][a];
+      for (int a = 0; a < d->system->width; a++) {
+        int32_t dof = lam_system_dofs(d->system, d->sorted[c.axis][at])[a];
         if (at < c.position) d->seen[dof] = sweep ? -1 : at;
         else if (d->seen[dof] >= 0) d->severed[dof] = 1;
       }

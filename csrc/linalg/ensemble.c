@@ -14,14 +14,17 @@ struct lam_ensemble {
   double *uniform;
   char *workspace;
   size_t workspace_bytes;
+  /* The solver whose factors of the last call's systems are all in the workspace, if any. */
+  void (*kept)(lam_lane_group *group, void *workspace);
 };
 
 typedef struct {
   lam_ensemble *ensemble;
   lam_lane_solver solver;
   size_t worker_bytes;
-  const double *start, *scales;
-  double *solutions;
+  const lam_systems *systems;
+  const double *start;
+  bool factored;
   int64_t *pending; /* the systems to solve; each becomes -1 once it is accurate */
   int64_t count;
   _Atomic int64_t next;
@@ -40,23 +43,33 @@ void lam_ensemble_free(lam_ensemble *ensemble) {
   lam_free(ensemble);
 }
 
+static void solve_group(const batch *b, int64_t *pending, int count, void *workspace) {
+  const lam_systems *systems = b->systems;
+  const lam_system *system = b->ensemble->plan->system;
+  lam_lane_group group = {.plan = b->ensemble->plan, .start = b->start, .count = count};
+  bool missed[LAM_MAX_LANES] = {false};
+  for (int64_t c = 0; c < systems->cases; c++) {
+    for (int lane = 0; lane < count; lane++) {
+      int64_t row = c * systems->count + pending[lane];
+      group.scale[lane] = systems->scales + pending[lane] * system->elements;
+      group.load[lane] = systems->loads + (systems->own_loads ? row : c) * system->dofs;
+      group.solution[lane] = systems->solutions + row * system->dofs;
+    }
+    group.factored = b->factored || c > 0;
+    b->solver.solve(&group, workspace);
+    for (int lane = 0; lane < count; lane++) missed[lane] |= !group.accurate[lane];
+  }
+  for (int lane = 0; lane < count; lane++)
+    if (!missed[lane]) pending[lane] = -1;
+}
+
 /* One task for each workspace, because there may be fewer of those than threads. */
 static void solve_groups(void *job, int64_t workspace, int64_t end, int worker) {
   (void)end, (void)worker;
   batch *b = job;
-  const lam_system *system = b->ensemble->plan->system;
-  for (int64_t first; (first = atomic_fetch_add(&b->next, b->solver.lanes)) < b->count;) {
-    int64_t *pending = b->pending + first;
-    lam_lane_group group = {.plan = b->ensemble->plan, .start = b->start};
-    group.count = (int)lam_min(b->solver.lanes, b->count - first);
-    for (int lane = 0; lane < group.count; lane++) {
-      group.scale[lane] = b->scales + pending[lane] * system->elements;
-      group.solution[lane] = b->solutions + pending[lane] * system->dofs;
-    }
-    b->solver.solve(&group, b->ensemble->workspace + (size_t)workspace * b->worker_bytes);
-    for (int lane = 0; lane < group.count; lane++)
-      if (group.accurate[lane]) pending[lane] = -1;
-  }
+  for (int64_t first; (first = atomic_fetch_add(&b->next, b->solver.lanes)) < b->count;)
+    solve_group(b, b->pending + first, (int)lam_min(b->solver.lanes, b->count - first),
+                b->ensemble->workspace + (size_t)workspace * b->worker_bytes);
 }
 
 static lam_lane_solver solver_for(const lam_context *ctx, lam_solve_mode mode) {
@@ -74,6 +87,9 @@ static int64_t workspaces_that_fit(const lam_context *ctx, size_t bytes) {
 static lam_status run(lam_context *ctx, batch *b, lam_solve_mode mode) {
   lam_ensemble *ensemble = b->ensemble;
   b->solver = solver_for(ctx, mode);
+  bool in_one_group = b->count == b->systems->count && b->count <= b->solver.lanes;
+  b->factored = in_one_group && b->systems->same_scales && ensemble->kept == b->solver.solve;
+  ensemble->kept = NULL;
   size_t bytes = b->solver.workspace_bytes(ensemble->plan);
   b->worker_bytes = (size_t)lam_round_up((int64_t)bytes, LAM_ALIGNMENT);
   int64_t workers = lam_min(lam_parallel_workers(ctx, b->count, b->solver.lanes),
@@ -89,6 +105,7 @@ static lam_status run(lam_context *ctx, batch *b, lam_solve_mode mode) {
   if (mode == LAM_SOLVE_ALONE) lam_blas_enter();
   lam_parallel_for(ctx, workers, 1, solve_groups, b);
   if (mode == LAM_SOLVE_ALONE) lam_blas_leave();
+  if (in_one_group) ensemble->kept = b->solver.solve;
   int64_t missed = 0;
   for (int64_t i = 0; i < b->count; i++)
     if (b->pending[i] >= 0) b->pending[missed++] = b->pending[i];
@@ -100,14 +117,15 @@ static lam_status run(lam_context *ctx, batch *b, lam_solve_mode mode) {
 static lam_status find_uniform(lam_context *ctx, lam_ensemble *ensemble) {
   if (ensemble->uniform) return LAM_OK;
   const lam_system *system = ensemble->plan->system;
-  double *uniform = lam_alloc(ctx, (int64_t)system->dofs + system->elements, sizeof *uniform);
+  double *uniform = lam_calloc(ctx, 2 * (int64_t)system->dofs + system->elements, sizeof *uniform);
   if (!uniform) return LAM_ENOMEM;
-  double *scales = uniform + system->dofs;
-  for (int32_t e = 0; e < system->elements; e++) scales[e] = 0x1p200; /* so that loads vanish */
+  double *loads = uniform + system->dofs, *scales = loads + system->dofs;
+  for (int32_t e = 0; e < system->elements; e++) scales[e] = 1;
+  lam_systems unloaded = {
+      .count = 1, .cases = 1, .scales = scales, .loads = loads, .solutions = uniform};
   batch one = {.ensemble = ensemble,
                .start = system->value,
-               .scales = scales,
-               .solutions = uniform,
+               .systems = &unloaded,
                .pending = &(int64_t){0},
                .count = 1};
   lam_status status = run(ctx, &one, LAM_SOLVE_ALONE);
@@ -143,8 +161,9 @@ static lam_status solve_pending(lam_context *ctx, batch *b, lam_solve_mode mode)
 }
 
 lam_status lam_ensemble_solve(lam_context *ctx, lam_ensemble *ensemble, lam_solve_mode mode,
-                              int64_t count, const double *scales, double *solutions) {
-  batch b = {.ensemble = ensemble, .scales = scales, .solutions = solutions, .count = count};
+                              const lam_systems *systems) {
+  int64_t count = systems->count;
+  batch b = {.ensemble = ensemble, .systems = systems, .count = count};
   b.start = ensemble->plan->system->value;
   b.pending = lam_alloc(ctx, count, sizeof *b.pending);
   if (!b.pending) return LAM_ENOMEM;

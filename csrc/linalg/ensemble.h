@@ -17,9 +17,18 @@ lam_status lam_ensemble_create(lam_context *ctx, const lam_system *system, lam_e
 
 void lam_ensemble_free(lam_ensemble *ensemble); /* accepts NULL */
 
-/* `scales` is [count][element], all positive; `solutions` is [count][dof]. A system's result does
- * not depend on the others or on the thread count. Working memory is kept for the next call. */
+typedef struct {
+  int64_t count, cases;
+  const double *scales; /* [count][element], all positive */
+  const double *loads;  /* [case][dof], or [case][count][dof] with `own_loads` */
+  bool own_loads;
+  bool same_scales;  /* as in the last call, whose factors may then serve again */
+  double *solutions; /* [case][count][dof] */
+} lam_systems;
+
+/* Each system is factorised once for all its cases. Its result does not depend on the others or on
+ * the thread count. Working memory is kept for the next call. */
 lam_status lam_ensemble_solve(lam_context *ctx, lam_ensemble *ensemble, lam_solve_mode mode,
-                              int64_t count, const double *scales, double *solutions);
+                              const lam_systems *systems);
 
 #endif

@@ -40,9 +40,9 @@ static lam_status number_slots(lam_context *ctx, lam_plan *plan) {
   int32_t *last = first + system->dofs;
   int32_t *next = last + system->dofs;
   for (int32_t at = 0, back = system->elements - 1; back >= 0; at++, back--)
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
-      last[system->dof[plan->elements[at].index][a]] = at;
-      first[system->dof[plan->elements[back].index][a]] = back;
+    for (int a = 0; a < system->width; a++) {
+      last[lam_system_dofs(system, plan->elements[at].index)[a]] = at;
+      first[lam_system_dofs(system, plan->elements[back].index)[a]] = back;
     }
   int32_t *owner = plan->slot;
   for (int32_t dof = 0; dof < system->dofs; dof++) {
@@ -70,26 +70,25 @@ static int32_t find_or_insert(lam_front *front, int32_t slot) {
   return row;
 }
 
-static void place_element(const lam_plan *plan, lam_front *leaf, lam_planned_element *element) {
-  for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
-    int32_t slot = element->slot[a] = plan->slot[plan->system->dof[element->index][a]];
+static void place_element(const lam_plan *plan, lam_front *leaf, int64_t at) {
+  int width = plan->system->width;
+  const int32_t *dof = lam_system_dofs(plan->system, plan->elements[at].index);
+  lam_placement *placed = plan->placement + at * width;
+  for (int a = 0; a < width; a++) {
+    int32_t slot = plan->element_slot[at * width + a] = plan->slot[dof[a]];
     int32_t row = slot < plan->unknowns ? find_or_insert(leaf, slot) : -1;
     int i = a;
-    for (; i > 0 && element->row[i - 1] > row; i--) {
-      element->row[i] = element->row[i - 1];
-      element->local[i] = element->local[i - 1];
-    }
-    element->row[i] = (int16_t)row;
-    element->local[i] = (uint8_t)a;
+    for (; i > 0 && placed[i - 1].row > row; i--) placed[i] = placed[i - 1];
+    placed[i] = (lam_placement){(int16_t)a, (int16_t)row};
   }
 }
 
 static lam_status list_leaf(lam_context *ctx, const lam_plan *plan, lam_front *front) {
-  front->slot = lam_alloc(ctx, (front->end - front->begin) * LAM_ELEMENT_DOFS, sizeof *front->slot);
+  front->slot =
+      lam_alloc(ctx, (front->end - front->begin) * plan->system->width, sizeof *front->slot);
   if (!front->slot) return LAM_ENOMEM;
   for (int sweep = 0; sweep < 2; sweep++) /* rows stop moving once every slot is in */
-    for (int32_t at = front->begin; at < front->end; at++)
-      place_element(plan, front, &plan->elements[at]);
+    for (int32_t at = front->begin; at < front->end; at++) place_element(plan, front, at);
   return LAM_OK;
 }
 
@@ -120,9 +119,12 @@ lam_status lam_plan_create(lam_context *ctx, const lam_system *system, lam_plan 
   plan->system = system;
   plan->slot = lam_alloc(ctx, system->dofs, sizeof *plan->slot);
   plan->elements = lam_alloc(ctx, system->elements, sizeof *plan->elements);
+  plan->element_slot = lam_alloc(ctx, system->elements, system->width * sizeof(int32_t));
+  plan->placement = lam_alloc(ctx, system->elements, system->width * sizeof(lam_placement));
   int32_t *order = lam_alloc(ctx, system->elements, sizeof *order);
   lam_part *parts = lam_alloc(ctx, 2 * (int64_t)system->elements, sizeof *parts);
-  bool allocated = plan->slot && plan->elements && order && parts;
+  bool allocated =
+      plan->slot && plan->elements && plan->element_slot && plan->placement && order && parts;
   lam_status status = allocated ? plant_tree(ctx, plan, order, parts) : LAM_ENOMEM;
   lam_free(order);
   lam_free(parts);
@@ -140,6 +142,8 @@ void lam_plan_free(lam_plan *plan) {
   for (int32_t f = 0; f < plan->front_count; f++) lam_free(plan->fronts[f].slot);
   lam_free(plan->fronts);
   lam_free(plan->elements);
+  lam_free(plan->element_slot);
+  lam_free(plan->placement);
   lam_free(plan->slot);
   lam_free(plan);
 }

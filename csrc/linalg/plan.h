@@ -23,17 +23,20 @@ typedef struct {
 
 typedef struct {
   int32_t index, kind; /* in the system */
-  int32_t slot[LAM_ELEMENT_DOFS];
-  /* The element's dof local[i] is in row row[i] of its leaf, or -1 if fixed. The rows rise. */
-  uint8_t local[LAM_ELEMENT_DOFS];
-  int16_t row[LAM_ELEMENT_DOFS];
 } lam_planned_element;
+
+/* An element's dof `local` is in row `row` of its leaf, or -1 if fixed. */
+typedef struct {
+  int16_t local, row;
+} lam_placement;
 
 typedef struct {
   const lam_system *system;
   int32_t unknowns, front_count, largest_front;
   int32_t *slot;                 /* [dof] */
   lam_planned_element *elements; /* leaf by leaf */
+  int32_t *element_slot;         /* [planned element][width] */
+  lam_placement *placement;      /* [planned element][width], by rising row */
   lam_front *fronts;             /* children before their parents */
 } lam_plan;
 

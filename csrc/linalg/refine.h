@@ -13,6 +13,8 @@ typedef struct {
   const double *start;                /* [dof]: a first guess that has the fixed values */
   int count;                          /* systems, in 1..lanes */
   const double *scale[LAM_MAX_LANES]; /* in: [element] */
+  const double *load[LAM_MAX_LANES];  /* in: [dof] */
+  bool factored;                      /* whether the workspace holds the factors for these scales */
   double *solution[LAM_MAX_LANES];    /* out: [dof] */
   bool accurate[LAM_MAX_LANES];       /* out */
 } lam_lane_group;

@@ -75,31 +75,28 @@ typedef struct {
   doubles rounding_energy;
 } yardstick;
 
-/* residual = load - K u */
-static yardstick find_residual(const lam_plan *plan, half h) {
-  const lam_system *system = plan->system;
-  for (int32_t dof = 0; dof < system->dofs; dof++)
-    h.residual[plan->slot[dof]] = system->load[dof] - (doubles){0};
+/* residual -= K u */
+LAM_INLINE yardstick subtract_forces(const lam_plan *plan, half h, int width) {
   yardstick sum = {0};
-  for (int32_t at = 0; at < system->elements; at++) {
-    const lam_planned_element *element = &plan->elements[at];
-    double(*matrix)[LAM_ELEMENT_DOFS] = system->matrix[element->kind];
-    doubles u[LAM_ELEMENT_DOFS];
+  for (int64_t at = 0; at < plan->system->elements; at++) {
+    const int32_t *slot = plan->element_slot + at * width;
+    const double *matrix = lam_system_matrix(plan->system, plan->elements[at].kind);
+    doubles u[LAM_MAX_WIDTH] = {0};
     LAM_UNROLL
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) u[a] = h.u[element->slot[a]];
+    for (int a = 0; a < width; a++) u[a] = h.u[slot[a]];
     doubles squares = {0};
     doubles work = {0};
     LAM_UNROLL
-    for (int a = 0; a < LAM_ELEMENT_DOFS; a++) {
-      doubles force = matrix[a][0] * u[0];
+    for (int a = 0; a < width; a++) {
+      doubles force = matrix[a * width] * u[0];
       LAM_UNROLL
-      for (int b = 1; b < LAM_ELEMENT_DOFS; b++) force += matrix[a][b] * u[b];
+      for (int b = 1; b < width; b++) force += matrix[a * width + b] * u[b];
       force *= h.scale[at];
-      h.residual[element->slot[a]] -= force;
+      h.residual[slot[a]] -= force;
       squares += force * force;
       work += force * u[a];
     }
-    doubles stiffness = h.scale[at] * (matrix[0][0] + matrix[1][1]);
+    doubles stiffness = h.scale[at] * (matrix[0] + matrix[width + 1]);
     doubles bound = stiffness * (u[0] * u[0] + u[1] * u[1]);
     sum.force += squares;
     sum.energy += work;
@@ -109,12 +106,29 @@ static yardstick find_residual(const lam_plan *plan, half h) {
   return sum;
 }
 
+/* residual = load - K u */
+static yardstick find_residual(const lam_lane_group *group, half state, int first) {
+  const lam_plan *plan = group->plan;
+  const lam_system *system = plan->system;
+  for (int32_t dof = 0; dof < system->dofs; dof++)
+    state.residual[plan->slot[dof]] = group->load[0][dof] - (doubles){0};
+  for (int lane = 0; lane < DOUBLE_LANES; lane++) {
+    const double *own = group->load[lam_min(first + lane, group->count - 1)];
+    for (int32_t dof = 0; own != group->load[0] && dof < system->dofs; dof++)
+      LANE(state.residual[plan->slot[dof]], lane) = own[dof];
+  }
+  if (system->width == LAM_USUAL_WIDTH) return subtract_forces(plan, state, LAM_USUAL_WIDTH);
+  return subtract_forces(plan, state, system->width);
+}
+
 /* Leaves the residual in `correction`, and estimates each lane's relative error in two ways. The
  * out-of-balance forces show errors that vary from node to node. Their work on u shows smooth
  * errors, such as that of a slender part's bending, which leave hardly any force. */
-static void measure(const lam_plan *plan, const workspace *w, int h, bool loaded, double error[]) {
+static void measure(const lam_lane_group *group, const workspace *w, int h, const bool loaded[],
+                    double error[]) {
+  const lam_plan *plan = group->plan;
   half state = w->halves[h];
-  yardstick size = find_residual(plan, state);
+  yardstick size = find_residual(group, state, h * DOUBLE_LANES);
   doubles squares = {0};
   doubles work = {0};
   for (int32_t slot = 0; slot < plan->unknowns; slot++) {
@@ -122,11 +136,11 @@ static void measure(const lam_plan *plan, const workspace *w, int h, bool loaded
     work += state.residual[slot] * state.u[slot];
     narrow(state.residual[slot], h, &w->correction[slot]);
   }
-  if (!loaded) { /* prescribed motion may be rigid, and then the forces are rounding alone */
-    size.force += 1e-16 * size.rounding;
-    size.energy += 1e-8 * size.rounding_energy;
-  }
   for (int lane = 0; lane < DOUBLE_LANES; lane++) {
+    if (!loaded[h * DOUBLE_LANES + lane]) { /* rigid motion leaves forces of rounding alone */
+      LANE(size.force, lane) += 1e-16 * LANE(size.rounding, lane);
+      LANE(size.energy, lane) += 1e-8 * LANE(size.rounding_energy, lane);
+    }
     double rough = sqrt(LANE(squares, lane) / LANE(size.force, lane));
     double smooth = fabs(LANE(work, lane) / LANE(size.energy, lane));
     error[lane] = LANE(squares, lane) == 0 ? 0 : rough + smooth;
@@ -155,9 +169,9 @@ static void deliver(const lam_lane_group *group, half state, int first, const bo
     }
 }
 
-static bool has_load(const lam_system *system) {
+static bool has_load(const lam_system *system, const double *load) {
   for (int32_t dof = 0; dof < system->dofs; dof++)
-    if (system->load[dof] != 0 && !system->fixed[dof]) return true;
+    if (load[dof] != 0 && !system->fixed[dof]) return true;
   return false;
 }
 
@@ -165,20 +179,25 @@ static bool has_load(const lam_system *system) {
 static void solve(lam_lane_group *group, void *memory) {
   const lam_plan *plan = group->plan;
   workspace w = carve(plan->system, memory);
-  bool loaded = has_load(plan->system);
+  bool loaded[LANES];
+  for (int lane = 0; lane < LANES; lane++) {
+    bool repeats = lane > 0 && (lane >= group->count || group->load[lane] == group->load[lane - 1]);
+    loaded[lane] = repeats ? loaded[lane - 1] : has_load(plan->system, group->load[lane]);
+  }
   uint64_t denormals = lam_denormals_flush();
   double error[LANES];
   bool open[LANES];
   for (int lane = 0; lane < LANES; lane++) open[lane] = lane < group->count;
   for (int h = 0; h < HALVES; h++) {
     load(group, &w, h);
-    measure(plan, &w, h, loaded, error + h * DOUBLE_LANES);
+    measure(group, &w, h, loaded, error + h * DOUBLE_LANES);
   }
   for (int round = 1, remaining = group->count; remaining > 0; round++) {
-    if (round == 1) LAM_LANES(lam_cholesky_factor_solve)(plan, w.scale, w.room, w.correction);
+    if (round == 1 && !group->factored)
+      LAM_LANES(lam_cholesky_factor_solve)(plan, w.scale, w.room, w.correction);
     else LAM_LANES(lam_cholesky_solve)(plan, w.room, w.correction);
     for (int h = 0; h < HALVES; h++) correct(plan, &w, h);
-    for (int h = 0; h < HALVES; h++) measure(plan, &w, h, loaded, error + h * DOUBLE_LANES);
+    for (int h = 0; h < HALVES; h++) measure(group, &w, h, loaded, error + h * DOUBLE_LANES);
     bool finished[LANES];
     for (int lane = 0; lane < LANES; lane++) {
       finished[lane] = open[lane] && (round == MAX_CORRECTIONS || !(error[lane] > GOAL));

@@ -7,19 +7,26 @@
 
 #include "base/context.h"
 
-enum { LAM_ELEMENT_DOFS = 8 };
-
-typedef double lam_element_matrix[LAM_ELEMENT_DOFS][LAM_ELEMENT_DOFS];
+/* Kernels are unrolled for the usual width, that of a four-node element in elasticity. */
+enum { LAM_USUAL_WIDTH = 8, LAM_MAX_WIDTH = 18 };
 
 typedef struct {
   int32_t dofs, elements;
-  int32_t (*dof)[LAM_ELEMENT_DOFS]; /* [element] */
-  double (*centre)[2];              /* [element]; guides the order of elimination */
-  int32_t *kind;                    /* [element] */
-  lam_element_matrix *matrix;       /* [kind] */
-  bool *fixed;                      /* [dof] */
-  double *value;                    /* [dof]; 0 where not fixed */
-  double *load;                     /* [dof] */
+  int width;    /* dofs in an element; a smaller one repeats some, with zeros in its matrix */
+  int32_t *dof; /* [element][width] */
+  double (*centre)[2]; /* [element]; guides the order of elimination */
+  int32_t *kind;       /* [element] */
+  double *matrix;      /* [kind][width][width] */
+  bool *fixed;         /* [dof] */
+  double *value;       /* [dof]; 0 where not fixed */
 } lam_system;
+
+static inline int32_t *lam_system_dofs(const lam_system *system, int64_t element) {
+  return system->dof + element * system->width;
+}
+
+static inline double *lam_system_matrix(const lam_system *system, int64_t kind) {
+  return system->matrix + kind * system->width * system->width;
+}
 
 #endif
