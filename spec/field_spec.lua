@@ -6,11 +6,7 @@ local support = require "spec.support"
 
 local assert_near, on_each_isa = support.assert_near, support.on_each_isa
 
-local KERNELS = {
-  squared_exponential = function(a, b) return (-a * a - b * b):exp() end,
-  exponential = function(a, b) return (-a:abs() - b:abs()):exp() end,
-  radial_exponential = function(a, b) return (-(a * a + b * b):sqrt()):exp() end,
-}
+local KERNELS = require "spec.support.kernels"
 
 local function correlation_matrix(m, kernel, length)
   local x, y = m:centres():slice({}, 1), m:centres():slice({}, 2)
@@ -72,6 +68,14 @@ describe("the expansion of a printed wall", function()
     local f = field.kl { mesh = wall(), region = "fusion", length = 1, terms = 100 }
     assert.near(0.16477, f:variance_kept(), 5e-6)
     assert.equal("lamina.field (8500 points; 100 terms keep 16.48% of the variance)", tostring(f))
+  end)
+
+  it("takes the radial kernel, which has no Kronecker form", function()
+    local m = wall()
+    local f = field.kl { mesh = m, length = 1, kernel = "radial_exponential" }
+    local g = m:grid(f:gaussian { count = 20 })
+    local neighbours = g:slice({}, {}, { 2, -1 }) * g:slice({}, {}, { 1, -2 })
+    assert.near(math.exp(-0.39), neighbours:mean(), 0.03)
   end)
 
   it("is constant along an axis of very great length", function()
@@ -203,7 +207,6 @@ describe("a field", function()
   it("names what is wrong with its options", function()
     local m, closed = grid(), grid()
     closed:close()
-    local layers = wall()
     support.assert_refusals {
       { "unknown option 'lenght'.*'length'", field.kl, { mesh = m, lenght = 1 } },
       { "option 'length' is required", field.kl, { mesh = m } },
@@ -219,11 +222,6 @@ describe("a field", function()
         "either 'terms' or 'variance'",
         field.kl,
         { mesh = m, length = 1, terms = 1, variance = 1 },
-      },
-      {
-        "17000 points, and the limit is 10000",
-        field.kl,
-        { mesh = layers, length = 1, kernel = "radial_exponential" },
       },
     }
   end)

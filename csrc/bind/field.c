@@ -1,6 +1,4 @@
 /* lamina.field */
-#include <string.h>
-
 #include "bind/array.h"
 #include "bind/mesh.h"
 #include "bind/options.h"
@@ -15,7 +13,7 @@ static int field_kl(lua_State *L) {
   const char *const *kernels =
       LAML_NAMES("squared_exponential", "exponential", "radial_exponential");
   lam_kl_options options = {.kernel = laml_opt_choice(L, 1, "kernel", 0, kernels),
-                            .share = laml_opt_number(L, 1, "variance", 0.999)};
+                            .share = laml_opt_number(L, 1, "variance", LAM_KL_DEFAULT_SHARE)};
   if (laml_push_option(L, 1, "length") == LUA_TTABLE)
     laml_opt_numbers(L, 1, "length", 2, options.length);
   else options.length[0] = options.length[1] = laml_check_number(L, 1, "length");
@@ -86,8 +84,13 @@ static int field_variance_kept(lua_State *L) {
 
 static int field_eigenvalues(lua_State *L) {
   const lam_kl *field = check_field(L);
-  const lam_array *values = laml_new_array(L, LAM_F64, 1, LAML_SHAPE(field->terms));
-  memcpy(values->data, field->eigenvalues, (size_t)field->terms * sizeof *field->eigenvalues);
+  if (field->layers && lua_isnoneornil(L, 2))
+    laml_raise(L,
+               "a field this large finds its eigenvalues on demand; say how many: eigenvalues(10)");
+  int64_t count = lam_min(luaL_optinteger(L, 2, field->terms), field->terms);
+  if (count < 1) laml_raise(L, "count must be positive, got %" PRId64, count);
+  const lam_array *values = laml_new_array(L, LAM_F64, 1, LAML_SHAPE(count));
+  laml_check(L, lam_kl_eigenvalues(laml_context(L), field, (int32_t)count, values->data));
   return 1;
 }
 

@@ -2,9 +2,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "field/lanczos.h"
 #include "linalg/blas.h"
 
 /* The eigenproblem of one axis: of the field's points 0, step, 2 step, ... */
@@ -20,7 +22,7 @@ typedef struct {
 } expansion;
 
 static const double *point(const expansion *e, int32_t i) {
-  return e->mesh->centre[e->options->region ? e->options->region->members[i] : i];
+  return e->mesh->centre[lam_kl_element(e->options, i)];
 }
 
 static double correlation(const lam_kl_options *options, const double p[2], const double q[2]) {
@@ -47,7 +49,7 @@ static int32_t row_length(const expansion *e, int32_t points) {
   return length;
 }
 
-static lam_status decompose(lam_context *ctx, const expansion *e, spectrum *s) {
+static lam_status decompose(lam_context *ctx, const expansion *e, const float *root, spectrum *s) {
   int64_t n = s->count;
   s->vectors = lam_alloc(ctx, n * n + n, sizeof *s->vectors);
   if (!s->vectors) return LAM_ENOMEM;
@@ -55,6 +57,7 @@ static lam_status decompose(lam_context *ctx, const expansion *e, spectrum *s) {
   for (int32_t i = 0; i < n; i++)
     for (int32_t j = 0; j < n; j++) {
       double rho = correlation(e->options, point(e, i * s->step), point(e, j * s->step));
+      if (root) rho *= (double)root[i] * root[j];
       s->vectors[i * n + j] = rho < 1e-30 ? 0 : rho; /* spares LAPACK the denormals */
     }
   LAM_TRY(lam_symmetric_eigen(ctx, s->count, s->vectors, s->values));
@@ -131,12 +134,11 @@ static lam_status find_gain(lam_context *ctx, lam_kl *field) {
 }
 
 static lam_status expand(lam_context *ctx, expansion *e, lam_kl *field) {
-  LAM_TRY(decompose(ctx, e, &e->x));
-  LAM_TRY(decompose(ctx, e, &e->y));
+  LAM_TRY(decompose(ctx, e, field->root, &e->x));
+  LAM_TRY(decompose(ctx, e, NULL, &e->y));
   field->eigenvalues = lam_alloc(ctx, field->points, sizeof *field->eigenvalues);
-  field->gain = lam_alloc(ctx, field->points, sizeof *field->gain);
   field->weight = lam_alloc(ctx, field->points, sizeof *field->weight);
-  if (!field->eigenvalues || !field->gain || !field->weight) return LAM_ENOMEM;
+  if (!field->eigenvalues || !field->weight) return LAM_ENOMEM;
   double smallest = truncate_terms(e, field);
   LAM_TRY(keep_modes(ctx, &e->x, &e->y, smallest, &field->x));
   LAM_TRY(keep_modes(ctx, &e->y, &e->x, smallest, &field->y));
@@ -148,6 +150,61 @@ static lam_status expand(lam_context *ctx, expansion *e, lam_kl *field) {
   return find_gain(ctx, field);
 }
 
+/* A grid's elements count alike. */
+static lam_status weigh(lam_context *ctx, const expansion *e, lam_kl *field) {
+  field->root = lam_alloc(ctx, field->points, sizeof *field->root);
+  if (!field->root) return LAM_ENOMEM;
+  const double *area = e->mesh->area;
+  double mean = 0;
+  for (int32_t i = 0; i < field->points; i++)
+    mean += area[lam_kl_element(e->options, i)] / field->points;
+  for (int32_t i = 0; i < field->points; i++)
+    field->root[i] = e->mesh->rows ? 1 : (float)sqrt(area[lam_kl_element(e->options, i)] / mean);
+  return LAM_OK;
+}
+
+/* Stores the terms as those of a grid of one row. */
+static lam_status keep_terms(lam_context *ctx, const lam_terms *found, lam_kl *field) {
+  int64_t n = field->points;
+  field->terms = found->count;
+  field->x = (lam_kl_axis){.points = field->points, .modes = found->count};
+  field->y = (lam_kl_axis){.points = 1, .modes = 1};
+  field->x.basis = lam_alloc(ctx, 2 * n * found->count, sizeof *field->x.basis);
+  field->y.basis = field->y.transposed = lam_alloc(ctx, 1, sizeof *field->y.basis);
+  field->weight = lam_alloc(ctx, found->count, sizeof *field->weight);
+  if (!field->x.basis || !field->y.basis || !field->weight) return LAM_ENOMEM;
+  field->x.transposed = field->x.basis + n * found->count;
+  field->y.basis[0] = 1;
+  for (int64_t term = 0; term < found->count; term++) {
+    field->weight[term] = (float)sqrt(found->values[term]);
+    field->share = fmin(field->share + found->values[term] / (double)n, 1);
+    for (int64_t i = 0; i < n; i++)
+      field->x.basis[term * n + i] = field->x.transposed[i * found->count + term] =
+          found->vectors[term * n + i];
+  }
+  return find_gain(ctx, field);
+}
+
+static lam_status expand_layers(lam_context *ctx, const expansion *e, lam_kl *field) {
+  const lam_kl_options *options = e->options;
+  LAM_TRY(lam_layers_create(ctx, e->mesh, options, &field->layers));
+  if (options->terms ? options->terms >= field->points : options->share >= LAM_KL_DEFAULT_SHARE) {
+    field->terms = field->points;
+    field->share = 1;
+    for (int32_t i = 0; i < field->points; i++) field->gain[i] = 1;
+    return LAM_OK;
+  }
+  lam_terms found = {0};
+  lam_status status =
+      lam_leading_terms(ctx, field->layers, field->root, options->terms, options->share, &found);
+  field->eigenvalues = found.values;
+  if (status == LAM_OK) status = keep_terms(ctx, &found, field);
+  lam_free(found.vectors);
+  lam_layers_free(field->layers);
+  field->layers = NULL;
+  return status;
+}
+
 lam_status lam_kl_create(lam_context *ctx, const lam_mesh *mesh, const lam_kl_options *options,
                          lam_kl **out) {
   *out = NULL;
@@ -157,27 +214,39 @@ lam_status lam_kl_create(lam_context *ctx, const lam_mesh *mesh, const lam_kl_op
   if (!(options->share > 0 && options->share <= 1))
     return lam_fail(ctx, LAM_EINVAL, "the share of variance must be above 0 and at most 1, got %g",
                     options->share);
-  int32_t points = options->region ? options->region->count : mesh->elements;
-  expansion e = {.mesh = mesh, .options = options};
-  e.x = (spectrum){.count = row_length(&e, points), .step = 1};
-  e.y = (spectrum){.count = points / e.x.count, .step = e.x.count};
-  if (lam_max(e.x.count, e.y.count) > LAM_KL_MAX_POINTS)
-    return lam_fail(ctx, LAM_EINVAL,
-                    "the field needs an eigenproblem of %" PRId64 " points, and the limit is %d; a "
-                    "separable kernel on a grid needs only one for each axis",
-                    lam_max(e.x.count, e.y.count), LAM_KL_MAX_POINTS);
   lam_kl *field = *out = lam_calloc(ctx, 1, sizeof *field);
   if (!field) return LAM_ENOMEM;
-  field->points = points;
+  int32_t points = field->points = lam_kl_points(mesh, options);
   field->purpose = ~lam_random_purpose(options->region ? options->region->name : "");
-  lam_status status = expand(ctx, &e, field);
+  field->gain = lam_alloc(ctx, points, sizeof *field->gain);
+  if (!field->gain) return LAM_ENOMEM;
+  bool is_grid = mesh->rows > 0;
+  expansion e = {.mesh = mesh, .options = options};
+  e.x = (spectrum){.count = is_grid ? row_length(&e, points) : points, .step = 1};
+  e.y = (spectrum){.count = points / e.x.count, .step = e.x.count};
+  bool large = lam_max(e.x.count, e.y.count) > (is_grid ? LAM_KL_MAX_POINTS : LAM_KL_MAX_SCATTERED);
+  if (large || !is_grid) LAM_TRY(weigh(ctx, &e, field));
+  lam_status status = large ? expand_layers(ctx, &e, field) : expand(ctx, &e, field);
   lam_free(e.x.vectors);
   lam_free(e.y.vectors);
   return status;
 }
 
+lam_status lam_kl_eigenvalues(lam_context *ctx, const lam_kl *field, int32_t count, double *out) {
+  lam_terms found = {0};
+  lam_status status = LAM_OK;
+  if (field->layers) status = lam_leading_terms(ctx, field->layers, field->root, count, 0, &found);
+  if (status == LAM_OK)
+    memcpy(out, field->layers ? found.values : field->eigenvalues, (size_t)count * sizeof *out);
+  lam_free(found.values);
+  lam_free(found.vectors);
+  return status;
+}
+
 void lam_kl_free(lam_kl *field) {
   if (!field) return;
+  lam_layers_free(field->layers);
+  lam_free(field->root);
   lam_free(field->x.basis);
   lam_free(field->y.basis);
   lam_free(field->eigenvalues);

@@ -52,6 +52,19 @@ static void shape(const sampling *job, int64_t sample) {
    job->draw->lognormal);
 }
 
+static lam_stream stream_of(const sampling *job, int64_t sample) {
+  return (lam_stream){job->draw->seed, (uint32_t)(job->draw->first + sample), job->field->purpose};
+}
+
+static void draw_layered(void *argument, int64_t begin, int64_t end, int worker) {
+  const sampling *job = argument;
+  for (int64_t s = begin; s < end; s++) {
+    lam_layers_sample(job->ctx, job->field->layers, stream_of(job, s),
+                      job->scratch + worker * job->scratch_size, job->out + s * job->field->points);
+    shape(job, s);
+  }
+}
+
 static void draw_samples(void *argument, int64_t begin, int64_t end, int worker) {
   const sampling *job = argument;
   const lam_context *ctx = job->ctx;
@@ -63,10 +76,8 @@ static void draw_samples(void *argument, int64_t begin, int64_t end, int worker)
   float *coefficients = job->scratch + worker * job->scratch_size;
   float *along_x = coefficients + terms;
 
-  for (int64_t s = begin; s < end; s++) {
-    lam_stream stream = {job->draw->seed, (uint32_t)(job->draw->first + s), field->purpose};
-    lam_random_normal(ctx, stream, 0, field->points, job->out + s * field->points);
-  }
+  for (int64_t s = begin; s < end; s++)
+    lam_random_normal(ctx, stream_of(job, s), 0, field->points, job->out + s * field->points);
   float *out = job->out + begin * field->points;
   multiply(ctx, out, x->transposed, along_x, rows, x->points, x->modes);
   for (int64_t row = 0; row < rows; row += y->points) {
@@ -99,13 +110,15 @@ static lam_status check_draw(lam_context *ctx, const lam_draw *draw) {
 
 lam_status lam_kl_sample(lam_context *ctx, const lam_kl *field, const lam_draw *draw, float *out) {
   LAM_TRY(check_draw(ctx, draw));
-  int64_t grain = lam_ceil_div(ROWS_AT_ONCE, field->y.points);
+  int64_t grain = field->layers ? 1 : lam_ceil_div(ROWS_AT_ONCE, field->y.points);
   sampling job = {.ctx = ctx, .field = field, .draw = draw, .out = out};
-  job.scratch_size = (field->y.modes + grain * field->y.points) * field->x.modes;
+  job.scratch_size = field->layers ? field->layers->scratch_size
+                                   : (field->y.modes + grain * field->y.points) * field->x.modes;
   int workers = lam_parallel_workers(ctx, draw->count, grain);
-  job.scratch = lam_alloc(ctx, workers * job.scratch_size, sizeof *job.scratch);
+  job.scratch = (field->layers ? lam_calloc : lam_alloc)(ctx, workers * job.scratch_size,
+                                                         sizeof *job.scratch);
   if (!job.scratch) return LAM_ENOMEM;
-  lam_parallel_for(ctx, draw->count, grain, draw_samples, &job);
+  lam_parallel_for(ctx, draw->count, grain, field->layers ? draw_layered : draw_samples, &job);
   lam_free(job.scratch);
   return LAM_OK;
 }

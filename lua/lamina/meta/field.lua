@@ -54,8 +54,9 @@ function Field:terms() end
 function Field:variance_kept() end
 
 ---The eigenvalues of the terms kept, falling. Those of all terms sum to the number of elements.
+---@param count? integer at most so many; required of a large field that keeps every term
 ---@return lamina.array
-function Field:eigenvalues() end
+function Field:eigenvalues(count) end
 
 ---Releases the field.
 function Field:close() end
