@@ -122,10 +122,11 @@ describe("lamina convert", function()
     support.assert_near(EYY, filled(array.load(scratch:path "b.npy")), 1e-15)
     support.assert_near(EYY, filled(lamina.io.image(scratch:path "b.tif")), 1e-9)
     support.assert_near(EYY, filled(lamina.io.read(scratch:path "b.csv"):grid("eyy").values), 1e-15)
-    assert.matches(
-      'NumberOfPoints="6" NumberOfCells="2".*\n0 1 4 3 1 2 5 4\n.*\n0.004 0.005 nan\n',
-      scratch:read "b.vtu"
-    )
+    local corners = array.from({ 0, 1, 4, 3, 1, 2, 5, 4 }, "i32")
+    for _, values in ipairs { corners, array.load(scratch:path "b.npy") } do
+      local encoded = require("lamina.core.base64").encode(string.pack("<s8", values:bytes()))
+      assert.matches(encoded, scratch:read "b.vtu", 1, true)
+    end
     assert.matches("^\137PNG", scratch:read "b.png")
   end)
 

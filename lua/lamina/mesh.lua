@@ -165,8 +165,8 @@ local GROUPS = { regions = { "table", {} }, edges = { "table", {} }, points = { 
 ---@field edges? table<string, lamina.array|integer[][]> [segment, 2 or 3] node numbers, ends first
 ---@field points? table<string, lamina.array|integer[]> node numbers
 
----Any mesh of triangles and quadrilaterals. An element lists its corners, then the middle of the side
----after each corner, then its centre. Elements are numbered on through the blocks.
+---Any mesh of triangles and quadrilaterals. An element lists its corners, then the middle of the
+---side after each corner, then its centre. Elements are numbered on through the blocks.
 ---@param given lamina.mesh_options
 ---@return lamina.mesh
 function mesh.new(given)
@@ -261,7 +261,8 @@ end
 ---@class lamina.mapped_options: lamina.grid_options
 ---@field nodes lamina.array|number[][][] [row, column, 2], the bottom row first
 
----A grid of any shape. With `order = 2` an element takes 3 x 3 of the nodes, so its sides may curve.
+---A grid of any shape. With `order = 2` an element takes 3 x 3 of the nodes, so its sides may
+---curve.
 ---@param given lamina.mapped_options
 ---@return lamina.mesh
 function mesh.mapped(given)
@@ -313,5 +314,7 @@ function mesh.layered(given)
   parts.regions = regions_of(region:flatten(), { "bulk", "fusion" })
   return core.create(parts)
 end
+
+mesh.read = require("lamina.io.meshes").read
 
 return mesh

@@ -7,6 +7,8 @@ local lfs = require "lfs"
 local picture = require "lamina.io.picture"
 local read = require "lamina.io.read"
 local runtime = require "lamina.runtime"
+local scan = require "lamina.core.scan"
+local vtu = require "lamina.io.vtu"
 
 local EXTENSIONS = { "npy", "csv", "png", "tif", "tiff", "mat", "vtu" }
 
@@ -126,7 +128,7 @@ end
 
 function SEQUENCE_WRITERS.vtu(recording, path)
   local map = liveliest_frame(recording)
-  file.write(path, export.vtu(map.x, map.y, { [map.name] = map.values }))
+  vtu.save_grid(path, map.x, map.y, { [map.name] = map.values })
 end
 
 ---@param field lamina.strain_field
@@ -170,9 +172,26 @@ local function write_field(field, path, extension, wanted)
   for _, name in ipairs(names) do
     grids[name] = field:grid(name).values
   end
-  if extension == "vtu" then return file.write(path, export.vtu(map.x, map.y, grids)) end
+  if extension == "vtu" then return vtu.save_grid(path, map.x, map.y, grids) end
   grids.x, grids.y = map.x, map.y
   require("lamina.io.mat").save(path, grids)
+end
+
+---Each group becomes an array that is 1 on its members, beside the file's own numbers.
+---@param opened lamina.mesh_file
+---@param path string
+---@param extension string
+local function write_mesh(opened, path, extension)
+  if extension ~= "vtu" then error("a mesh converts only to .vtu, not to ." .. extension, 0) end
+  local mesh = opened.mesh
+  local nodes, elements = { number = opened.node_numbers }, { number = opened.element_numbers }
+  for kind, arrays in pairs { region = elements, edge = nodes, point = nodes } do
+    for _, name in ipairs(mesh[kind .. "s"](mesh)) do
+      local found = scan.match(mesh[kind](mesh, name), array.range(1, #arrays.number))
+      arrays[kind .. " " .. name] = found:gt(0)
+    end
+  end
+  vtu.save(path, mesh, { nodes = nodes, elements = elements })
 end
 
 ---@param source string
@@ -203,6 +222,8 @@ return function(source, target, given)
   check_apart(source, target)
   if opened.kind == "sequence" then
     SEQUENCE_WRITERS[extension](opened, target)
+  elseif opened.kind == "mesh" then
+    write_mesh(opened, target, extension)
   else
     write_field(opened, target, extension, given and given.field)
   end

@@ -1,4 +1,5 @@
 -- What a measurement file holds, in a few numbers.
+local array = require "lamina.array"
 local read = require "lamina.io.read"
 
 local info = {}
@@ -53,6 +54,34 @@ local function of_field(field, name)
   return summary
 end
 
+---@class lamina.mesh_info
+---@field format string
+---@field nodes integer
+---@field elements integer
+---@field area number mm²
+---@field bounds { x: number[], y: number[] } mm
+---@field regions table<string, integer> how many elements each has
+---@field edges table<string, integer> how many segments
+---@field points table<string, integer> how many nodes
+---@field details table
+
+---@param mesh lamina.mesh
+---@return lamina.mesh_info
+local function of_mesh(mesh)
+  local summary, nodes = { area = mesh:area() }, mesh:nodes()
+  summary.elements, summary.nodes = mesh:size()
+  local bounds = array.stack({ nodes:min(1), nodes:max(1) }):transpose():totable()
+  summary.bounds = { x = bounds[1], y = bounds[2] }
+  local kinds = { regions = mesh.region, edges = mesh.segments, points = mesh.point }
+  for kind, members in pairs(kinds) do
+    summary[kind] = {}
+    for _, name in ipairs(mesh[kind](mesh)) do
+      summary[kind][name] = #members(mesh, name)
+    end
+  end
+  return summary
+end
+
 ---The quantity of a strain field that `name` means; without one, eyy or the first that there is.
 ---@param field lamina.strain_field
 ---@param name? string
@@ -67,7 +96,7 @@ end
 ---Reads the whole file, in bounded memory. It needs no unit, step or order of axes.
 ---@param path string
 ---@param given? table the options of `io.read`
----@return lamina.file_info
+---@return lamina.file_info|lamina.mesh_info
 function info.of(path, given)
   local o = { describe = true }
   for key, value in pairs(given or {}) do
@@ -75,6 +104,7 @@ function info.of(path, given)
   end
   local opened <close> = read.open(path, o) --[[@as any]]
   local summary = opened.kind == "sequence" and of_sequence(opened)
+    or opened.kind == "mesh" and of_mesh(opened.mesh)
     or of_field(opened, info.quantity(opened, o.field))
   summary.format, summary.details = opened.format, opened.details
   return summary

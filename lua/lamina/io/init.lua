@@ -15,6 +15,7 @@ local readers = {
   grid = strain.grid,
   image = picture.read,
   save_image = picture.write,
+  save_vtu = require("lamina.io.vtu").save,
 }
 
 return readers

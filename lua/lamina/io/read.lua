@@ -11,6 +11,9 @@ local READERS = {
   -- containers of arrays
   "containers",
 
+  -- Gmsh and Abaqus
+  "meshes",
+
   -- pictures, folders and thermal text
   "picture",
   "folder",
@@ -27,7 +30,7 @@ local HEAD_BYTES = 4096
 ---@field OPTIONS? table<string, lamina.option_rule> beyond the shared ones
 ---@field open fun(path: string, options: table): lamina.measurement
 
----@alias lamina.measurement lamina.sequence|lamina.strain_field
+---@alias lamina.measurement lamina.sequence|lamina.strain_field|lamina.mesh_file
 
 local SHARED = {
   field = { "string", help = "The quantity or variable to take." },
@@ -47,7 +50,7 @@ local SHARED = {
   decimal = { { ".", "," }, help = "The decimal mark." },
 }
 
-local read = {}
+local read = { NOUNS = { field = "strain field", mesh = "mesh" } }
 
 ---@return lamina.reader[]
 local function readers()
@@ -102,8 +105,8 @@ local function check_use(reader, o, path)
   end
 end
 
----Opens a thermal recording or a strain field, whatever program wrote it. The result's `kind` is
----"sequence" or "field".
+---Opens a thermal recording, a strain field or a mesh, whatever program wrote it. The result's
+---`kind` is "sequence", "field" or "mesh".
 ---@param path string a file, or a folder of frames
 ---@param given? table what the file leaves open, such as `unit` or `rate`
 ---@return lamina.measurement

@@ -129,7 +129,9 @@ function film.open(path, given)
     options.read(given, { rate = { "positive" }, reading = { "table" }, quiet = { "boolean" } })
   local file <close> = read.open(path, o.reading)
   local self = { name = path, format = file.format }
-  if file.kind ~= "sequence" then refuse(self, "is a strain field, not a thermal recording") end
+  if file.kind ~= "sequence" then
+    refuse(self, ("is a %s, not a thermal recording"):format(read.NOUNS[file.kind]))
+  end
   ---@cast file lamina.sequence
   check_length(self, file.frames)
   if math.min(file.rows, file.columns) < SHORTEST_SIDE then

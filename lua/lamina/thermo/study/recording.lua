@@ -14,7 +14,9 @@ local LEAST_HEATING = 0.1 -- K
 return function(path, setup, reading)
   local function refuse(problem, ...) error(("'%s' " .. problem):format(path, ...), 0) end
   local file <close> = read.open(path, reading)
-  if file.kind ~= "sequence" then refuse "is a strain field, not a thermal recording" end
+  if file.kind ~= "sequence" then
+    refuse(("is a %s, not a thermal recording"):format(read.NOUNS[file.kind]))
+  end
   ---@cast file lamina.sequence
   local shape = ("%d x %d x %d"):format(file.frames, file.rows, file.columns)
   local expected = ("%d x %d x %d"):format(setup.camera.frames, table.unpack(setup.pixels))
