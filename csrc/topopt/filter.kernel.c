@@ -5,13 +5,20 @@
 
 enum { VECTORS = 3, STRIP = VECTORS * LAM_F64_LANES };
 
+LAM_INLINE void fold(const double *below, const double *above, int64_t at, int64_t count,
+                     double *restrict out) {
+  for (int64_t i = 0; i < count; i++)
+    out[i] = (below ? below[at + i] : 0) + (above ? above[at + i] : 0);
+}
+
+/* Writes [strip, up, column], so that the sums read memory in order. */
 static void fold_rows(const lam_cone *cone, const double *values, int64_t row, double *folded) {
-  for (int64_t up = 0; up < cone->up; up++) {
+  int64_t whole = cone->columns / STRIP * STRIP;
+  for (int64_t up = 0; up < cone->up; up++, folded += STRIP) {
     const double *below = row >= up ? values + (row - up) * cone->columns : NULL;
     const double *above = row + up < cone->rows ? values + (row + up) * cone->columns : NULL;
-    double *restrict line = folded + up * lam_cone_line(cone);
-    for (int64_t i = 0; i < cone->columns; i++)
-      line[i] = (below ? below[i] : 0) + (above ? above[i] : 0);
+    for (int64_t i = 0; i < whole; i += STRIP) fold(below, above, i, STRIP, folded + i * cone->up);
+    fold(below, above, whole, cone->columns - whole, folded + whole * cone->up);
   }
 }
 
@@ -19,7 +26,7 @@ LAM_INLINE void sum_strip(const lam_cone *cone, const double *weights, int64_t h
                           const double *folded, double *out) {
   int64_t line = lam_cone_line(cone);
   lam_vf64 sums[LAM_CONE_GROUP][VECTORS] = {0};
-  for (int64_t up = 0; up < height; up++, weights += cone->across, folded += line) {
+  for (int64_t up = 0; up < height; up++, weights += cone->across, folded += STRIP) {
     LAM_UNROLL
     for (int64_t k = 0; k < LAM_CONE_GROUP; k++) {
       LAM_UNROLL
@@ -47,7 +54,7 @@ void LAM_KERNEL(lam_cone_row)(const lam_cone *cone, const double *values, int64_
     const double *weights = cone->weights + first;
     while (height > 0 && weights[(height - 1) * cone->across] == 0) height--;
     for (int64_t i = 0; i < cone->columns; i += STRIP)
-      sum_strip(cone, weights, height, scratch + i, sums + i);
+      sum_strip(cone, weights, height, scratch + i * cone->up, sums + i);
     for (int64_t i = 0; i < cone->columns; i++) {
       LAM_UNROLL
       for (int64_t k = 0; k < LAM_CONE_GROUP; k++)
