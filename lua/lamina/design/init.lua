@@ -1,0 +1,163 @@
+-- From a problem and a measured material to a part that can be printed.
+local array = require "lamina.array"
+local design_report = require "lamina.design.report"
+local material = require "lamina.design.material"
+local options = require "lamina.options"
+local output = require "lamina.output"
+local robust = require "lamina.design.robust"
+local script = require "lamina.script"
+local topopt = require "lamina.topopt"
+
+local EXAMPLE = '{ size = { 60, 20 }, fix = { { at = "left" } }, loads = { ... } }'
+local SAMPLES, SAMPLE_BUDGET = { 200, 2000 }, 2e7 -- by default, as many as have so many elements
+local CHANGES = { "size", "element", "thickness", "volume", "radius", "force" }
+
+---@class lamina.design_options: lamina.topopt_options
+---@field problem string|table "mbb", "cantilever", a Lua file, or the options of `topopt.problem`
+---@field size? [integer, integer] in place of the problem's, like the next four
+---@field element? number
+---@field thickness? number
+---@field volume? number
+---@field radius? number
+---@field force? number on a built-in problem, N
+---@field material? string|table the result of `modulus infer`, or its file
+---@field print_direction? number of the beads, in degrees from x
+---@field k? number standard deviations of the compliance in the objective; 1 by default
+---@field robust? "sampling"|"perturbation" the first by default
+---@field samples? integer of the Monte Carlo run
+---@field seed? integer
+---@field out? string the folder for the result, the report and the part
+
+local RULES = {
+  problem = { "string|table", required = true },
+  size = { "counts" },
+  element = { "positive" },
+  thickness = { "positive" },
+  volume = { "fraction" },
+  radius = { "positive" },
+  force = { "positive" },
+  filter = { { "density", "sensitivity" }, "density" },
+  method = { { "oc", "mma" }, "oc" },
+  projection = { "nonnegative" },
+  iterations = { "count" },
+  material = { "string|table" },
+  print_direction = { "number", 0 },
+  k = { "nonnegative", 1 },
+  robust = { { "sampling", "perturbation" }, "sampling" },
+  samples = { "count" },
+  seed = { "integer", 1 },
+  out = { "string" },
+  quiet = { "boolean", false },
+}
+
+---Places are in mm, so a new size of a user's problem refines its domain, and keeps its shape.
+---@param own table
+---@param o lamina.design_options
+local function resize(own, o)
+  if not o.size or o.element then return end
+  local before = options.read({ size = own.size }, { size = { "counts", required = true } }).size
+  local ratio = o.size[1] / before[1]
+  if math.abs(o.size[2] - ratio * before[2]) > 1e-9 then
+    error(("option 'size' must keep the problem's shape, %d by %d"):format(before[1], before[2]), 0)
+  end
+  own.element, own.radius = (own.element or 1) / ratio, own.radius and own.radius * ratio
+end
+
+---@param o lamina.design_options
+---@return lamina.problem
+local function problem_of(o)
+  local changes, name = {}, o.problem
+  for _, key in ipairs(CHANGES) do
+    changes[key] = o[key]
+  end
+  local preset = type(name) == "string" and ({ mbb = topopt.mbb, cantilever = topopt.cantilever })[name:lower()]
+  if preset then return preset(changes) end
+  if type(name) == "string" and not name:find "[./]" then
+    error(("unknown problem '%s': give mbb, cantilever or a Lua file"):format(name), 0)
+  elseif o.force then
+    error("option 'force' is for mbb and cantilever; other problems state their loads", 0)
+  end
+  local own = options.join(type(name) == "string" and script.load(name, EXAMPLE) or name --[[@as table]])
+  resize(own, o)
+  return topopt.problem(options.join(own, changes))
+end
+
+---@param figures lamina.monte_carlo
+---@param compliance number at the mean moduli
+---@param design lamina.optimum
+---@return table
+local function describe(figures, compliance, design)
+  local named = options.join(figures --[[@as table]], { compliance = compliance, iterations = design.number, stopped = design.stopped })
+  named.compliances = nil
+  return named
+end
+
+---What the report shows of a run.
+---@class lamina.design_run
+---@field problem lamina.problem
+---@field plain lamina.optimum the design for the mean moduli
+---@field refined? lamina.optimum
+---@field chosen lamina.optimum
+---@field print? lamina.print
+---@field scatter? lamina.scatter
+---@field figures? lamina.monte_carlo[] of the first and of the chosen
+---@field outline lamina.outline
+
+---@param run lamina.design_run
+---@param loop table
+---@param o lamina.design_options|lamina.robust_options
+---@param result table
+local function make_robust(run, loop, o, result)
+  local scatter, at_mean = run.scatter --[[@as lamina.scatter]], loop.objective
+  local refined, better = robust(run.problem, scatter, run.plain, loop, o --[[@as lamina.robust_options]])
+  run.refined, run.chosen = refined, better and refined or run.plain
+  local count = o.samples or math.max(SAMPLES[1], math.min(math.floor(SAMPLE_BUDGET / #refined.x), SAMPLES[2]))
+  local how = { count = count, k = o.k, quiet = o.quiet }
+  run.figures = topopt.monte_carlo(scatter, { run.plain.stiffness, run.chosen.stiffness }, how)
+  result.compliance = better and at_mean(refined.stiffness) or run.plain.value
+  result.designs = {
+    deterministic = describe(run.figures[1], run.plain.value, run.plain),
+    robust = describe(run.figures[2], result.compliance, refined),
+  }
+  local last = run.figures[2]
+  result.monte_carlo = { mean = last.mean, std = last.std, mean_error = last.mean_error, std_error = last.std_error, samples = count }
+  result.k, result.improved, result.robust_method = o.k, better, o.robust
+end
+
+---@class lamina.design
+local design = {}
+
+---Optimises a part. With a material it minimises the mean of the compliance plus k standard
+---deviations, and reports that design beside the one for the mean moduli.
+---@param given lamina.design_options
+---@return table result as in result.json
+---@return string summary
+function design.run(given)
+  local o = options.read(given, RULES)
+  local problem, print = problem_of(o), o.material and material(o.material)
+  local inputs = { type(o.problem) == "string" and o.problem or nil }
+  inputs[#inputs + 1] = type(o.material) == "string" and o.material or nil
+  local folder = o.out and output.open(o.out, { inputs = inputs })
+  local scatter <close> = print and topopt.scatter(problem, options.join(print, { direction = o.print_direction, seed = o.seed }))
+  local loop = { filter = o.filter, method = o.method, projection = o.projection, iterations = o.iterations, quiet = o.quiet }
+  loop.objective = topopt.compliance(problem, scatter)
+  local plain = topopt.optimise(problem, loop)
+  local run = { problem = problem, plain = plain, chosen = plain, print = print, scatter = scatter }
+  local result = { compliance = plain.value, iterations = plain.number, stopped = plain.stopped, seed = o.seed }
+  result.monte_carlo = { mean = plain.value, std = 0 }
+  if scatter then make_robust(run, loop, o, result) end
+  run.outline = topopt.outline(problem, run.chosen.density)
+  result.size, result.volume = problem.size, run.chosen.density:mean()
+  result.part = { area = run.outline.area, pieces = run.outline.pieces, carries_loads = run.outline.carries }
+  if folder then
+    folder:write {
+      result = result,
+      report = design_report.page(run, result, o),
+      arrays = { density = problem:picture(run.chosen.density), history = array.from(plain.history.value) },
+      files = { ["part.svg"] = run.outline:svg(), ["part.stl"] = run.outline:stl() },
+    }
+  end
+  return result, design_report.summary(result)
+end
+
+return design
