@@ -23,6 +23,9 @@
 ---@field dic lamina.dic
 ---@field modulus lamina.modulus
 ---@field thermo lamina.thermo
+---@field topopt lamina.topopt
+---@field design lamina.design
+---@field cache lamina.cache
 local lamina = { version = "0.1.0" }
 
 local MODULES = {
@@ -47,6 +50,8 @@ local MODULES = {
   dic = true,
   modulus = true,
   thermo = true,
+  topopt = true,
+  design = true,
 }
 
 return setmetatable(lamina, {
