@@ -25,7 +25,6 @@
 ---@field thermo lamina.thermo
 ---@field topopt lamina.topopt
 ---@field design lamina.design
----@field cache lamina.cache
 local lamina = { version = "0.1.0" }
 
 local MODULES = {
