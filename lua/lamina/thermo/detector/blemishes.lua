@@ -8,6 +8,7 @@ local stats = require "lamina.stats"
 local MOTTLE, RASTER = { 5e-4, 0.02 }, { 1e-3, 0.02 } -- of the emissivity
 local BLURRED_SHARE = 0.15
 local SPREADING = 0.2 -- the standard deviation of its logarithm at the end
+local EDGE_HEAT = 0.06 -- the standard deviation of its share of the rise
 local FITTED_DIFFUSIVITY = 0.03 -- the doubt in it
 
 local blemishes = {}
@@ -51,19 +52,50 @@ local function surface(shape, stream)
   return pattern + raster(shape, stream) * stream:log_uniform(nil, table.unpack(RASTER))
 end
 
----Paint that absorbs unevenly leaves a pattern that fades, unlike that of the emissivity.
+---Mottle, roads, specks, or a web of ridges like a weave's.
+---@param shape integer[]
+---@param stream lamina.stream
+---@param kind number from 0 to 1
+---@param grain number px
+---@return lamina.array
+local function texture(shape, stream, kind, grain)
+  if kind < 0.15 then return raster(shape, stream) end
+  local pattern = mottle(shape, stream, grain)
+  if kind < 0.35 then return pattern end
+  local function ridges(of) return (of:abs() * -(1 + 0.7 * grain)):exp() end
+  pattern = kind < 0.5 and (0.6 * pattern):exp() or ridges(pattern) + ridges(mottle(shape, stream, grain))
+  return (pattern - pattern:mean()) / (stream:uniform() < 0.7 and pattern:std() or -pattern:std())
+end
+
+---Paint that absorbs unevenly leaves patterns that fade, unlike that of the emissivity.
 ---@param s lamina.inspection_scene
 ---@param shape integer[]
 ---@param stream lamina.stream
 ---@return lamina.array [bin, row, col]
 local function fading(s, shape, stream)
-  local seen_lit = s.mode == "reflection"
-  local time = array.from(s.edges):slice { 2, -1 } / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
-  local course = ((1 + time[1]) / (1 + time)) ^ stream:uniform(nil, 0.5, 5)
-  local pattern = stream:uniform() < 0.3 and raster(shape, stream)
-    or mottle(shape, stream, stream:log_uniform(nil, 0.4, 3))
-  local strength = stream:log_uniform(nil, 1e-3, seen_lit and 0.4 or 0.01)
-  return (course * strength):reshape({ -1, 1, 1 }):astype "f32" * pattern
+  local kind, grain, sum = stream:uniform(), stream:log_uniform(nil, 0.5, 5), 0
+  local strength = stream:log_uniform(nil, 1e-3, s.mode == "reflection" and 0.12 or 0.005)
+  for _ = 1, 2 do
+    local time = array.from(s.edges):slice { 2, -1 } / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
+    local course = ((1 + time[1]) / (1 + time)) ^ stream:uniform(nil, 1, 5)
+    sum = sum + (course * strength):reshape({ -1, 1, 1 }):astype "f32" * texture(shape, stream, kind, grain)
+  end
+  return sum --[[@as lamina.array]]
+end
+
+---Light that falls on a plate's edge, or a holder that touches it, spreads in from that side.
+---@param s lamina.inspection_scene
+---@param shape integer[]
+---@param stream lamina.stream
+---@return lamina.array [bin, row, col]
+local function edge_heat(s, shape, stream)
+  local axis = stream:integers(nil, 1, 2)
+  local time = array.from(s.edges):slice({ 2, -1 }):reshape { -1, 1 }
+  local reach = (1 + 4e6 * s.conductivity[3 - axis] / s.capacity / s.pixel ^ 2 * time):sqrt()
+  local course = (time / time:max()) ^ stream:uniform(nil, -0.4, 0.5)
+  local band = (-array.range(0.5, shape[axis]) * stream:uniform(nil, 1, 4) / reach):exp() * course / course:max()
+  band = (band + band:flip(2) * stream:uniform()) * stream:normal(nil, 0, EDGE_HEAT)
+  return band:reshape(axis == 1 and { #band, -1, 1 } or { #band, 1, -1 }):astype "f32"
 end
 
 ---What is wrong with the sensor besides its noise: stripes, offsets that the first frames did not
@@ -109,9 +141,10 @@ function blemishes.film(s, plate, stream, level)
   level = level or s.noise * scene.SPREAD.noise ^ stream:uniform(nil, -1, 1)
   local noise = channels.noise_gains(s) * level
   bins = bins * (1 + surface(frame, stream))
-  if stream:uniform() < (s.mode == "reflection" and 0.5 or 0.15) then
+  if stream:uniform() < (s.mode == "reflection" and 0.7 or 0.15) then
     bins = bins * (1 + fading(s, frame, stream))
   end
+  if stream:uniform() < 0.25 then bins = bins * (1 + edge_heat(s, frame, stream)) end
   if stream:uniform() < BLURRED_SHARE then
     bins = image.gaussian(bins, { sigma = stream:uniform(nil, 0.3, 1) })
   end

@@ -9,7 +9,7 @@ local LATE = 0.3 -- the share of the time after which a bin counts as late
 local MIDDLE = 8 -- the bin from which the sound curve is past its first moments
 local FINE, COARSE = 2.5, 9 -- px over which the two backgrounds are taken
 local LEAST_SCALE, PLAIN_SCALE = 6e-4, 0.03 -- contrasts at which their compression sets in
-local CLUTTER = 0.004 -- the roughness, beyond the noise's, at which a bin is faded by half
+local CLUTTER = 4 -- times its own size, since it has taller peaks than noise
 local UNLIT = 0.15 -- of the usual rise
 local SAMPLED = 40 -- pixels along each side, for a quantile
 
@@ -80,9 +80,12 @@ function channels.of(s, bins, known)
   local unit = math.max(sound:slice({ MIDDLE, -1 }):max(), 1e-3)
   contrast = (contrast - sound) / unit
   local fine = image.remove_background(contrast, { sigma = FINE })
-  -- The first moments after a flash show the paint, and not what lies under it.
-  local fade = 1 / (1 + (2.5 * quantile(fine:abs(), 0.2) / (CLUTTER + 3 * known.noise * gains)) ^ 2)
-  local scale = fade / (LEAST_SCALE + s.noise * gains)
+  local scale, fade = 1 / (LEAST_SCALE + s.noise * gains), array.ones({ #bins, 1, 1 }, "f32")
+  if s.mode == "reflection" then
+    -- The first moments show the paint and the weave, and such clutter counts as noise.
+    local clutter = (4 * quantile(fine:abs(), 0.2) - 1.5 * known.noise * gains / unit):maximum(0)
+    scale, fade = 1 / (1 / scale + CLUTTER * clutter), 1 / (1 + CLUTTER * clutter / PLAIN_SCALE) ^ 2
+  end
   local every_other = { 1, -1, 2 }
   local coarse = image.remove_background(contrast, { sigma = COARSE }) * (scale / 2)
   fine = fine * scale
