@@ -31,17 +31,29 @@ describe("the half MBB beam", function()
     not SANITIZED and { { 150, 50 }, "sensitivity", 219.52 } or nil,
     not SANITIZED and { { 150, 50 }, "density", 235.73 } or nil,
   } do
-    it(("has the published compliance at %d x %d with the %s filter"):format(case[1][1], case[1][2], case[2]), function()
-      local best = topopt.optimise(topopt.mbb { size = case[1] }, { filter = case[2], quiet = true })
-      assert.near(1, best.value / case[3], 1e-3)
-      assert.equal("settled", best.stopped)
-    end)
+    it(
+      ("has the published compliance at %d x %d with the %s filter"):format(
+        case[1][1],
+        case[1][2],
+        case[2]
+      ),
+      function()
+        local best =
+          topopt.optimise(topopt.mbb { size = case[1] }, { filter = case[2], quiet = true })
+        assert.near(1, best.value / case[3], 1e-3)
+        assert.equal("settled", best.stopped)
+      end
+    )
   end
 
   it("is as stiff by moving asymptotes, and stiffer and sharper with a projection", function()
     local beam = topopt.mbb { size = { 36, 12 }, radius = 2 }
     local plain = topopt.optimise(beam, { quiet = true })
-    assert.near(1, topopt.optimise(beam, { method = "mma", quiet = true }).value / plain.value, 0.02)
+    assert.near(
+      1,
+      topopt.optimise(beam, { method = "mma", quiet = true }).value / plain.value,
+      0.02
+    )
     for _, method in ipairs { "oc", "mma" } do
       local sharp = topopt.optimise(beam, { projection = 16, method = method, quiet = true })
       assert.near(0.5, sharp.density:mean(), 2e-3)
@@ -63,7 +75,11 @@ describe("the gradient", function()
       local ahead, behind = model:forward(x + step), model:forward(x - step)
       local change = objective(behind.stiffness) - objective(ahead.stiffness)
       assert.near(1, 2 * gain:matmul(step) / change, 2e-3)
-      assert.near(1, 2 * model:back(state, 1):matmul(step) / (ahead.density - behind.density):sum(), 1e-3)
+      assert.near(
+        1,
+        2 * model:back(state, 1):matmul(step) / (ahead.density - behind.density):sum(),
+        1e-3
+      )
     end
   end
 
@@ -94,7 +110,11 @@ describe("the scatter of a bar", function()
   end
   local function pulled(problem, material, count)
     local scatter <close> = topopt.scatter(problem, material)
-    return topopt.monte_carlo(scatter, { array.ones(#problem.low) }, { count = count, quiet = true })[1]
+    return topopt.monte_carlo(
+      scatter,
+      { array.ones(#problem.low) },
+      { count = count, quiet = true }
+    )[1]
   end
 
   it("is none for even layers, whose compliance has a closed form in each direction", function()
@@ -109,7 +129,8 @@ describe("the scatter of a bar", function()
   if not SANITIZED then
     it("is about the same with its layers homogenised as with each one resolved", function()
       local material = { bulk = { 2000, 1400 }, fusion = { 600, 400 }, length = 1 }
-      local fine, coarse = pulled(bar(0.13, { 48, 96 }), material, 200), pulled(bar(1.04, { 6, 12 }), material, 800)
+      local fine, coarse =
+        pulled(bar(0.13, { 48, 96 }), material, 200), pulled(bar(1.04, { 6, 12 }), material, 800)
       assert.near(1, coarse.mean / fine.mean, 0.05)
       assert.near(1, coarse.std / fine.std, 0.2)
     end)
@@ -122,7 +143,8 @@ describe("lamina design", function()
     local open, volume = {}, 0
     assert.equal(84 + 50 * string.unpack("<I4", bytes, 81), #bytes)
     for at = 85, #bytes, 50 do
-      local corners = { bytes:sub(at + 12, at + 23), bytes:sub(at + 24, at + 35), bytes:sub(at + 36, at + 47) }
+      local corners =
+        { bytes:sub(at + 12, at + 23), bytes:sub(at + 24, at + 35), bytes:sub(at + 36, at + 47) }
       for i = 1, 3 do
         local edge, back = corners[i] .. corners[i % 3 + 1], corners[i % 3 + 1] .. corners[i]
         if open[edge] or edge == back then error "an edge is used twice in one direction" end
@@ -137,7 +159,8 @@ describe("lamina design", function()
 
   it("keeps the passive regions, and writes a watertight part of the right volume", function()
     local scratch <close> = shell.scratch()
-    local result = lamina.design.run { problem = bracket { thickness = 3 }, out = scratch.dir, quiet = true }
+    local result =
+      lamina.design.run { problem = bracket { thickness = 3 }, out = scratch.dir, quiet = true }
     local density = array.load(scratch:path "density.npy")
     assert.same({ 1, 0 }, { density:get(5, 16), density:get(5, 6) })
     assert.near(0.5, density:mean(), 1e-3)
@@ -149,13 +172,23 @@ describe("lamina design", function()
   it("makes a robust design that is no worse on fresh parts, and refuses a bad material", function()
     local scratch <close> = shell.scratch()
     local estimate = {}
-    for key, value in pairs { bulk_mean = 2000, bulk_std = 2000, fusion_mean = 600, fusion_std = 600, length = 3 } do
+    for key, value in pairs {
+      bulk_mean = 2000,
+      bulk_std = 2000,
+      fusion_mean = 600,
+      fusion_std = 600,
+      length = 3,
+    } do
       estimate[key] = { value = value }
     end
     scratch:write("good.json", json.encode { fits_model = true, estimate = estimate })
     scratch:write("bad.json", json.encode { fits_model = false, estimate = estimate })
-    local command = "lamina design cantilever --size 24x12 --k 3 --samples 500 --out out --material "
-    assert.matches("more compliant on average", scratch:check(command .. "good.json" .. (SANITIZED and " --iterations 3" or "")))
+    local command =
+      "lamina design cantilever --size 24x12 --k 3 --samples 500 --out out --material "
+    assert.matches(
+      "more compliant on average",
+      scratch:check(command .. "good.json" .. (SANITIZED and " --iterations 3" or ""))
+    )
     local result = json.decode(scratch:read "out/result.json")
     assert.is_true(result.designs.robust.objective <= result.designs.deterministic.objective)
     assert.is_true(result.monte_carlo.mean > 1.25 * result.compliance)
@@ -165,12 +198,14 @@ describe("lamina design", function()
   it("says why it stopped, and names what is wrong with a problem", function()
     local _, summary = lamina.design.run { problem = "mbb", iterations = 3, quiet = true }
     assert.matches("stopped at the cap of 3 iterations", summary)
-    local function run(changes) return lamina.design.run { problem = bracket(changes), quiet = true } end
+    local function run(changes)
+      return lamina.design.run { problem = bracket(changes), quiet = true }
+    end
     support.assert_refusals {
       { "there is no load", run, { cases = {} } },
       { "the supports take all of it", run, { cases = { { { at = "left", force = { 1, 0 } } } } } },
-      { "free to move in x", run, { fix = {} } },
-      { "rotate", run, { fix = { { at = { x = 0, y = 0 } } } } },
+      { "free to move along x", run, { fix = {} } },
+      { "too few supports", run, { fix = { { at = { x = 0, y = 0 } } } } },
       { "reaches no neighbour", run, { radius = 1 } },
       { "volume of 0.99 is ruled out", run, { volume = 0.99 } },
       { "support 1 holds no node of the 16 x 10 mm", run, { fix = { { at = { x = 40 } } } } },

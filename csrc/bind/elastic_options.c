@@ -1,5 +1,6 @@
 #include "bind/elastic_options.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "bind/mesh.h"
@@ -169,10 +170,27 @@ void laml_read_supports(lua_State *L, lam_elastic *problem) {
   laml_for_each_edge(L, 1, "move", problem->mesh, move_edge, problem);
 }
 
+/* Adds the forces on top of the stack. */
+static void load_nodes(lua_State *L, const target *to) {
+  const lam_array *forces = laml_to_contiguous(L, lua_gettop(L), LAM_F64);
+  int32_t nodes = to->problem->mesh->nodes;
+  if (forces->rank != 2 || forces->shape[0] != nodes || forces->shape[1] != 2)
+    laml_raise(L, "nodal forces must have the shape %d x 2, got %s", nodes,
+               lam_array_shape_text(forces).text);
+  for (int32_t dof = 0; dof < 2 * nodes; dof++) {
+    double force = ((const double *)forces->data)[dof];
+    if (!isfinite(force)) laml_raise(L, "the force on node %d is not finite", dof / 2 + 1);
+    to->load[dof] += force;
+  }
+}
+
 void laml_read_loads(lua_State *L, int arg, lam_elastic *problem, double *load) {
   target to = {problem, load};
   luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
-  laml_for_each_edge(L, arg, "load", problem->mesh, load_edge, &to);
+  bool nodal = laml_push_option(L, arg, "load") == LUA_TUSERDATA;
+  if (nodal) load_nodes(L, &to);
+  lua_pop(L, 1);
+  if (!nodal) laml_for_each_edge(L, arg, "load", problem->mesh, load_edge, &to);
   laml_for_each_edge(L, arg, "traction", problem->mesh, pull_edge, &to);
   laml_for_each_edge(L, arg, "pressure", problem->mesh, press_edge, &to);
   read_body(L, arg, &to);

@@ -81,6 +81,17 @@ static int elastic_solve(lua_State *L) {
   return 1;
 }
 
+static int elastic_matrix(lua_State *L) {
+  const lam_system *system = &((lam_elastic *)laml_check_object(L, 1, &elastic_type))->system;
+  lua_Integer element = luaL_checkinteger(L, 2);
+  if (element < 1 || element > system->elements)
+    laml_raise(L, "element must be in 1..%d, got %lld", system->elements, element);
+  const lam_array *out = laml_new_array(L, LAM_F64, 2, LAML_SHAPE(system->width, system->width));
+  memcpy(out->data, lam_system_matrix(system, system->kind[element - 1]),
+         (size_t)lam_array_count(out) * sizeof(double));
+  return 1;
+}
+
 static void elastic_describe(lua_State *L, const void *object) {
   const lam_elastic *problem = object;
   int32_t unknowns = 0;
@@ -94,7 +105,8 @@ static void elastic_release(void *problem) {
   lam_elastic_free(problem);
 }
 
-static const luaL_Reg elastic_methods[] = {{"solve", elastic_solve}, {NULL, NULL}};
+static const luaL_Reg elastic_methods[] = {
+    {"solve", elastic_solve}, {"matrix", elastic_matrix}, {NULL, NULL}};
 
 static const laml_type elastic_type = {"lamina.elastic", elastic_release, elastic_describe,
                                        elastic_methods};

@@ -37,7 +37,9 @@ static void add_facet(writer *w, point a, point b, point c) {
   w->facets++;
 }
 
-static point raised(const writer *w, point p) { return (point){p.x, p.y, (float)w->prism->thickness}; }
+static point raised(const writer *w, point p) {
+  return (point){p.x, p.y, (float)w->prism->thickness};
+}
 
 static double excess(const lam_prism *p, node n) {
   return p->values[n.row * p->columns + n.column] - p->level;

@@ -70,14 +70,16 @@ local function problem_of(o)
   for _, key in ipairs(CHANGES) do
     changes[key] = o[key]
   end
-  local preset = type(name) == "string" and ({ mbb = topopt.mbb, cantilever = topopt.cantilever })[name:lower()]
+  local preset = type(name) == "string"
+    and ({ mbb = topopt.mbb, cantilever = topopt.cantilever })[name:lower()]
   if preset then return preset(changes) end
   if type(name) == "string" and not name:find "[./]" then
     error(("unknown problem '%s': give mbb, cantilever or a Lua file"):format(name), 0)
   elseif o.force then
     error("option 'force' is for mbb and cantilever; other problems state their loads", 0)
   end
-  local own = options.join(type(name) == "string" and script.load(name, EXAMPLE) or name --[[@as table]])
+  local own =
+    options.join(type(name) == "string" and script.load(name, EXAMPLE) or name --[[@as table]])
   resize(own, o)
   return topopt.problem(options.join(own, changes))
 end
@@ -87,7 +89,10 @@ end
 ---@param design lamina.optimum
 ---@return table
 local function describe(figures, compliance, design)
-  local named = options.join(figures --[[@as table]], { compliance = compliance, iterations = design.number, stopped = design.stopped })
+  local named = options.join(
+    figures --[[@as table]],
+    { compliance = compliance, iterations = design.number, stopped = design.stopped }
+  )
   named.compliances = nil
   return named
 end
@@ -108,10 +113,14 @@ end
 ---@param o lamina.design_options|lamina.robust_options
 ---@param result table
 local function make_robust(run, loop, o, result)
-  local scatter, at_mean = run.scatter --[[@as lamina.scatter]], loop.objective
-  local refined, better = robust(run.problem, scatter, run.plain, loop, o --[[@as lamina.robust_options]])
+  local scatter, at_mean =
+    run.scatter, --[[@as lamina.scatter]]
+    loop.objective
+  local refined, better =
+    robust(run.problem, scatter, run.plain, loop, o --[[@as lamina.robust_options]])
   run.refined, run.chosen = refined, better and refined or run.plain
-  local count = o.samples or math.max(SAMPLES[1], math.min(math.floor(SAMPLE_BUDGET / #refined.x), SAMPLES[2]))
+  local count = o.samples
+    or math.max(SAMPLES[1], math.min(math.floor(SAMPLE_BUDGET / #refined.x), SAMPLES[2]))
   local how = { count = count, k = o.k, quiet = o.quiet }
   run.figures = topopt.monte_carlo(scatter, { run.plain.stiffness, run.chosen.stiffness }, how)
   result.compliance = better and at_mean(refined.stiffness) or run.plain.value
@@ -120,7 +129,13 @@ local function make_robust(run, loop, o, result)
     robust = describe(run.figures[2], result.compliance, refined),
   }
   local last = run.figures[2]
-  result.monte_carlo = { mean = last.mean, std = last.std, mean_error = last.mean_error, std_error = last.std_error, samples = count }
+  result.monte_carlo = {
+    mean = last.mean,
+    std = last.std,
+    mean_error = last.mean_error,
+    std_error = last.std_error,
+    samples = count,
+  }
   result.k, result.improved, result.robust_method = o.k, better, o.robust
 end
 
@@ -138,22 +153,37 @@ function design.run(given)
   local inputs = { type(o.problem) == "string" and o.problem or nil }
   inputs[#inputs + 1] = type(o.material) == "string" and o.material or nil
   local folder = o.out and output.open(o.out, { inputs = inputs })
-  local scatter <close> = print and topopt.scatter(problem, options.join(print, { direction = o.print_direction, seed = o.seed }))
-  local loop = { filter = o.filter, method = o.method, projection = o.projection, iterations = o.iterations, quiet = o.quiet }
+  local scatter <close> = print
+    and topopt.scatter(
+      problem,
+      options.join(print, { direction = o.print_direction, seed = o.seed })
+    )
+  local loop = {
+    filter = o.filter,
+    method = o.method,
+    projection = o.projection,
+    iterations = o.iterations,
+    quiet = o.quiet,
+  }
   loop.objective = topopt.compliance(problem, scatter)
   local plain = topopt.optimise(problem, loop)
   local run = { problem = problem, plain = plain, chosen = plain, print = print, scatter = scatter }
-  local result = { compliance = plain.value, iterations = plain.number, stopped = plain.stopped, seed = o.seed }
+  local result =
+    { compliance = plain.value, iterations = plain.number, stopped = plain.stopped, seed = o.seed }
   result.monte_carlo = { mean = plain.value, std = 0 }
   if scatter then make_robust(run, loop, o, result) end
   run.outline = topopt.outline(problem, run.chosen.density)
   result.size, result.volume = problem.size, run.chosen.density:mean()
-  result.part = { area = run.outline.area, pieces = run.outline.pieces, carries_loads = run.outline.carries }
+  result.part =
+    { area = run.outline.area, pieces = run.outline.pieces, carries_loads = run.outline.carries }
   if folder then
     folder:write {
       result = result,
       report = design_report.page(run, result, o),
-      arrays = { density = problem:picture(run.chosen.density), history = array.from(plain.history.value) },
+      arrays = {
+        density = problem:picture(run.chosen.density),
+        history = array.from(plain.history.value),
+      },
       files = { ["part.svg"] = run.outline:svg(), ["part.stl"] = run.outline:stl() },
     }
   end

@@ -23,12 +23,23 @@ local function stop(result) return STOPS[result.stopped]:format(result.iteration
 local function findings(result)
   local plain, robust = result.designs.deterministic, result.designs.robust
   local excess, gain = plain.mean / plain.compliance - 1, -robust.change / plain.objective
-  local correction = ("Printed parts are %.0f%% more compliant on average than the mean moduli predict."):format(100 * excess)
+  local correction = ("Printed parts are %.0f%% more compliant on average than the mean moduli \z
+    predict."):format(
+    100 * excess
+  )
   if not result.improved then
-    return { correction .. " That correction is the gain here: no design was found that is clearly more robust." }
+    return {
+      correction
+        .. " That correction is the gain here: no design was found that is clearly more robust.",
+    }
   end
-  local redesign = ("The robust design lowers mean + %g std by %.2f ± %.2f%%, and changes the std by %+.1f%%."):format(
-    result.k, 100 * gain, 100 * robust.change_error / plain.objective, 100 * (robust.std / plain.std - 1))
+  local redesign = ("The robust design lowers mean + %g std by %.2f ± %.2f%%, and changes the std \z
+    by %+.1f%%."):format(
+    result.k,
+    100 * gain,
+    100 * robust.change_error / plain.objective,
+    100 * (robust.std / plain.std - 1)
+  )
   if excess <= gain then return { redesign, correction } end
   return { correction .. " That correction is the main gain.", redesign }
 end
@@ -38,8 +49,14 @@ end
 local function warnings(result)
   local part = result.part
   if part.carries_loads and part.pieces == 1 then return {} end
-  local fault = part.carries_loads and ("is in %d pieces"):format(part.pieces) or "does not reach every load"
-  return { ("The outline %s, because too much of the design is grey. Run longer, or with a finer grid, a smaller radius or a projection."):format(fault) }
+  local fault = part.carries_loads and ("is in %d pieces"):format(part.pieces)
+    or "does not reach every load"
+  return {
+    ("The outline %s, because too much of the design is grey. Run longer, or with a finer grid, a \z
+      smaller radius or a projection."):format(
+      fault
+    ),
+  }
 end
 
 ---@param result table
@@ -48,7 +65,11 @@ function design_report.summary(result)
   local lines = { ("Compliance %s N mm; %s."):format(number(result.compliance, 6), stop(result)) }
   if result.designs then
     local m = result.monte_carlo
-    lines[2] = ("As printed: %s ± %s N mm, from %d simulated parts."):format(number(m.mean), number(m.std, 3), m.samples)
+    lines[2] = ("As printed: %s ± %s N mm, from %d simulated parts."):format(
+      number(m.mean),
+      number(m.std, 3),
+      m.samples
+    )
     table.move(findings(result), 1, 2, 3, lines)
   end
   table.move(warnings(result), 1, 1, #lines + 1, lines)
@@ -62,8 +83,18 @@ end
 local function domain(problem, title)
   local size = (array.from(problem.size) * problem.element):totable()
   local margin = 0.04 * math.max(table.unpack(size))
-  local function axis(label, length) return { label = label, unit = "mm", range = { -margin, length + margin } } end
-  return plot.figure { title = title, x = axis("x", size[1]), y = axis("y", size[2]), aspect = "equal", width = 760, legend = "above" }, size
+  local function axis(label, length)
+    return { label = label, unit = "mm", range = { -margin, length + margin } }
+  end
+  return plot.figure {
+    title = title,
+    x = axis("x", size[1]),
+    y = axis("y", size[2]),
+    aspect = "equal",
+    width = 760,
+    legend = "above",
+  },
+    size
 end
 
 ---@param problem lamina.problem
@@ -73,7 +104,8 @@ end
 ---@return lamina.figure
 local function element_map(problem, title, values, look)
   local figure, size = domain(problem, title)
-  look.values, look.x, look.y, look.origin = problem:picture(values):flip(1), { 0, size[1] }, { 0, size[2] }, "lower"
+  look.values, look.x, look.y, look.origin =
+    problem:picture(values):flip(1), { 0, size[1] }, { 0, size[2] }, "lower"
   return figure:heatmap(look)
 end
 
@@ -85,9 +117,18 @@ local function part_figure(run)
   local figure = element_map(problem, "The design", run.chosen.density, look)
   for i, polygon in ipairs(run.outline.polygons) do
     local closed = array.concat { polygon, polygon:slice { 1, 1 } }
-    figure:line { x = closed:slice({}, 1), y = closed:slice({}, 2), colour = "sky", width = 1, label = i == 1 and "Outline" or nil }
+    figure:line {
+      x = closed:slice({}, 1),
+      y = closed:slice({}, 2),
+      colour = "sky",
+      width = 1,
+      label = i == 1 and "Outline" or nil,
+    }
   end
-  for _, mark in ipairs { { "Supports", problem.fixed:max(2), "green" }, { "Loads", problem.forces:abs():sum(3):sum(1), "red" } } do
+  for _, mark in ipairs {
+    { "Supports", problem.fixed:max(2), "green" },
+    { "Loads", problem.forces:abs():sum(3):sum(1), "red" },
+  } do
     local node, across = mark[2]:find() - 1, problem.size[1] + 1
     local x, y = node % across * problem.element, (node / across):floor() * problem.element
     figure:scatter { x = x, y = y, label = mark[1], colour = mark[3], size = 6 }
@@ -98,12 +139,26 @@ end
 ---@param run lamina.design_run
 ---@return lamina.figure[]
 local function histories(run)
-  local value = plot.figure { title = "For the mean moduli", x = "Iteration", y = { label = "Compliance", unit = "N mm", log = true } }
-  local change = plot.figure { title = "Largest change of a density", x = "Iteration", y = { label = "Change", log = true } }
+  local value = plot.figure {
+    title = "For the mean moduli",
+    x = "Iteration",
+    y = { label = "Compliance", unit = "N mm", log = true },
+  }
+  local change = plot.figure {
+    title = "Largest change of a density",
+    x = "Iteration",
+    y = { label = "Change", log = true },
+  }
   return {
     value:line { y = run.plain.history.value },
     change:line { y = run.plain.history.change },
-    run.refined and plot.figure({ title = "Robust refinement", x = "Iteration", y = { label = "Mean + k std, estimated", unit = "N mm" } }):line { y = run.refined.history.value } or nil,
+    run.refined and plot
+      .figure({
+        title = "Robust refinement",
+        x = "Iteration",
+        y = { label = "Mean + k std, estimated", unit = "N mm" },
+      })
+      :line { y = run.refined.history.value } or nil,
     columns = 2,
     caption = "The course of the optimisation.",
   }
@@ -113,25 +168,46 @@ end
 ---@param run lamina.design_run
 ---@param result table
 local function monte_carlo(page, run, result)
-  local rows, figure = {}, plot.figure { x = { label = "Compliance", unit = "N mm" }, y = "Parts", width = 640 }
+  local rows, figure =
+    {}, plot.figure { x = { label = "Compliance", unit = "N mm" }, y = "Parts", width = 640 }
   local range = stats.quantile(run.figures[1].compliances, { 0, 0.998 }):totable()
-  range = { math.min(range[1], 0.98 * result.compliance), math.max(range[2], 1.02 * result.compliance) }
+  range =
+    { math.min(range[1], 0.98 * result.compliance), math.max(range[2], 1.02 * result.compliance) }
   for i, name in ipairs { "Deterministic", "Robust" } do
     local d = result.designs[name:lower()]
-    local function within(key) return ("%s ± %s"):format(number(d[key]), number(d[key .. "_error"], 2)) end
+    local function within(key)
+      return ("%s ± %s"):format(number(d[key]), number(d[key .. "_error"], 2))
+    end
     rows[i] = { name, number(d.compliance), within "mean", within "std", within "objective" }
-    figure:histogram { values = run.figures[i].compliances, bins = 50, range = range, label = name, style = i == 2 and "step" or "bars" }
+    figure:histogram {
+      values = run.figures[i].compliances,
+      bins = 50,
+      range = range,
+      label = name,
+      style = i == 2 and "step" or "bars",
+    }
   end
   page:section "As printed"
   page:table {
-    caption = ("Compliance in N mm of %d simulated parts that the optimiser has not seen, with sampling \z
-      errors. Both designs are tried on the same parts, so their difference is known more closely."):format(result.monte_carlo.samples),
+    caption = ("Compliance in N mm of %d simulated parts that the optimiser has not seen, with \z
+      sampling errors. Both designs are tried on the same parts, so their difference is known \z
+      more closely."):format(
+      result.monte_carlo.samples
+    ),
     columns = { "Design", "At the mean moduli", "Mean", "Std", ("Mean + %g std"):format(result.k) },
     rows = rows,
   }
-  page:figure { figure:rule { x = run.plain.value, label = "At the mean moduli", colour = "black" }, caption = "Compliance of the simulated parts." }
+  page:figure {
+    figure:rule { x = run.plain.value, label = "At the mean moduli", colour = "black" },
+    caption = "Compliance of the simulated parts.",
+  }
   if not result.improved then return end
-  local moved = element_map(run.problem, "Robust less deterministic", run.chosen.density - run.plain.density, { colours = "diverging", label = "Density" })
+  local moved = element_map(
+    run.problem,
+    "Robust less deterministic",
+    run.chosen.density - run.plain.density,
+    { colours = "diverging", label = "Density" }
+  )
   page:figure { moved, caption = "Where the robust design moves material." }
 end
 
@@ -147,12 +223,19 @@ local function facts(run, o)
     { "Filter", ("%s, radius %g"):format(o.filter, p.radius) },
     { "Update", o.method == "mma" and "moving asymptotes" or "optimality criteria" },
   }
-  if not (m and scatter) then return table.move({ { "Modulus", p.modulus .. " MPa" } }, 1, 1, #list + 1, list) end
+  if not (m and scatter) then
+    return table.move({ { "Modulus", p.modulus .. " MPa" } }, 1, 1, #list + 1, list)
+  end
   local more = {
     { "Bulk", ("%s ± %s MPa"):format(number(m.bulk[1], 3), number(m.bulk[2], 3)) },
     { "Fusion", ("%s ± %s MPa"):format(number(m.fusion[1], 3), number(m.fusion[2], 3)) },
     { "Beads", ("%g° from x"):format(o.print_direction) },
-    { "Layers", scatter.homogenised and ("homogenised; %.0f%% of scatter remains in an element"):format(100 * scatter.log_stds[1]) or "resolved" },
+    {
+      "Layers",
+      scatter.homogenised and ("homogenised; %.0f%% of scatter remains in an element"):format(
+        100 * scatter.log_stds[1]
+      ) or "resolved",
+    },
   }
   return table.move(more, 1, #more, #list + 1, list)
 end
@@ -168,17 +251,29 @@ function design_report.page(run, result, o)
   table.move(warnings(result), 1, 1, #reasons + 1, reasons)
   page:answer {
     status = doubtful and "warning" or "good",
-    headline = result.designs and ("Printed, the part has a compliance of %s ± %s N mm"):format(number(m.mean, 3), number(m.std, 2))
-      or ("The design has a compliance of %s N mm"):format(number(result.compliance, 5)),
-    text = ("The optimisation is done: %s. The part is in part.stl and part.svg."):format(stop(result)),
+    headline = result.designs and ("Printed, the part has a compliance of %s ± %s N mm"):format(
+      number(m.mean, 3),
+      number(m.std, 2)
+    ) or ("The design has a compliance of %s N mm"):format(number(result.compliance, 5)),
+    text = ("The optimisation is done: %s. The part is in part.stl and part.svg."):format(
+      stop(result)
+    ),
     reasons = reasons,
     figures = {
-      { label = result.designs and "At the mean moduli" or "Compliance", value = number(result.compliance), unit = "N mm" },
+      {
+        label = result.designs and "At the mean moduli" or "Compliance",
+        value = number(result.compliance),
+        unit = "N mm",
+      },
       { label = "Volume", value = number(100 * result.volume, 3), unit = "%" },
       { label = "Area of the part", value = number(result.part.area), unit = "mm²" },
     },
   }
-  page:figure { part_figure(run), caption = "The outline holds the design's volume. The compliances are those of the densities, grey ones included." }
+  page:figure {
+    part_figure(run),
+    caption = "The outline holds the design's volume. The compliances are those of the densities, \z
+      grey ones included.",
+  }
   if result.designs then monte_carlo(page, run, result) end
   page:section "The optimisation"
   page:facts(facts(run, o))

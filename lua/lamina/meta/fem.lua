@@ -27,7 +27,7 @@ local fem = {}
 ---@alias lamina.vector_density { x?: lamina.density, y?: lamina.density }|function
 
 ---@class lamina.load_case
----@field load? table<lamina.edge, { x?: number, y?: number }> the total force in N, spread evenly
+---@field load? table<lamina.edge, { x?: number, y?: number }>|lamina.array N, in all or [node, 2]
 ---@field traction? table<lamina.edge, lamina.vector_density> MPa
 ---@field pressure? table<lamina.edge, lamina.density> MPa, pushing inwards
 ---@field body? lamina.vector_density|table<string, lamina.vector_density> N/mm³, or that by region
@@ -66,6 +66,11 @@ function fem.elastic(options) end
 ---@param options? { precision?: "f32"|"f64" }
 ---@return lamina.solution|lamina.solution[]
 function Elastic:solve(moduli, options) end
+
+---An element's stiffness matrix in N/mm for a modulus of 1, by x and y of each of its nodes.
+---@param element integer
+---@return lamina.array
+function Elastic:matrix(element) end
 
 ---Releases the solver and its working memory. Its solutions stay usable.
 function Elastic:close() end

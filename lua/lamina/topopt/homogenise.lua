@@ -39,20 +39,32 @@ return function(m, side)
   local pitch = m.layers[1] + m.layers[2]
   local pairs_count = math.max(PAIRS[1], math.min(math.floor(side / pitch + 0.5), PAIRS[2]))
   local square = pairs_count * pitch
-  local o = refinement.plate(m.layers, square, pairs_count, math.max(math.min(m.length / 3, pitch / 2), square / 100))
+  local o = refinement.plate(
+    m.layers,
+    square,
+    pairs_count,
+    math.max(math.min(m.length / 3, pitch / 2), square / 100)
+  )
   o.clamped = false
   local model <close> = plate.new(o)
   local batch = model:solve { bulk = m.bulk, fusion = m.fusion, length = m.length, count = SQUARES }
   local logs = array.stack({ pull_along(model, batch.moduli), batch.stress / plate.STRAIN }):log()
   -- The squares' own mean logarithm is known to miss the true one, and the miss is taken out.
-  local drawn, share, expected = batch.moduli:log():mean(), o.refine[2] / (o.refine[1] + o.refine[2]), 0
+  local drawn, share, expected =
+    batch.moduli:log():mean(), o.refine[2] / (o.refine[1] + o.refine[2]), 0
   for phase, weight in pairs { [m.bulk] = 1 - share, [m.fusion] = share } do
-    expected = expected + weight * (math.log(phase[1]) - math.log(1 + (phase[2] / phase[1]) ^ 2) / 2)
+    expected = expected
+      + weight * (math.log(phase[1]) - math.log(1 + (phase[2] / phase[1]) ^ 2) / 2)
   end
   local along, across = table.unpack((logs:mean(2) + (expected - drawn)):exp():totable())
   local even = laminate.moduli(m.bulk[1], m.fusion[1], m.layers[2] / pitch, plate.POISSON)
   local length = averaged_length(m.length, side)
-  return { along = along, across = across, shear = even.shear * across / even.across, poisson = even.poisson },
+  return {
+    along = along,
+    across = across,
+    shear = even.shear * across / even.across,
+    poisson = even.poisson,
+  },
     math.sqrt(logs:var(2):mean()) * averaged_length(m.length, square) / length,
     length
 end

@@ -52,14 +52,18 @@ local RULES = {
 ---@return fun(state: lamina.iteration, gain: lamina.array, slope: lamina.array, move: number): lamina.array
 local function updater(problem, o)
   local count, low, high = #problem.low, problem.low, problem.high
-  local mma, unit = o.method == "mma" and core.mma { count = count, constraints = 1, move = 1 }, nil
+  local mma = o.method == "mma" and core.mma { count = count, constraints = 1, move = 0.5 }
   return function(state, gain, slope, move)
     local x, spare = state.x, problem.volume * count - state.density:sum()
     if not mma then
-      return core.optimality(x, gain, slope, { volume = slope:matmul(x) + spare, move = move, low = low, high = high })
+      return core.optimality(
+        x,
+        gain,
+        slope,
+        { volume = slope:matmul(x) + spare, move = move, low = low, high = high }
+      )
     end
-    unit = unit or 10 / state.value -- its constants suit an objective of about 10
-    local new = mma:step(x, gain * -unit, { -spare / count }, (slope / count):reshape { 1, -1 }, low, high)
+    local new = mma:step(x, -gain, { -spare / count }, (slope / count):reshape { 1, -1 }, low, high)
     return new:clip(x - move, x + move)
   end
 end
@@ -69,7 +73,9 @@ end
 ---@return lamina.array
 local function first_design(problem, o)
   local free = problem.high - problem.low
-  if not o.start then return problem.low + free * ((problem.volume - problem.low:mean()) / free:mean()) end
+  if not o.start then
+    return problem.low + free * ((problem.volume - problem.low:mean()) / free:mean())
+  end
   local start = array.from(o.start, "f64")
   if start:rank() ~= 1 or #start ~= #free or not start:isfinite():all() then
     error(("option 'start' must be %d finite numbers, one for each element"):format(#free), 0)
@@ -88,7 +94,8 @@ local function iterate(problem, o)
   elseif o.penalty < 1 then
     error("option 'penalty' must be at least 1, got " .. o.penalty, 0)
   end
-  local model, objective = material_model(problem, o.filter, o.penalty), o.objective or objectives.compliance(problem)
+  local model, objective =
+    material_model(problem, o.filter, o.penalty), o.objective or objectives.compliance(problem)
   local update, x, number, since, slope = updater(problem, o), first_design(problem, o), 0, 0, nil
   model.sharpness = o.start and o.projection or math.min(o.projection, 1)
   return function()
@@ -99,9 +106,15 @@ local function iterate(problem, o)
     state.number, state.value = number, value
     slope = o.projection == 0 and slope or model:back(state, 1):maximum(1e-9)
     local move = type(o.move) == "function" and o.move(number) or o.move
-    x = update(state, model:back_from_stiffness(state, by_stiffness), slope, move / math.max(1, math.sqrt(model.sharpness) / 2))
+    x = update(
+      state,
+      model:back_from_stiffness(state, by_stiffness),
+      slope,
+      move / math.max(1, math.sqrt(model.sharpness) / 2)
+    )
     state.change = (x - state.x):abs():max()
-    local settled = state.change <= o.tolerance or o.projection > 0 and not o.start and since >= STEPS_AT_A_SHARPNESS
+    local settled = state.change <= o.tolerance
+      or o.projection > 0 and not o.start and since >= STEPS_AT_A_SHARPNESS
     if settled and model.sharpness < o.projection then
       model.sharpness, since, settled = math.min(2 * model.sharpness, o.projection), 0, false
     end

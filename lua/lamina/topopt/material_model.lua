@@ -33,7 +33,12 @@ function Model:forward(x)
     density, slope = 0.5 + step / full, (1 - step * step) * (self.sharpness / full) * (slope or 1)
   end
   if self.free then density = density:clip(self.problem.low, self.problem.high) end
-  return { x = x, density = density, slope = slope, stiffness = VOID + (1 - VOID) * self:power(density) * density }
+  return {
+    x = x,
+    density = density,
+    slope = slope,
+    stiffness = VOID + (1 - VOID) * self:power(density) * density,
+  }
 end
 
 ---@private
@@ -59,7 +64,8 @@ end
 ---@param by_stiffness lamina.array
 ---@return lamina.array
 function Model:back_from_stiffness(state, by_stiffness)
-  local gradient = self:back(state, by_stiffness * self:power(state.density) * (self.penalty * (1 - VOID)))
+  local gradient =
+    self:back(state, by_stiffness * self:power(state.density) * (self.penalty * (1 - VOID)))
   if self.kind == "density" then return gradient end
   return self.filter:apply(state.x * gradient) / (self.weights * state.x:maximum(1e-3))
 end
@@ -69,7 +75,8 @@ end
 ---@param penalty number
 ---@return lamina.material_model
 return function(problem, kind, penalty)
-  local filter = core.filter { columns = problem.size[1], rows = problem.size[2], radius = problem.radius }
+  local filter =
+    core.filter { columns = problem.size[1], rows = problem.size[2], radius = problem.radius }
   local free = problem.high - problem.low
   return setmetatable({
     problem = problem,

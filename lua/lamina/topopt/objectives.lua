@@ -10,12 +10,14 @@ local objectives = {}
 ---The sum of the load cases' compliances, in N mm.
 ---@param problem lamina.problem
 ---@param scatter? lamina.scatter at whose mean moduli; the problem's own material by default
+---@param tolerance? number of each solve, in the energy norm; 1e-5 by default
 ---@return lamina.objective
-function objectives.compliance(problem, scatter)
+function objectives.compliance(problem, scatter, tolerance)
   local grid = analysis.grid(problem, scatter and scatter.mean_law)
   local moduli = scatter and scatter.mean_moduli or problem.modulus
   return function(stiffness)
-    local energies, compliances = grid:solve(moduli == 1 and stiffness or stiffness * moduli)
+    local energies, compliances =
+      grid:solve(moduli == 1 and stiffness or stiffness * moduli, { tolerance = tolerance })
     local gain = #energies == 1 and energies[1] or energies:sum(1)
     return compliances:sum(), moduli == 1 and gain or gain * moduli
   end
@@ -59,9 +61,11 @@ function objectives.perturbation(scatter, given)
     local moduli = (stiffness * scatter.median_moduli):reshape { 1, -1 }
     local energies = scatter:energies(moduli)[1]
     local direction = scatter:covariance(energies)
-    local std, step = math.sqrt(energies:matmul(direction)), STEP / math.max(direction:max(), 1e-300)
+    local std, step =
+      math.sqrt(energies:matmul(direction)), STEP / math.max(direction:max(), 1e-300)
     local beside = scatter:energies(moduli * (direction * { { step }, { -step } }):exp())
-    local by_logarithm = energies - (beside[1] - beside[2]) * (k / (2 * step * math.max(std, 1e-300)))
+    local by_logarithm = energies
+      - (beside[1] - beside[2]) * (k / (2 * step * math.max(std, 1e-300)))
     return energies:sum() + k * std, by_logarithm / stiffness
   end
 end

@@ -23,7 +23,8 @@ Outline.__index = Outline
 
 ---@return string svg at its true size
 function Outline:svg()
-  local width, height = self.problem.size[1] * self.problem.element, self.problem.size[2] * self.problem.element
+  local width, height =
+    self.problem.size[1] * self.problem.element, self.problem.size[2] * self.problem.element
   local paths = {}
   for i, polygon in ipairs(self.polygons) do
     local corners = (polygon * { 1, -1 } + { 0, height }):totable()
@@ -32,21 +33,26 @@ function Outline:svg()
     end
     paths[i] = "M" .. table.concat(corners, " ") .. "Z"
   end
-  local page = '<svg xmlns="http://www.w3.org/2000/svg" width="%gmm" height="%gmm" viewBox="0 0 %g %g">\n\z
+  local page =
+    '<svg xmlns="http://www.w3.org/2000/svg" width="%gmm" height="%gmm" viewBox="0 0 %g %g">\n\z
     <path fill-rule="evenodd" d="%s"/>\n</svg>\n'
   return page:format(width, height, width, height, table.concat(paths, "\n"))
 end
 
 ---@return string bytes of a binary STL file, in mm
 function Outline:stl()
-  return stl.extrude(self.values, { level = self.level, spacing = self.spacing, thickness = self.problem.thickness })
+  return stl.extrude(
+    self.values,
+    { level = self.level, spacing = self.spacing, thickness = self.problem.thickness }
+  )
 end
 
 ---@param count integer of elements
 ---@param refinement integer
 ---@return lamina.array weights [element, node]
 local function smoothing(count, refinement)
-  local apart = array.range(0.5, count):reshape { -1, 1 } - array.range(0, count * refinement) / refinement
+  local apart = array.range(0.5, count):reshape { -1, 1 }
+    - array.range(0, count * refinement) / refinement
   local weights = (-(apart / SMOOTHING) ^ 2 / 2):maximum(-60):exp()
   return weights / weights:sum(1)
 end
@@ -56,8 +62,12 @@ end
 ---@return lamina.outline
 return function(problem, density)
   local columns, rows = table.unpack(problem.size)
-  local refinement = math.max(1, math.min(math.floor(math.sqrt(NODES / (columns * rows))), MOST_REFINEMENT))
-  local values = smoothing(rows, refinement):transpose():matmul(density:reshape { rows, columns }):matmul(smoothing(columns, refinement))
+  local refinement =
+    math.max(1, math.min(math.floor(math.sqrt(NODES / (columns * rows))), MOST_REFINEMENT))
+  local values = smoothing(rows, refinement)
+    :transpose()
+    :matmul(density:reshape { rows, columns })
+    :matmul(smoothing(columns, refinement))
   -- The level at which the part has the design's volume.
   local level = math.max(LEVELS[1], math.min(stats.quantile(values, 1 - density:mean()), LEVELS[2]))
   local labels, regions = image.regions(values:gt(level), { connectivity = 4 })
@@ -71,7 +81,10 @@ return function(problem, density)
   values = array.where(adrift:reshape(values:shape()), 0, values)
   local spacing, polygons, area = problem.element / refinement, {}, 0
   for i, contour in ipairs(image.contours(values, level)) do
-    polygons[i] = ((contour.points - 1) * spacing):clip(0, array.from(problem.size) * problem.element)
+    polygons[i] = ((contour.points - 1) * spacing):clip(
+      0,
+      array.from(problem.size) * problem.element
+    )
     local next_corner = array.concat { polygons[i]:slice { 2, -1 }, polygons[i]:slice { 1, 1 } }
     area = area + ((polygons[i] * next_corner:flip(2)):sum(1) * { 0.5, -0.5 }):sum()
   end

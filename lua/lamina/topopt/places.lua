@@ -8,7 +8,8 @@ local places = {}
 ---from the bottom left.
 ---@alias lamina.place "left"|"right"|"bottom"|"top"|{ x: any, y: any, radius: number? }
 
-local SIDES = { left = { x = 0 }, right = { x = math.huge }, bottom = { y = 0 }, top = { y = math.huge } }
+local SIDES =
+  { left = { x = 0 }, right = { x = math.huge }, bottom = { y = 0 }, top = { y = math.huge } }
 local NAME = { place = { { "left", "right", "bottom", "top" } } }
 local BOX = { x = { "number|range" }, y = { "number|range" }, radius = { "positive" } }
 
@@ -17,7 +18,9 @@ local BOX = { x = { "number|range" }, y = { "number|range" }, radius = { "positi
 ---@param element number mm
 ---@return lamina.array mask
 local function along(line, wanted, element)
-  if type(wanted) == "table" then return line:ge(wanted[1] - 1e-6 * element) * line:le(wanted[2] + 1e-6 * element) end
+  if type(wanted) == "table" then
+    return line:ge(wanted[1] - 1e-6 * element) * line:le(wanted[2] + 1e-6 * element)
+  end
   if not wanted then return array.ones(#line) end
   local distance = (line - (wanted == math.huge and line[#line] or wanted)):abs()
   return array.range(1, #line):eq(distance:argmin()) * distance:le(0.500001 * element)
@@ -29,10 +32,17 @@ end
 ---@param element number
 ---@return lamina.array mask [y, x]
 local function mask_of(place, x, y, element)
-  local box = type(place) == "string" and SIDES[options.read({ place = place }, NAME).place] or options.read(place --[[@as table]], BOX)
-  if not box.radius then return (along(y, box.y, element):reshape { -1, 1 } * along(x, box.x, element)):gt(0) end
-  if type(box.x) ~= "number" or type(box.y) ~= "number" then error("a disc needs x and y as numbers", 0) end
-  return ((x - box.x) ^ 2 + ((y - box.y) ^ 2):reshape { -1, 1 }):le((box.radius + 1e-6 * element) ^ 2)
+  local box = type(place) == "string" and SIDES[options.read({ place = place }, NAME).place]
+    or options.read(place --[[@as table]], BOX)
+  if not box.radius then
+    return (along(y, box.y, element):reshape { -1, 1 } * along(x, box.x, element)):gt(0)
+  end
+  if type(box.x) ~= "number" or type(box.y) ~= "number" then
+    error("a disc needs x and y as numbers", 0)
+  end
+  return ((x - box.x) ^ 2 + ((y - box.y) ^ 2):reshape { -1, 1 }):le(
+    (box.radius + 1e-6 * element) ^ 2
+  )
 end
 
 ---@param what string for the message
@@ -46,7 +56,15 @@ function places.find(what, place, domain, kind)
   local ok, mask = pcall(mask_of, place, x, y, element)
   if not ok then error(("%s: %s"):format(what, (tostring(mask):gsub("^.-%.lua:%d+: ", ""))), 0) end
   if not mask:any() then
-    error(("%s holds no %s of the %g x %g mm domain"):format(what, kind, size[1] * element, size[2] * element), 0)
+    error(
+      ("%s holds no %s of the %g x %g mm domain"):format(
+        what,
+        kind,
+        size[1] * element,
+        size[2] * element
+      ),
+      0
+    )
   end
   return mask
 end

@@ -26,10 +26,14 @@ end
 ---@param given? table
 ---@return lamina.problem
 function presets.mbb(given)
-  return preset(given, { size = { 60, 20 }, name = "Half MBB beam" }, function(o, width, height, force)
-    o.fix = { { at = "left", axes = "x" }, { at = { x = width, y = 0 }, axes = "y" } }
-    o.loads = { { at = { x = 0, y = height }, force = force } }
-  end)
+  return preset(
+    given,
+    { size = { 60, 20 }, name = "Half MBB beam" },
+    function(o, width, height, force)
+      o.fix = { { at = "left", axes = "x" }, { at = { x = width, y = 0 }, axes = "y" } }
+      o.loads = { { at = { x = 0, y = height }, force = force } }
+    end
+  )
 end
 
 ---A beam that is clamped on the left, with a load in the middle of its right side.
@@ -39,7 +43,8 @@ function presets.cantilever(given)
   return preset(given, { size = { 80, 40 }, name = "Cantilever" }, function(o, width, height, force)
     local reach = 0.51 * height / o.size[2] -- one node, or the two next to the middle
     o.fix = { { at = "left" } }
-    o.loads = { { at = { x = width, y = { height / 2 - reach, height / 2 + reach } }, force = force } }
+    o.loads =
+      { { at = { x = width, y = { height / 2 - reach, height / 2 + reach } }, force = force } }
   end)
 end
 

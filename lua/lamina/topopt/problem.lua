@@ -47,7 +47,11 @@ local Problem = { __name = "lamina.problem" }
 Problem.__index = Problem
 
 function Problem:__tostring()
-  return ("lamina.problem (%d x %d elements, %d load cases)"):format(self.size[1], self.size[2], #self.forces)
+  return ("lamina.problem (%d x %d elements, %d load cases)"):format(
+    self.size[1],
+    self.size[2],
+    #self.forces
+  )
 end
 
 ---A view of one value for each element as a picture, with the top row first.
@@ -130,17 +134,24 @@ return function(given)
   local o = options.read(given, RULES)
   o.size = { math.tointeger(o.size[1]), math.tointeger(o.size[2]) }
   if (o.size[1] + 0.0) * o.size[2] > MOST_ELEMENTS then
-    error(("a design has at most %d elements, got %d x %d"):format(MOST_ELEMENTS, table.unpack(o.size)), 0)
+    error(
+      ("a design has at most %d elements, got %d x %d"):format(MOST_ELEMENTS, table.unpack(o.size)),
+      0
+    )
   end
   o.radius = o.radius or math.max(math.max(table.unpack(o.size)) / 25, 1.5)
   if o.radius <= 1 then
-    error(("a filter radius of %g elements reaches no neighbour: it must be above 1"):format(o.radius), 0)
+    error(
+      ("a filter radius of %g elements reaches no neighbour: it must be above 1"):format(o.radius),
+      0
+    )
   end
   local fixed, solid, void = supports(o), passive(o, "solid"), passive(o, "void")
   local forces = load_cases(o, fixed)
   solid = solid * (1 - void) -- so that a solid ring is a disc less a smaller one
   if not (solid:mean() < o.volume and o.volume < 1 - void:mean()) then
-    local problem = "a volume of %g is ruled out: with these passive regions it must lie between %.4g and %.4g"
+    local problem =
+      "a volume of %g is ruled out: with these passive regions it must lie between %.4g and %.4g"
     error(problem:format(o.volume, solid:mean(), 1 - void:mean()), 0)
   elseif lies_in(void, forces:abs():sum(4):sum(1)) then
     error("a load acts inside a void region, where there is nothing to carry it", 0)

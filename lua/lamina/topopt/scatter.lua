@@ -46,7 +46,8 @@ Scatter.__index = Scatter
 function Scatter:sample(count, first)
   local logarithm = 0
   for i, std in ipairs(self.log_stds) do
-    local normal = self.field:gaussian { count = count, seed = self.seed, first = first + ((i - 1) << 30) }
+    local normal =
+      self.field:gaussian { count = count, seed = self.seed, first = first + ((i - 1) << 30) }
     logarithm = logarithm + normal:astype "f64" * std
   end
   return (logarithm --[[@as lamina.array]]):exp() * self.median_moduli
@@ -57,7 +58,7 @@ end
 ---@return lamina.array [specimen, element]
 function Scatter:energies(moduli)
   local total = 0
-  for _, solution in ipairs { self.solver:solve(moduli, { precision = "f64" }) } do
+  for _, solution in ipairs(self.solver:solve(moduli, { precision = "f64" })) do
     total = total + solution:energy()
     solution:close()
   end
@@ -91,9 +92,22 @@ Scatter.__close = Scatter.close
 ---@return table
 local function homogenised(m, element)
   local median, log_std, length = homogenise(m, element)
-  local mean = laminate.moduli(m.bulk[1], m.fusion[1], m.layers[2] / (m.layers[1] + m.layers[2]), plate.POISSON)
+  local mean = laminate.moduli(
+    m.bulk[1],
+    m.fusion[1],
+    m.layers[2] / (m.layers[1] + m.layers[2]),
+    plate.POISSON
+  )
   mean.angle, median.angle = m.direction, m.direction
-  return { homogenised = true, mean_law = { material = mean }, mean_moduli = 1, law = { material = median }, median_moduli = 1, log_stds = { log_std }, length = length }
+  return {
+    homogenised = true,
+    mean_law = { material = mean },
+    mean_moduli = 1,
+    law = { material = median },
+    median_moduli = 1,
+    log_stds = { log_std },
+    length = length,
+  }
 end
 
 ---Elements no thicker than a layer each belong to one.
@@ -125,7 +139,12 @@ return function(problem, given)
   parameters.check_layers(m.layers)
   for _, phase in ipairs { "bulk", "fusion" } do
     if m[phase][1] <= 0 or m[phase][2] < 0 then
-      error(("the %s modulus needs a positive mean, and a standard deviation of zero or more"):format(phase), 0)
+      error(
+        ("the %s modulus needs a positive mean, and a standard deviation of zero or more"):format(
+          phase
+        ),
+        0
+      )
     end
   end
   local grid <close> = analysis.mesh(problem)

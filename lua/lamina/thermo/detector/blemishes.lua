@@ -63,7 +63,8 @@ local function texture(shape, stream, kind, grain)
   local pattern = mottle(shape, stream, grain)
   if kind < 0.35 then return pattern end
   local function ridges(of) return (of:abs() * -(1 + 0.7 * grain)):exp() end
-  pattern = kind < 0.5 and (0.6 * pattern):exp() or ridges(pattern) + ridges(mottle(shape, stream, grain))
+  pattern = kind < 0.5 and (0.6 * pattern):exp()
+    or ridges(pattern) + ridges(mottle(shape, stream, grain))
   return (pattern - pattern:mean()) / (stream:uniform() < 0.7 and pattern:std() or -pattern:std())
 end
 
@@ -76,9 +77,12 @@ local function fading(s, shape, stream)
   local kind, grain, sum = stream:uniform(), stream:log_uniform(nil, 0.5, 5), 0
   local strength = stream:log_uniform(nil, 1e-3, s.mode == "reflection" and 0.12 or 0.005)
   for _ = 1, 2 do
-    local time = array.from(s.edges):slice { 2, -1 } / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
+    local time = array.from(s.edges):slice { 2, -1 }
+      / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
     local course = ((1 + time[1]) / (1 + time)) ^ stream:uniform(nil, 1, 5)
-    sum = sum + (course * strength):reshape({ -1, 1, 1 }):astype "f32" * texture(shape, stream, kind, grain)
+    sum = sum
+      + (course * strength):reshape({ -1, 1, 1 }):astype "f32"
+        * texture(shape, stream, kind, grain)
   end
   return sum --[[@as lamina.array]]
 end
@@ -93,7 +97,9 @@ local function edge_heat(s, shape, stream)
   local time = array.from(s.edges):slice({ 2, -1 }):reshape { -1, 1 }
   local reach = (1 + 4e6 * s.conductivity[3 - axis] / s.capacity / s.pixel ^ 2 * time):sqrt()
   local course = (time / time:max()) ^ stream:uniform(nil, -0.4, 0.5)
-  local band = (-array.range(0.5, shape[axis]) * stream:uniform(nil, 1, 4) / reach):exp() * course / course:max()
+  local band = (-array.range(0.5, shape[axis]) * stream:uniform(nil, 1, 4) / reach):exp()
+    * course
+    / course:max()
   band = (band + band:flip(2) * stream:uniform()) * stream:normal(nil, 0, EDGE_HEAT)
   return band:reshape(axis == 1 and { #band, -1, 1 } or { #band, 1, -1 }):astype "f32"
 end
