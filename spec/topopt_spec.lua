@@ -190,6 +190,11 @@ describe("lamina design", function()
       scratch:check(command .. "good.json" .. (SANITIZED and " --iterations 3" or ""))
     )
     local result = json.decode(scratch:read "out/result.json")
+    scratch:check(
+      command .. "good.json --robust sampling" .. (SANITIZED and " --iterations 3" or "")
+    )
+    local sampled = json.decode(scratch:read "out/result.json").designs.robust
+    assert.near(1, sampled.objective / result.designs.robust.objective, 0.02)
     assert.is_true(result.designs.robust.objective <= result.designs.deterministic.objective)
     assert.is_true(result.monte_carlo.mean > 1.25 * result.compliance)
     assert.matches("fits_model is false", scratch:run(command .. "bad.json").err)

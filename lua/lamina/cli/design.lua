@@ -49,7 +49,7 @@ return {
     },
     {
       "--robust NAME",
-      "sampling (default) or perturbation.",
+      "perturbation (default) or sampling.",
       value = values.choice("sampling", "perturbation"),
     },
     { "--samples N", "Parts in the Monte Carlo run (default: 200 to 2000).", value = values.count },

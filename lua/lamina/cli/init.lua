@@ -1,7 +1,8 @@
 -- The `lamina` executable: tells code to run from a command, and loads only what that needs.
 local script = require "lamina.cli.script"
 
-local FAMILIES = { "modulus", "thermo", "dic", "design", "info", "convert" } -- each is a file in this folder
+-- Each is a file in this folder.
+local FAMILIES = { "modulus", "thermo", "dic", "design", "info", "convert" }
 
 local cli = {}
 

@@ -23,7 +23,7 @@ local CHANGES = { "size", "element", "thickness", "volume", "radius", "force" }
 ---@field material? string|table the result of `modulus infer`, or its file
 ---@field print_direction? number of the beads, in degrees from x
 ---@field k? number standard deviations of the compliance in the objective; 1 by default
----@field robust? "sampling"|"perturbation" the first by default
+---@field robust? "perturbation"|"sampling" the first by default
 ---@field samples? integer of the Monte Carlo run
 ---@field seed? integer
 ---@field out? string the folder for the result, the report and the part
@@ -43,7 +43,7 @@ local RULES = {
   material = { "string|table" },
   print_direction = { "number", 0 },
   k = { "nonnegative", 1 },
-  robust = { { "sampling", "perturbation" }, "sampling" },
+  robust = { { "perturbation", "sampling" }, "perturbation" },
   samples = { "count" },
   seed = { "integer", 1 },
   out = { "string" },

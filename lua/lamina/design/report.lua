@@ -24,9 +24,7 @@ local function findings(result)
   local plain, robust = result.designs.deterministic, result.designs.robust
   local excess, gain = plain.mean / plain.compliance - 1, -robust.change / plain.objective
   local correction = ("Printed parts are %.0f%% more compliant on average than the mean moduli \z
-    predict."):format(
-    100 * excess
-  )
+    predict."):format(100 * excess)
   if not result.improved then
     return {
       correction
@@ -53,9 +51,7 @@ local function warnings(result)
     or "does not reach every load"
   return {
     ("The outline %s, because too much of the design is grey. Run longer, or with a finer grid, a \z
-      smaller radius or a projection."):format(
-      fault
-    ),
+      smaller radius or a projection."):format(fault),
   }
 end
 
@@ -191,9 +187,7 @@ local function monte_carlo(page, run, result)
   page:table {
     caption = ("Compliance in N mm of %d simulated parts that the optimiser has not seen, with \z
       sampling errors. Both designs are tried on the same parts, so their difference is known \z
-      more closely."):format(
-      result.monte_carlo.samples
-    ),
+      more closely."):format(result.monte_carlo.samples),
     columns = { "Design", "At the mean moduli", "Mean", "Std", ("Mean + %g std"):format(result.k) },
     rows = rows,
   }
@@ -232,7 +226,7 @@ local function facts(run, o)
     { "Beads", ("%g° from x"):format(o.print_direction) },
     {
       "Layers",
-      scatter.homogenised and ("homogenised; %.0f%% of scatter remains in an element"):format(
+      scatter.homogenised and ("homogenised, with a scatter of %.0f%% in an element"):format(
         100 * scatter.log_stds[1]
       ) or "resolved",
     },
@@ -255,9 +249,7 @@ function design_report.page(run, result, o)
       number(m.mean, 3),
       number(m.std, 2)
     ) or ("The design has a compliance of %s N mm"):format(number(result.compliance, 5)),
-    text = ("The optimisation is done: %s. The part is in part.stl and part.svg."):format(
-      stop(result)
-    ),
+    text = ("The part is in part.stl and part.svg; %s."):format(stop(result)),
     reasons = reasons,
     figures = {
       {

@@ -49,7 +49,7 @@ local RULES = {
 
 ---@param problem lamina.problem
 ---@param o lamina.topopt_options
----@return fun(state: lamina.iteration, gain: lamina.array, slope: lamina.array, move: number): lamina.array
+---@return function update from an iteration, its gain, the volume's slope and a move to the next x
 local function updater(problem, o)
   local count, low, high = #problem.low, problem.low, problem.high
   local mma = o.method == "mma" and core.mma { count = count, constraints = 1, move = 0.5 }

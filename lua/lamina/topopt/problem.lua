@@ -12,7 +12,7 @@ local MOST_ELEMENTS = 1 << 23
 ---@field modulus? number MPa; 1 by default
 ---@field poisson? number 0.3 by default
 ---@field volume? number the share of the domain to fill; 0.5 by default
----@field radius? number of the filter, in elements; a 25th of the length by default, and at least 1.5
+---@field radius? number of the filter, in elements; a 25th of the length by default
 ---@field fix { at: lamina.place, axes: "x"|"y"|"xy"? }[]
 ---@field loads? { at: lamina.place, force: [number, number] }[] N, together in one case
 ---@field cases? table[] several such lists; their compliances add
