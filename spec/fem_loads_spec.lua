@@ -52,7 +52,7 @@ end)
 
 describe("loads", function()
   it("stretch a hanging bar by its own weight", function()
-    local solution = elastic({ mesh = meshes.patch(8), thickness = 2, body = { x = 3 } }):solve(10)
+    local solution = elastic({ mesh = meshes.patch(9), thickness = 2, body = { x = 3 } }):solve(10)
     assert.near(3 * 4 ^ 2 / 20, solution:displacement("x", { 4, 1 }), 1e-12)
     assert.near(3 * 3, solution:stress("xx", { 1, 0.5 }), 1e-11)
     assert.near(-3 * 8 * 2, solution:reaction("left", "x"), 1e-10)

@@ -64,6 +64,7 @@ lam_status lam_elastic_create(lam_context *ctx, lam_mesh *mesh, const lam_sectio
   memcpy(problem->laws, section->laws, (size_t)section->law_count * sizeof *problem->laws);
   memcpy(problem->material, section->material, (size_t)mesh->elements);
   LAM_TRY(lam_assembly_open(ctx, mesh, 2, mesh->elements, &problem->system));
+  problem->system.slides = true;
   return integrate(ctx, problem);
 }
 

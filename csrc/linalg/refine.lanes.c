@@ -75,7 +75,8 @@ typedef struct {
   doubles rounding_energy;
 } yardstick;
 
-/* residual -= K u */
+/* residual -= K u. A stiff element carried by soft ones moves far, and the rounding of its matrix
+ * would turn that into forces. At contrasts that only f64 can solve, its shift is taken off first. */
 LAM_INLINE yardstick subtract_forces(const lam_plan *plan, half h, int width) {
   yardstick sum = {0};
   for (int64_t at = 0; at < plan->system->elements; at++) {
@@ -84,6 +85,13 @@ LAM_INLINE yardstick subtract_forces(const lam_plan *plan, half h, int width) {
     doubles u[LAM_MAX_WIDTH] = {0};
     LAM_UNROLL
     for (int a = 0; a < width; a++) u[a] = h.u[slot[a]];
+    doubles stiffness = h.scale[at] * (matrix[0] + matrix[width + 1]);
+    doubles bound = stiffness * (u[0] * u[0] + u[1] * u[1]);
+    if (sizeof(real) == 8 && plan->system->slides) {
+      const doubles shift[2] = {u[0], u[1]};
+      LAM_UNROLL
+      for (int a = 0; a < width; a++) u[a] -= shift[a % 2];
+    }
     doubles squares = {0};
     doubles work = {0};
     LAM_UNROLL
@@ -96,8 +104,6 @@ LAM_INLINE yardstick subtract_forces(const lam_plan *plan, half h, int width) {
       squares += force * force;
       work += force * u[a];
     }
-    doubles stiffness = h.scale[at] * (matrix[0] + matrix[width + 1]);
-    doubles bound = stiffness * (u[0] * u[0] + u[1] * u[1]);
     sum.force += squares;
     sum.energy += work;
     sum.rounding += stiffness * bound;
