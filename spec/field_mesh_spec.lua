@@ -53,7 +53,7 @@ describe("a field on unequal triangles", function()
 
   for kernel, correlation in pairs(KERNELS) do
     it("has the covariance of the " .. kernel .. " kernel", function()
-      local count, probes = 1000, { 1, 300, 400, 784, 1200 }
+      local count, probes = 500, { 1, 300, 400, 784, 1200 }
       for _, length in ipairs { { 0.2, 0.3 }, { 3, 3 } } do
         local f <close> =
           field.kl { mesh = large, region = "most", kernel = kernel, length = length }

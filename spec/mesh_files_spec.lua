@@ -270,6 +270,20 @@ describe("meshes that other programs wrote", function()
   local folder = os.getenv "LAMINA_DATA"
   if not folder then return pending "need LAMINA_DATA" end
 
+  it("give scikit-fem's solution of Cook's membrane", function()
+    local mesh, file = lamina.mesh.read(folder .. "/meshes/Cookstress_algo_stress.inp")
+    local solver <close> = lamina.fem.elastic {
+      mesh = lamina.mesh.named(mesh, { edges = { loaded = { x = 48 } } }),
+      poisson = 1 / 3,
+      fix = { clamped = "xy" },
+      load = { loaded = { y = 1 } },
+    }
+    local solution <close> = solver:solve(1)
+    local middle = file.node_numbers:eq(496):argmax()
+    assert.near(23.796230, solution:displacement("y")[middle], 1e-6)
+    assert.near(23.834762, solution:compliance(), 1e-6)
+  end)
+
   -- Nodes, elements, area, and the size of a group.
   for name, expected in pairs {
     ["mesh2d_p2_v2.msh"] = { 307, 138, 2, "edges", "iface", 5 },

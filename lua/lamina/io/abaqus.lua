@@ -22,13 +22,13 @@ local function is_read(card)
 end
 
 ---@class lamina.abaqus_body
----@field card? lamina.abaqus_card that opens it
+---@field card lamina.abaqus_card that opens it
 ---@field [integer] lamina.abaqus_card
 
 ---@param cards lamina.abaqus_card[]
 ---@param source lamina.mesh_source
 ---@return table<string, lamina.abaqus_body[]> bodies by their keyword
----@return lamina.abaqus_body outer the cards of no part or instance
+---@return lamina.abaqus_card[] outer the cards of no part or instance
 ---@return table details
 local function outline(cards, source)
   local bodies, outer, open = { PART = {}, INSTANCE = {}, ASSEMBLY = {} }, {}, {}
@@ -98,9 +98,7 @@ local function read_instances(model, bodies)
     parts[deck.required(part.card, "NAME"):upper()] = part
   end
   for _, body in ipairs(bodies.INSTANCE[1] and bodies.INSTANCE or bodies.PART) do
-    local card, cards =
-      body.card, --[[@as lamina.abaqus_card]]
-      {}
+    local card, cards = body.card, {}
     if card.keyword == "INSTANCE" then
       local part = parts[deck.required(card, "PART"):upper()]
       if not part then

@@ -18,18 +18,15 @@ local elements = {}
 function elements.type_of(card)
   local type = deck.required(card, "TYPE"):upper()
   for _, family in ipairs(PLANE) do
-    local nodes = tonumber(type:match("^" .. family .. "(%d)%a*5?$"))
-    if CORNERS[nodes] then
-      return nodes, --[[@as integer]]
-        false
-    end
+    local nodes = tonumber(type:match("^" .. family .. "(%d)%a*5?$") or "0", 10)
+    if CORNERS[nodes] then return nodes, false end
   end
   for family, nodes in pairs(LINES) do
     if type:find("^" .. family .. "%a*$") then return nodes, true end
   end
   local cause = type:find "C3D" and "is three-dimensional" or "is not supported"
   local rule = "a mesh has triangles and quadrilaterals, such as CPS3 or CPE8R"
-  return card.source:fail(card.place, "element type %s %s; %s", type, cause, rule)
+  error(card.source:complaint(card.place, "element type %s %s; %s", type, cause, rule), 0)
 end
 
 ---Coordinates that a line leaves out are 0.

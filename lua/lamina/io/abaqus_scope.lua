@@ -74,8 +74,9 @@ function Scope:read_elements(card)
   local width, is_line = elements.type_of(card)
   for _, data in ipairs(card.data) do
     local records, origin = elements.read_elements(data, width)
-    local numbers, positions = records:slice({}, 1), nil
+    local numbers = records:slice({}, 1)
     local nodes = self.numbering.node:find(records:slice({}, { 2, -1 }), origin)
+    local positions
     if is_line then
       positions = -array.range(model.line_count + 1, model.line_count + #numbers)
       model.line_count = model.line_count + #numbers
@@ -90,7 +91,7 @@ function Scope:read_elements(card)
 end
 
 ---What a cell names: a number or a set, perhaps after the names of the assembly and an instance.
----@param kind "node"|"element"
+---@param kind string "node" or "element"
 ---@param cell string
 ---@param source lamina.mesh_source
 ---@param place integer

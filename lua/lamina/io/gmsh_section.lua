@@ -57,8 +57,7 @@ function Section:records(layout, count)
   if not records then self:cut_short() end
   local places = self.at + array.range(0, count - 1) * ((after - self.at) // count)
   self.at = after
-  return records, --[[@as lamina.array]]
-    { source = self.source, places = places }
+  return assert(records), { source = self.source, places = places }
 end
 
 ---One number of a heading.

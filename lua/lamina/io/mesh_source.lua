@@ -32,12 +32,19 @@ end
 ---@param place number a byte
 ---@param message string a format
 ---@param ... any
-function Source:fail(place, message, ...)
+---@return string
+function Source:complaint(place, message, ...)
   local byte = math.min(math.floor(place), #self.text)
   local where = self.binary and "byte " .. byte
     or "line " .. select(2, self.text:sub(1, byte - 1):gsub("\n", "")) + 1
-  error(("%s, %s: %s"):format(self.path, where, (message:format(...):gsub("%c", "?"))), 0)
+  return ("%s, %s: %s"):format(self.path, where, (message:format(...):gsub("%c", "?")))
 end
+
+---Raises a complaint.
+---@param place number
+---@param message string
+---@param ... any
+function Source:fail(place, message, ...) error(self:complaint(place, message, ...), 0) end
 
 ---@class lamina.mesh_rows: lamina.scanned_rows, lamina.mesh_origin
 

@@ -3,6 +3,7 @@ local Draft = require "lamina.io.mesh_draft"
 local Source = require "lamina.io.mesh_source"
 local runtime = require "lamina.runtime"
 
+---@type { recognise: (fun(head: string, path: string): boolean), read: function }[]
 local FORMATS = { require "lamina.io.gmsh", (require "lamina.io.abaqus") }
 local UNITS, MILLIMETRES = { "mm", "um", "cm", "m", "in" }, { 1, 1e-3, 10, 1000, 25.4 }
 
