@@ -225,8 +225,7 @@ local function read_format(source)
     source:fail(at, "binary data must be little-endian and 64-bit; save the mesh as ASCII")
   end
   local format = ("Gmsh %s %s"):format(version, source.binary and "binary" or "ASCII")
-  return readers, --[[@as lamina.gmsh_readers]]
-    format
+  return assert(readers), format
 end
 
 local gmsh = {}

@@ -68,7 +68,8 @@ end
 ---@param mesh lamina.mesh
 ---@return lamina.mesh_info
 local function of_mesh(mesh)
-  local summary = { area = mesh:area() } ---@type table
+  ---@type table<string, any>
+  local summary = { area = mesh:area() }
   local nodes = mesh:nodes()
   summary.elements, summary.nodes = mesh:size()
   local bounds = array.stack({ nodes:min(1), nodes:max(1) }):transpose():totable()
