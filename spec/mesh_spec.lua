@@ -1,5 +1,7 @@
 local array = require "lamina.array"
 local mesh = require "lamina.mesh"
+local meshes = require "spec.support.meshes"
+local options = require "lamina.options"
 local runtime = require "lamina.runtime"
 local support = require "spec.support"
 
@@ -88,6 +90,79 @@ describe("mesh.mapped", function()
     local m = mesh.mapped { nodes = { { { 0, 0 }, { 4, 1 } }, { { 1, 2 }, { 3, 5 } } } }
     assert.same({ { 0, 0 }, { 4, 1 }, { 1, 2 }, { 3, 5 } }, m:nodes():totable())
     assert.same({ { 2, 2 } }, m:centres():totable())
+  end)
+end)
+
+describe("mesh.new", function()
+  local NODES =
+    { { 0, 0 }, { 2, 0 }, { 2, 2 }, { 0, 2 }, { 1, 0 }, { 1, 1 }, { 0, 1 }, { 0.5, 0.5 } }
+  local function new(given)
+    return mesh.new(options.join({ nodes = NODES, elements = { { { 1, 2, 3, 4 } } } }, given))
+  end
+  local function of(...) return new { elements = { ... } } end
+
+  it("numbers on through its blocks, and turns clockwise elements", function()
+    local m = meshes.mixed()
+    assert.same({ 8, { 4, 2.5, 1.5 } }, { m:area(), m:areas():totable() })
+    assert.same({ { 2, 3, 6 }, { 2, 6, 5 } }, m:blocks()[2]:totable())
+    assert.same({ 1, 2, 4, 5, 6, 7 }, of({ { 1, 4, 2, 7, 6, 5 } }):elements()[1]:totable())
+    assert.is_nil(m:shape())
+  end)
+
+  it("takes a point set as the boundary between its nodes", function()
+    assert.same({ { 1, 2 }, { 2, 3 } }, meshes.mixed():segments("bottom"):totable())
+    assert.equal(0, #meshes.mixed():segments "bottom_left")
+  end)
+
+  it("measures curved elements", function()
+    for _, type in ipairs { 6, 8, 9 } do
+      local m = meshes.mapped(type, 2, 2, function(s, t) return s, t + t * s * s end)
+      assert.near(4 / 3, m:area(), 1e-14)
+    end
+  end)
+
+  it("gives a value from the smallest region, or from the rest", function()
+    local m = meshes.mixed()
+    assert.same({ 1, 5, 6 }, m:assign({ all = 1, wedge = { 5, 6 } }):totable())
+    assert.same({ 7, 2, 2 }, m:assign({ wedge = 2 }, 7):totable())
+  end)
+
+  it("names what is wrong", function()
+    local mixed = meshes.mixed()
+    support.assert_refusals {
+      { "element 1, at %(0, 0%), is flat, tangled", of, { { 1, 2, 4, 3 } } },
+      { "element 1, .* tangled", of, { { 1, 2, 4, 5, 8, 3 } } },
+      { "elements 1 and 2 overlap", of, { { 1, 2, 3 }, { 2, 1, 4 } } },
+      { "element 1 has node 3 twice", of, { { 1, 2, 3, 3 } } },
+      { "only one is quadratic", of, { { 1, 2, 4, 5, 6, 7 } }, { { 2, 3, 4 } } },
+      { "block 1 .* has node 0, but .* 1 to 8", of, { { 0, 1, 2 } } },
+      { "has node 1.5", of, { { 1.5, 2, 3 } } },
+      { "3, 4, 6, 8 or 9, got 1 x 5", of, { { 1, 2, 3, 4, 5 } } },
+      { "has 1 to %d+ elements, got 0", of },
+      { "region 'core' has element 2", new, { regions = { core = { 2 } } } },
+      { "edge 'cut' joins nodes 1 and 3", new, { edges = { cut = { { 1, 3 } } } } },
+      { "keys of 'points' must be names", new, { points = { { 1 } } } },
+      { "several types", mixed.elements, mixed },
+      { "not a grid", mixed.grid, mixed, { 1, 2, 3 } },
+    }
+  end)
+end)
+
+describe("mesh.named", function()
+  it("adds groups by boxes, and keeps the others", function()
+    local m = mesh.named(plate(), {
+      regions = { rib = { x = { 2, 4 } } },
+      edges = { grip = { x = { 1, 6 }, y = 2 } },
+      points = { pin = { x = 2, y = 1 } },
+    })
+    assert.same({ 2, 5 }, m:region("rib"):totable())
+    assert.same({ 10, 11, 12 }, m:edge("grip"):totable())
+    assert.same({ 6 }, m:point("pin"):totable())
+    assert.same({ { 2, 3 }, { 1, 5, 9 } }, { m:shape(), m:edge("left"):totable() })
+    support.assert_refusals {
+      { "'middle' holds no side", mesh.named, m, { edges = { middle = { y = 1 } } } },
+      { "'far' is empty", mesh.named, m, { points = { far = { x = 9 } } } },
+    }
   end)
 end)
 

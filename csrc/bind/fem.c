@@ -1,4 +1,4 @@
-/* lamina.fem */
+/* lamina.core.fem */
 #include <string.h>
 
 #include "bind/array.h"
@@ -111,7 +111,7 @@ static const luaL_Reg elastic_methods[] = {
 static const laml_type elastic_type = {"lamina.elastic", elastic_release, elastic_describe,
                                        elastic_methods};
 
-int luaopen_lamina_fem(lua_State *L) {
+int luaopen_lamina_core_fem(lua_State *L) {
   static const luaL_Reg functions[] = {{"elastic", fem_elastic}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

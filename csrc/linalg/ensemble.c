@@ -155,7 +155,8 @@ static lam_status solve_pending(lam_context *ctx, batch *b, lam_solve_mode mode)
   if (b->count > 0) LAM_TRY(run(ctx, b, mode));
   if (b->count == 0) return LAM_OK;
   return lam_fail(ctx, LAM_ENUMERIC,
-                  "sample %" PRId64 " is too ill-conditioned to solve in f64: its moduli span too "
+                  "sample %" PRId64
+                  " is too ill-conditioned to solve in f64: its properties span too "
                   "many orders of magnitude, or the structure is nearly free to move",
                   b->pending[0] + 1);
 }

@@ -19,7 +19,7 @@ void lam_ensemble_free(lam_ensemble *ensemble); /* accepts NULL */
 
 typedef struct {
   int64_t count, cases;
-  const double *scales; /* [count][element], all positive */
+  const double *scales; /* [count][element], none negative */
   const double *loads;  /* [case][dof], or [case][count][dof] with `own_loads` */
   bool own_loads;
   bool same_scales;  /* as in the last call, whose factors may then serve again */

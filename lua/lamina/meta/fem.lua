@@ -1,4 +1,4 @@
----@meta lamina.fem
+---@meta lamina.core.fem
 
 ---A plane elasticity problem with everything settled but the modulus of each element.
 ---@class lamina.elastic
