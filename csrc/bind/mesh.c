@@ -162,7 +162,8 @@ static int mesh_segments(lua_State *L) {
   for (int32_t s = 0; s < edge->side_count; s++) {
     int32_t nodes[3];
     lam_mesh_side_nodes(mesh, edge->sides[s], nodes);
-    for (int end = 0; end < 2; end++) ends[s][end] = nodes[end] + 1;
+    bool reversed = edge->reversed && edge->reversed[s];
+    for (int end = 0; end < 2; end++) ends[s][end] = nodes[end != reversed] + 1;
   }
   return 1;
 }

@@ -81,7 +81,8 @@ static lam_status fill_boundary(const filling *f, lam_listing given) {
 
 static lam_status fill_segments(const filling *f, lam_listing given) {
   f->group->sides = lam_alloc(f->ctx, given.count, sizeof *f->group->sides);
-  if (!f->group->sides) return LAM_ENOMEM;
+  f->group->reversed = lam_alloc(f->ctx, given.count, sizeof *f->group->reversed);
+  if (!f->group->sides || !f->group->reversed) return LAM_ENOMEM;
   for (int64_t i = 0; i < given.count; i++) {
     const int32_t *ends = given.members + i * given.width;
     lam_side side = lam_mesh_find_side(f->mesh, ends[0], ends[1], -1);
@@ -93,6 +94,7 @@ static lam_status fill_segments(const filling *f, lam_listing given) {
           given.name, ends[0] + 1, ends[1] + 1);
     int32_t nodes[3];
     lam_mesh_side_nodes(f->mesh, side, nodes);
+    f->group->reversed[f->group->side_count] = nodes[0] != ends[0];
     take_side(f, side);
     take_node(f, ends[0]);
     take_node(f, nodes[2]);

@@ -217,6 +217,7 @@ static void free_groups(const lam_groups *groups) {
   for (int i = 0; i < groups->count; i++) {
     lam_free(groups->group[i]->members);
     lam_free(groups->group[i]->sides);
+    lam_free(groups->group[i]->reversed);
     lam_free(groups->group[i]);
   }
 }

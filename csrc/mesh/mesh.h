@@ -18,6 +18,7 @@ typedef struct {
   char name[LAM_MAX_NAME + 1];
   int32_t count, side_count;
   int32_t *members; /* a region's elements, rising; or nodes, in the order given */
+  bool *reversed;   /* [side]: whether its segment was given from end to start; NULL for none */
   lam_side *sides;  /* of an edge; of points, the boundary sides whose nodes are all members */
 } lam_group;
 

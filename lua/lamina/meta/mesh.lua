@@ -60,7 +60,7 @@ function Mesh:points() end
 ---@return lamina.array
 function Mesh:point(name) end
 
----The end nodes of an edge's sides, as [segment, 2], each running with its element on the left.
+---The end nodes of an edge's sides, as [segment, 2].
 ---@param name lamina.edge
 ---@return lamina.array
 function Mesh:segments(name) end
