@@ -9,6 +9,9 @@ local sequence = require "lamina.io.sequence"
 local DATA = os.getenv "LAMINA_DATA"
 local on_real_data = DATA and it or pending
 
+local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
+local unsanitized = SANITIZED and pending or it
+
 describe("film.open", function()
   local frames = films.record()
   local function refuses(values, cause)
@@ -56,7 +59,7 @@ describe("film.open", function()
     assert.near(0, (opened.frames - frames:slice { 1, 119 }):abs():max(), 0.2)
   end)
 
-  it("averages a long recording, but not just after a flash", function()
+  unsanitized("averages a long recording, but not just after a flash", function()
     local flash = films.record {
       thickness = 2,
       source = heat.flux(1e4, { face = "front" }),

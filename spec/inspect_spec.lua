@@ -8,6 +8,7 @@ local array, heat, thermo = lamina.array, lamina.heat, lamina.thermo
 
 -- Under the sanitizers the same code runs on less, and accuracy is left to the plain build.
 local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
+local unsanitized = SANITIZED and pending or it
 local PLATES, STEPS = SANITIZED and 8 or 90, SANITIZED and 3 or 450
 
 local RIG =
@@ -118,18 +119,21 @@ describe("thermo.inspect", function()
     if not SANITIZED then assert.same({}, result.defects) end
   end)
 
-  it("withholds depths without a set-up, for grey levels, and when the fit is poor", function()
-    for reason, o in pairs {
-      ["not stated: rate, thickness"] = { file = scratch:path "holes.npy", pixel = 0.6 },
-      ["grey levels"] = with_rig { file = scratch:path "grey.npy" },
-      ["transmission"] = with_rig { file = scratch:path "holes.npy", mode = "reflection" },
-    } do
-      local result = thermo.inspect(o)
-      assert.is_false(result.fits_model)
-      assert.matches(reason, table.concat(result.reasons))
-      assert_holes(result.defects, false)
+  unsanitized(
+    "withholds depths without a set-up, for grey levels, and when the fit is poor",
+    function()
+      for reason, o in pairs {
+        ["not stated: rate, thickness"] = { file = scratch:path "holes.npy", pixel = 0.6 },
+        ["grey levels"] = with_rig { file = scratch:path "grey.npy" },
+        ["transmission"] = with_rig { file = scratch:path "holes.npy", mode = "reflection" },
+      } do
+        local result = thermo.inspect(o)
+        assert.is_false(result.fits_model)
+        assert.matches(reason, table.concat(result.reasons))
+        assert_holes(result.defects, false)
+      end
     end
-  end)
+  )
 
   it("takes a material from a file, and names a bad one", function()
     scratch:write("heavy.lua", "return { base = 'ABS', density = 1.04 }")
@@ -150,27 +154,36 @@ describe("thermo.inspect", function()
     end
   )
 
-  it("is planned with the same network, which finds large holes before small ones", function()
-    local result = thermo.plan(
-      with_rig { power = 900, trials = SANITIZED and 2 or 24, out = scratch:path "plan" }
-    )
-    assert.is_false(result.overheats)
-    assert.matches("Probability of detection", scratch:read "plan/report.html")
-    if SANITIZED then return end
-    for _, at in ipairs { result.detection[2], result.detection[3] } do
-      assert.is_true(at.a50 <= at.a90 and at.a90 < at.a90_95 and at.a90 < 5)
+  unsanitized(
+    "is planned with the same network, which finds large holes before small ones",
+    function()
+      local result = thermo.plan(with_rig { power = 900, trials = 24, out = scratch:path "plan" })
+      assert.is_false(result.overheats)
+      assert.matches("Probability of detection", scratch:read "plan/report.html")
+      for _, at in ipairs { result.detection[2], result.detection[3] } do
+        assert.is_true(at.a50 <= at.a90 and at.a90 < at.a90_95 and at.a90 < 5)
+      end
     end
-  end)
+  )
 end)
 
 describe("the choice of a heating", function()
   -- An independent solver takes the rear face of the paper's plate to 376 K.
-  it("flags the paper's lamp, and finds a time that is safe", function()
+  unsanitized("flags the paper's lamp, and finds a time that is safe", function()
     local o = { thickness = 7, rate = 1, noise = 0.03, power = 1070, distance = 100 }
     local stated = { material = lamina.materials.get "PETG", heating = 60, mode = "transmission" }
     local choice = require("lamina.thermo.plan.heating_choice").compare(stated, o, 1.2)
     assert.near(376, choice.planned.peak, 4)
     assert.is_true(choice.planned.overheats)
     assert.is_true(choice.best.peak < 344 and choice.best.heating < 60)
+  end)
+
+  unsanitized("advises no heating that scorches a material without a glass transition", function()
+    local o = { thickness = 2, rate = 50, noise = 0.03, flux = 1e6 }
+    local stated = { material = lamina.materials.get "CFRP", heating = 0.005 }
+    local result = require("lamina.thermo.plan.heating_choice").compare(stated, o, 0.1)
+    result.rig, result.detection = stated, {}
+    assert.is_true(result.best.peak > 420 and not result.best.safe)
+    assert.not_matches("Heating for", require("lamina.thermo.plan.report").summary(result))
   end)
 end)

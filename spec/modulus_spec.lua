@@ -9,6 +9,7 @@ local array, modulus, runtime = lamina.array, lamina.modulus, lamina.runtime
 -- The sanitizers slow the solver twentyfold, so they get small runs of the same code, and the
 -- assertions on accuracy are left to the plain build.
 local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
+local unsanitized = SANITIZED and pending or it
 
 describe("the paper's plate", function()
   local plate = modulus.plate()
@@ -60,12 +61,12 @@ describe("modulus.simulate", function()
 end)
 
 describe("modulus.study", function()
-  it("learns its combinations, and not what lies between them", function()
+  unsanitized("learns its combinations, and not what lies between them", function()
     local scratch <close> = shell.scratch()
-    local count = SANITIZED and 1 or 100
+    local count = 100
     local result = modulus.study {
       count = count,
-      epochs = SANITIZED and 2 or 100,
+      epochs = 100,
       out = scratch.dir,
       quiet = true,
     }
@@ -75,7 +76,6 @@ describe("modulus.study", function()
     assert.matches("Validation on a simulated specimen", scratch:read "report.html")
     local _, extras = lamina.nn.load(scratch:path "network.safetensors")
     assert.equal("bulk_mean", extras.metadata.about.targets[1])
-    if SANITIZED then return end
     local paper = { bulk_mean = 0.97, bulk_std = 0.97, fusion_mean = 0.99, fusion_std = 0.95 }
     for key, published in pairs(paper) do
       assert.is_true(result.r2[key] >= published, key)

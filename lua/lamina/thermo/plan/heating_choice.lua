@@ -24,6 +24,7 @@ local heating_choice = { LOSSES = 15.5 }
 ---@field peak number K, on the heated face
 ---@field rise number K, late on the observed face
 ---@field overheats boolean whether the peak passes the glass transition
+---@field safe boolean whether it stays well below that, or below a limit for any polymer
 
 ---@param stated lamina.thermal_rig
 ---@param o lamina.thermo_plan_options
@@ -62,18 +63,18 @@ local function try(stated, o, c)
     math.sqrt((frames * contrast * contrast):sum()) / o.noise,
     sound:slice({ FRAMES // 2, -1 }):mean()
   c.overheats = c.peak > (stated.material.glass_transition or math.huge)
+  c.safe = c.peak <= (stated.material.glass_transition or HOTTEST) - SAFETY
 end
 
 ---The shortest of the clearest heatings that are safe; if none is, the mildest.
 ---@param candidates lamina.heating_candidate[]
----@param limit number K
 ---@return lamina.heating_candidate
-local function best_of(candidates, limit)
+local function best_of(candidates)
   local clearest, best = 0, candidates[1]
   for _, c in ipairs(candidates) do
-    if c.peak <= limit then clearest = math.max(clearest, c.clarity) end
+    if c.safe then clearest = math.max(clearest, c.clarity) end
   end
-  local function good(c) return c.peak <= limit and c.clarity >= NEARLY * clearest end
+  local function good(c) return c.safe and c.clarity >= NEARLY * clearest end
   for _, c in ipairs(candidates) do
     if good(c) == good(best) and c.heating < best.heating or good(c) and not good(best) then
       best = c
@@ -122,11 +123,10 @@ function heating_choice.compare(stated, o, recorded)
     end
     if wanted and stated.heating then add(allowed, mode, stated.heating) end
   end
-  local limit = (material.glass_transition or HOTTEST) - SAFETY
   return {
     candidates = all,
-    best = best_of(all, limit),
-    planned = best_of(allowed, limit),
+    best = best_of(all),
+    planned = best_of(allowed),
     diffusivity = diffusivity,
   }
 end

@@ -20,8 +20,12 @@ local function warnings(result)
   if planned.overheats then
     list[1] = ("The heated face reaches %.0f K, past the glass transition of %.0f K. The part \z
       would soften: heat it less."):format(planned.peak, result.rig.material.glass_transition)
+  elseif not planned.safe and not result.rig.material.glass_transition then
+    list[1] = ("The material states no glass transition. Check that it bears %.0f K."):format(
+      planned.peak
+    )
   end
-  if not best.overheats and (planned.overheats or best.clarity > 1.3 * planned.clarity) then
+  if best.safe and (planned.overheats or best.clarity > 1.3 * planned.clarity) then
     list[#list + 1] = ("Heating for %s peaks at %.0f K, and shows a small hole %s times as \z
       clearly."):format(
       heating(best),
