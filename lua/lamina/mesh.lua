@@ -189,12 +189,12 @@ function mesh.new(given)
 end
 
 ---A range or a single value for each axis; one left out has no bounds.
----@alias lamina.box { x?: number|[number, number], y?: number|[number, number] }
+---@alias lamina.mesh_box { x?: number|[number, number], y?: number|[number, number] }
 
 ---@class lamina.mesh_names
----@field regions? table<string, lamina.box> the elements whose centres lie in the box
----@field edges? table<string, lamina.box> the sides of the boundary that lie in it
----@field points? table<string, lamina.box> the nodes in it
+---@field regions? table<string, lamina.mesh_box> the elements whose centres lie in the box
+---@field edges? table<string, lamina.mesh_box> the sides of the boundary that lie in it
+---@field points? table<string, lamina.mesh_box> the nodes in it
 
 ---A copy of a mesh with more named groups. A name that it has already is replaced.
 ---@param source lamina.mesh
