@@ -7,8 +7,8 @@ local meshes = {}
 ---Nodes in an element, for each type.
 meshes.TYPES = { 3, 4, 6, 8, 9 }
 
----The image of the unit square under `map`, which takes and returns two arrays. The edges and corners
----have the names of a grid's. Eight-node elements leave the nodes at their centres unused.
+---The image of the unit square under `map`, which takes and returns two arrays. The edges and
+---corners have the names of a grid's. Eight-node elements leave the nodes at their centres unused.
 function meshes.mapped(type, columns, rows, map)
   local order = type > 4 and 2 or 1
   local nodes = array.zeros { order * rows + 1, order * columns + 1, 2 }
