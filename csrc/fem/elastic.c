@@ -15,7 +15,7 @@ static void add_stiffness(const lam_elastic *problem, const lam_element *element
     const lam_shape shape = lam_element_shape(element, rule->local[p]);
     double volume = problem->thickness * rule->weight[p] * shape.jacobian;
     for (int s = 0; s < 3; s++) {
-      double strain[LAM_MAX_WIDTH], stress[LAM_MAX_WIDTH];
+      double strain[LAM_MAX_WIDTH] = {0}, stress[LAM_MAX_WIDTH] = {0};
       lam_strain_row((const double[]){s == 0, s == 1, s == 2}, shape.slope, element->nodes, strain);
       lam_strain_row(law->stress[s], shape.slope, element->nodes, stress);
       for (int i = 0; i < 2 * element->nodes; i++)

@@ -76,7 +76,7 @@ typedef struct {
 } yardstick;
 
 /* residual -= K u. A stiff element carried by soft ones moves far, and the rounding of its matrix
- * would turn that into forces. At contrasts that only f64 can solve, its shift is taken off first. */
+ * would turn that into forces. So f64, which gets such contrasts, takes the shift off first. */
 LAM_INLINE yardstick subtract_forces(const lam_plan *plan, half h, int width) {
   yardstick sum = {0};
   for (int64_t at = 0; at < plan->system->elements; at++) {

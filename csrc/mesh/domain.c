@@ -28,7 +28,8 @@ static void side_cell(const lam_mesh *mesh, lam_side side, lam_cell *out) {
   out->nodes = lam_mesh_side_nodes(mesh, side, out->node);
   out->points = 3;
   const double *origin = mesh->node[out->node[0]];
-  double bulge = out->nodes == 3;
+  bool curved = out->nodes == 3;
+  double bulge = curved ? 1 : 0;
   for (int p = 0; p < 3; p++) {
     double s = (p - 1) * sqrt(0.6), middle = bulge * (1 - s * s);
     const double value[3] = {(1 - s - middle) / 2, (1 + s - middle) / 2, middle};
@@ -36,7 +37,7 @@ static void side_cell(const lam_mesh *mesh, lam_side side, lam_cell *out) {
     double tangent[2] = {0, 0};
     for (int axis = 0; axis < 2; axis++) {
       out->point[p].at[axis] = origin[axis];
-      for (int n = 1; n < out->nodes; n++) {
+      for (int n = 1; n < 2 + curved; n++) {
         double offset = mesh->node[out->node[n]][axis] - origin[axis];
         out->point[p].at[axis] += value[n] * offset;
         tangent[axis] += slope[n] * offset;

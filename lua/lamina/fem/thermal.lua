@@ -21,11 +21,11 @@ local GAMMA = 1 - math.sqrt(0.5)
 ---@field conductivity lamina.element_values W/(m K)
 ---@field density? lamina.element_values kg/m³; with `specific_heat`, needed for steps in time
 ---@field specific_heat? lamina.element_values J/(kg K)
----@field initial? number|table|lamina.array K: a number, [node] or [sample, node]; 293.15 by default
+---@field initial? number|table|lamina.array K: one, [node] or [sample, node]; 293.15 by default
 ---@field temperature? table<lamina.edge, lamina.thermal_value> K
 ---@field flux? table<lamina.edge, lamina.thermal_value> W/m², inwards
 ---@field source? lamina.thermal_value|table<string, lamina.thermal_value> W/m³, or that by region
----@field convection? table<lamina.edge, { film: number, ambient: lamina.thermal_value }> W/(m² K), K
+---@field convection? table<lamina.edge, { film: number, ambient: lamina.thermal_value }> W/(m² K)
 ---@field radiation? table<lamina.edge, { emissivity: number, ambient: lamina.thermal_value }>
 
 ---A body with a temperature at each node. Its results have a sample axis if any property has one.

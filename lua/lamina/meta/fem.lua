@@ -93,7 +93,8 @@ function Solution:strain(component, where) end
 ---@return any values
 function Solution:stress(component, where) end
 
----Twice the strain energy of each element in N mm, as f64. Without `move`, these sum to the compliance.
+---Twice the strain energy of each element in N mm, as f64.
+---Without `move`, these sum to the compliance.
 ---@return lamina.array
 function Solution:energy() end
 

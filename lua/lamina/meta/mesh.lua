@@ -12,8 +12,8 @@ local Mesh = {}
 ---@field max_elements integer
 local core = {}
 
----A mesh from the options of `mesh.new`, with each kind of group as a list of { name, numbers }, and
----for a grid its `shape`. An edge of single nodes is the boundary between them.
+---A mesh from the options of `mesh.new`, with each kind of group as a list of { name, numbers },
+---and for a grid its `shape`. An edge of single nodes is the boundary between them.
 ---@param parts table
 ---@return lamina.mesh
 function core.create(parts) end
