@@ -158,11 +158,12 @@ static int mesh_point(lua_State *L) {
 static int mesh_segments(lua_State *L) {
   const lam_mesh *mesh = check_mesh(L);
   const lam_group *edge = laml_check_edge(L, 2, mesh);
+  bool as_given = lua_toboolean(L, 3);
   int32_t(*ends)[2] = laml_new_array(L, LAM_I32, 2, LAML_SHAPE(edge->side_count, 2))->data;
   for (int32_t s = 0; s < edge->side_count; s++) {
     int32_t nodes[3];
     lam_mesh_side_nodes(mesh, edge->sides[s], nodes);
-    bool reversed = edge->reversed && edge->reversed[s];
+    bool reversed = as_given && edge->reversed && edge->reversed[s];
     for (int end = 0; end < 2; end++) ends[s][end] = nodes[end != reversed] + 1;
   }
   return 1;

@@ -210,7 +210,8 @@ function mesh.named(source, given)
   for key, members in pairs { regions = "region", edges = "segments", points = "point" } do
     local groups, places = {}, key == "regions" and source:centres() or nodes
     for _, name in ipairs(source[key](source)) do
-      if not o[key][name] then groups[#groups + 1] = { name, source[members](source, name) } end
+      local numbers = source[members](source, name, true) -- as given, so nodes keep their order
+      if not o[key][name] then groups[#groups + 1] = { name, numbers } end
     end
     for _, entry in ipairs(listed(o[key], key)) do
       local box = options.read(entry[2], { x = { "number|range" }, y = { "number|range" } })

@@ -60,10 +60,11 @@ function Mesh:points() end
 ---@return lamina.array
 function Mesh:point(name) end
 
----The end nodes of an edge's sides, as [segment, 2].
+---The end nodes of an edge's sides, as [segment, 2], each running with its element on the left.
 ---@param name lamina.edge
+---@param as_given? boolean to keep the directions that the mesh was made with instead
 ---@return lamina.array
-function Mesh:segments(name) end
+function Mesh:segments(name, as_given) end
 
 ---The names of the regions.
 ---@return string[]
