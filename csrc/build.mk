@@ -37,6 +37,7 @@ LINK = $(CC) -pthread $(SANITIZERS) $(LDFLAGS) -o $@
 
 SOURCES := $(wildcard csrc/*/*.c)
 HOST := $(filter csrc/host/%,$(SOURCES))
+LIBRARY := csrc/host/engine.c csrc/host/exchange.c
 CORE := $(filter-out $(HOST) $(foreach name,$(OPTIONAL),$($(name)_SOURCES)),$(SOURCES))
 
 objects = $(patsubst csrc/%.c,$(BUILD)/obj/%.o,$(filter-out %.kernel.c %.lanes.c,$1)) \
@@ -49,7 +50,8 @@ MODULES := $(BUILD)/lib/lua/5.4
 
 .PHONY: all flags
 all: $(BUILD)/lamina $(BUILD)/share/lua/5.4/lamina $(MODULES)/lamina.so \
-  $(PRESENT:%=$(MODULES)/lamina/core/%.so)
+  $(PRESENT:%=$(MODULES)/lamina/core/%.so) \
+  $(BUILD)/lib/liblamina.so $(BUILD)/lib/pkgconfig/lamina.pc $(BUILD)/include/lamina.h
 	@:
 
 # For the linter.
@@ -68,9 +70,24 @@ $(BUILD)/share/lua/5.4/lamina:
 	@mkdir -p $(@D)
 	@ln -sfnr lua/lamina $@
 
-$(BUILD)/bin/lamina: $(call objects,$(HOST))
+$(BUILD)/bin/lamina: $(call objects,$(filter-out $(LIBRARY),$(HOST)))
 	$(announce)
 	@$(LINK) $^ $(shell pkg-config --libs lua5.4)
+
+$(BUILD)/lib/liblamina.so.0: $(call objects,$(LIBRARY) csrc/host/paths.c) $(MODULES)/lamina.so
+	$(announce)
+	@$(LINK) -shared -Wl,-soname,$(@F),-rpath,'$$ORIGIN/lua/5.4' $^ $(shell pkg-config --libs lua5.4)
+
+$(BUILD)/lib/liblamina.so: | $(BUILD)/lib/liblamina.so.0
+	@ln -sf liblamina.so.0 $@
+
+$(BUILD)/lib/pkgconfig/lamina.pc: csrc/host/lamina.pc.in lua/lamina/init.lua
+	$(announce)
+	@sed "s/@VERSION@/$$(sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)/" $< >$@
+
+$(BUILD)/include/lamina.h: csrc/host/lamina.h
+	$(announce)
+	@cp $< $@
 
 # Lua's all-in-one searcher finds every luaopen_lamina_* here. Unloading it would pull the code from
 # under OpenBLAS's threads, hence nodelete.

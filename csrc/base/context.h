@@ -27,6 +27,7 @@ typedef struct {
   size_t memory_limit; /* the machine's memory, unless lowered */
   lam_isa isa;         /* which build of each kernel runs; at most lam_best_isa() */
   int threads;         /* in 1..LAM_MAX_THREADS, the calling thread included */
+  bool forbids_files;  /* for untrusted scripts */
   lam_pool *pool;      /* started by the first parallel loop */
 } lam_context;
 

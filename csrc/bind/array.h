@@ -12,6 +12,15 @@
 /* Pushes a contiguous array whose items are not cleared. */
 lam_array *laml_new_array(lua_State *L, lam_dtype dtype, int rank, const int64_t shape[]);
 
+/* How a host gets its memory back. */
+typedef struct {
+  void (*release)(void *data);
+  void *data;
+} laml_loan;
+
+/* Pushes an array over a host's memory, and returns its loan, empty, for the caller to fill. */
+laml_loan *laml_push_borrowed(lua_State *L, lam_array view);
+
 /* Pushes `view`, which must lie inside the storage of the array at `parent`. */
 lam_array *laml_push_view(lua_State *L, int parent, lam_array view);
 

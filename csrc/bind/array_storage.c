@@ -32,6 +32,24 @@ lam_array *laml_new_array(lua_State *L, lam_dtype dtype, int rank, const int64_t
   return wrap_storage(L, array);
 }
 
+static int end_loan(lua_State *L) {
+  const laml_loan *loan = lua_touserdata(L, 1);
+  if (loan->release) loan->release(loan->data);
+  return 0;
+}
+
+laml_loan *laml_push_borrowed(lua_State *L, lam_array view) {
+  luaL_checkstack(L, 8, NULL);
+  laml_loan *loan = lua_newuserdatauv(L, sizeof *loan, 0);
+  *loan = (laml_loan){0};
+  lua_createtable(L, 0, 1);
+  lua_pushcfunction(L, end_loan);
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, -2);
+  wrap_storage(L, view);
+  return loan;
+}
+
 lam_array *laml_push_view(lua_State *L, int parent, lam_array view) {
   lua_getiuservalue(L, parent, 1);
   return wrap_storage(L, view);

@@ -22,7 +22,7 @@ _Noreturn void laml_raise(lua_State *L, const char *format, ...)
 const char *laml_push_format(lua_State *L, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* A file name: a string without a zero byte. */
+/* A file name: a string without a zero byte. Raises where files are forbidden. */
 const char *laml_check_path(lua_State *L, int arg);
 
 /* A kind of object. Its userdata get __gc, __close, __tostring and a close method. */

@@ -1,35 +1,18 @@
 /* The lamina executable: a Lua state that finds lamina beside itself and runs lamina.cli. */
 #include <lauxlib.h>
-#include <libgen.h>
-#include <limits.h>
 #include <lua.h>
 #include <lualib.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Puts the modules under the executable's own prefix ahead of any other copy. */
-static void add_search_paths(lua_State *L) {
-  char executable[PATH_MAX];
-  if (!realpath("/proc/self/exe", executable)) luaL_error(L, "cannot locate the executable");
-  const char *prefix = dirname(dirname(executable));
-  lua_getglobal(L, "package");
-  lua_pushfstring(L, "%s/share/lua/5.4/?.lua;%s/share/lua/5.4/?/init.lua;", prefix, prefix);
-  lua_getfield(L, -2, "path");
-  lua_concat(L, 2);
-  lua_setfield(L, -2, "path");
-  lua_pushfstring(L, "%s/lib/lua/5.4/?.so;", prefix);
-  lua_getfield(L, -2, "cpath");
-  lua_concat(L, 2);
-  lua_setfield(L, -2, "cpath");
-  lua_pop(L, 1);
-}
+#include "host/paths.h"
 
 /* Returns the exit status. */
 static int run(lua_State *L) {
   char **argv = lua_touserdata(L, 1);
   luaL_openlibs(L);
-  add_search_paths(L);
+  laml_add_search_paths(L, "/proc/self/exe");
   lua_getglobal(L, "require");
   lua_pushliteral(L, "lamina.cli");
   lua_call(L, 1, 1);

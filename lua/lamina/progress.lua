@@ -4,6 +4,19 @@ local runtime = require "lamina.runtime"
 local WIDTH = 24
 local REDRAW_SECONDS = 0.1
 
+---Where a host takes what would go to standard error.
+---@type { progress: fun(label: string, done: number, total: number), log: fun(line: string) }?
+local host
+
+local progress = {}
+
+---Tells the user one line.
+---@param line string
+function progress.note(line)
+  if host then return host.log(line) end
+  io.stderr:write(line, "\n")
+end
+
 ---@class lamina.progress_bar
 ---@field private label string
 ---@field private total number
@@ -21,6 +34,7 @@ Bar.__index = Bar
 ---@param note? string
 function Bar:update(done, note)
   self.done, self.note = done, note or ""
+  if host and self.visible then host.progress(self.label, done, self.total) end
   local now = runtime.clock()
   if not self.live or now - self.drawn < REDRAW_SECONDS then return end
   self.drawn = now
@@ -43,13 +57,15 @@ function Bar:close(failure)
   if self.live then io.stderr:write "\r\27[K" end
   if self.visible and not failure then
     local line = ("%s: %s in %.1f s"):format(self.label, self.done, runtime.clock() - self.started)
-    io.stderr:write(line, self.note ~= "" and ", " .. self.note or "", "\n")
+    progress.note(line .. (self.note ~= "" and ", " .. self.note or ""))
   end
   self.visible, self.live = false, false
 end
 Bar.__close = Bar.close
 
-local progress = {}
+---Sends all progress and notes to two functions.
+---@param sink? { progress: fun(label: string, done: number, total: number), log: fun(line: string) }
+function progress.redirect(sink) host = sink end
 
 ---Starts a bar; hold it with `<close>`.
 ---@param label string what is counted, such as "training epochs"
@@ -61,7 +77,7 @@ function progress.start(label, total, quiet)
     label = label,
     total = total,
     visible = not quiet,
-    live = not quiet and runtime.is_terminal(io.stderr),
+    live = not (quiet or host) and runtime.is_terminal(io.stderr),
     started = runtime.clock(),
     drawn = 0,
     done = 0,
