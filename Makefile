@@ -1,17 +1,18 @@
 # make setup     install the Debian packages that are missing
 # make           build build/lamina and the Lua module
 # make demo      run the studies
-# make test      run the specs (SPECS=spec/mesh_spec.lua for some, SANITIZE=1 under ASan and UBSan)
+# make test      run the specs (SPECS=spec/mesh_spec.lua for some, SANITIZE=1 under ASan and
+#                UBSan, SANITIZE=thread under ThreadSanitizer)
 # make lint      run the linters, the formatters and the type checker; make format rewrites
 # make bench     time lamina beside its peers
 # make install   copy to PREFIX
 
 PREFIX ?= /usr/local
-BUILD ?= build$(if $(SANITIZE),/sanitize)
+BUILD ?= build$(if $(SANITIZE),/$(if $(filter thread,$(SANITIZE)),thread,sanitize))
 CFLAGS ?= $(if $(SANITIZE),-O1,-O3) -g1
 SPECS ?= spec
 
-PACKAGES := gcc libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-dev liblapacke-dev \
+PACKAGES := gcc g++ libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-dev liblapacke-dev \
   libcairo2-dev fonts-dejavu-core libpng-dev libtiff-dev libjpeg-dev libstb-dev \
   libhdf5-dev libmatio-dev libzip-dev \
   libcharls-dev lua-argparse lua-dkjson lua-filesystem lua-busted
@@ -50,11 +51,14 @@ bench: all
 
 install: all
 	install -D -m 755 $(BUILD)/bin/lamina "$(DESTDIR)$(PREFIX)/bin/lamina"
-	cd $(BUILD) && find -L lib share -type f -exec install -D -m 644 {} "$(DESTDIR)$(PREFIX)/{}" \;
+	cd $(BUILD) && find -L include lib share -type f ! -name liblamina.so \
+	  -exec install -D -m 644 {} "$(DESTDIR)$(PREFIX)/{}" \;
+	ln -sf liblamina.so.0 "$(DESTDIR)$(PREFIX)/lib/liblamina.so"
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && \
-	  rm -rf bin/lamina lib/lua/5.4/lamina.so lib/lua/5.4/lamina share/lua/5.4/lamina
+	  rm -rf bin/lamina lib/lua/5.4/lamina.so lib/lua/5.4/lamina share/lua/5.4/lamina \
+	    include/lamina.h lib/liblamina.so lib/liblamina.so.0 lib/pkgconfig/lamina.pc
 
 clean:
 	rm -rf $(BUILD)

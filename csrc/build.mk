@@ -28,7 +28,8 @@ PRESENT := $(foreach name,$(OPTIONAL),$(shell pkg-config --exists $($(name)_LIBR
 
 INCLUDES := $(shell pkg-config --cflags lua5.4 openblas lapacke \
   $(foreach name,$(PRESENT),$($(name)_LIBRARIES)))
-SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+SANITIZERS := $(if $(filter thread,$(SANITIZE)),-fsanitize=thread, \
+  $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all))
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Icsrc $(patsubst -I%,-isystem %,$(INCLUDES)) \
   -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-psabi
 COMPILE = $(CC) $(LANGUAGE) -ffp-contract=fast -fno-trapping-math -fno-math-errno -fPIC \
@@ -83,7 +84,8 @@ $(BUILD)/lib/liblamina.so: | $(BUILD)/lib/liblamina.so.0
 
 $(BUILD)/lib/pkgconfig/lamina.pc: csrc/host/lamina.pc.in lua/lamina/init.lua
 	$(announce)
-	@sed "s/@VERSION@/$$(sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)/" $< >$@
+	@sed "s/@VERSION@/$$(sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)/; \
+	  s/ @SANITIZERS@/$(if $(strip $(SANITIZERS)), $(strip $(SANITIZERS)))/" $< >$@
 
 $(BUILD)/include/lamina.h: csrc/host/lamina.h
 	$(announce)

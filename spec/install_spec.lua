@@ -42,7 +42,7 @@ describe("make install", function()
 
   it(
     "leaves no link into the checkout",
-    function() assert.equal("", scratch:check "find . -type l") end
+    function() assert.equal("", scratch:check "find . -type l ! -lname liblamina.so.0") end
   )
 
   it(
@@ -57,6 +57,17 @@ describe("make install", function()
     local lua = "LUA_PATH='@/share/lua/5.4/?.lua;@/share/lua/5.4/?/init.lua;;' "
       .. "LUA_CPATH='@/lib/lua/5.4/?.so;;' lua5.4"
     assert_solves_and_plots((lua:gsub("@", { ["@"] = prefix })))
+  end)
+
+  it("gives a library that the C and C++ examples build against", function()
+    local flags = ("PKG_CONFIG_PATH=%s pkg-config --cflags --libs lamina"):format(shell.quote(prefix .. "/lib/pkgconfig"))
+    local function built(compiler, name)
+      local source = shell.quote(shell.ROOT .. "/examples/hosts/" .. name)
+      return scratch:check(('eval "%s %s $(%s) -lm -o host" && ./host'):format(compiler, source, flags))
+    end
+    assert.equal("strain in the middle: 0.010\n", built("cc", "strain.c"))
+    local designs = built("c++ -std=c++17 -pthread", "designs.cpp")
+    assert.matches("mbb: Compliance 233.7.*cantilever: the run was cancelled", designs)
   end)
 
   it("is undone by make uninstall", function()

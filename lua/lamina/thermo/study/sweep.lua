@@ -4,6 +4,7 @@ local array = require "lamina.array"
 local classifier = require "lamina.thermo.study.classifier"
 local json = require "lamina.json"
 local nn = require "lamina.nn"
+local progress = require "lamina.progress"
 local runtime = require "lamina.runtime"
 
 -- A step's time grows in proportion to the frames, so a few tell it.
@@ -100,8 +101,8 @@ local function announce(pending, total, database)
     timed[shape] = timed[shape] or time_step(run)
     seconds = seconds + run.epochs * work * timed[shape]
   end
-  local line = "sweep: %d of %d runs to do, roughly %s here; the same command resumes it\n"
-  io.stderr:write(line:format(#pending, total, duration(seconds)))
+  local line = "sweep: %d of %d runs to do, roughly %s here; the same command resumes it"
+  progress.note(line:format(#pending, total, duration(seconds)))
 end
 
 ---Trains the runs that have no sound record yet. Of equally good runs, the first is chosen.
@@ -120,9 +121,9 @@ function sweep.run(database, grid, folder, quiet)
   end
   if not quiet then announce(pending, #runs, database) end
   for i, run in ipairs(pending) do
-    local line = "run %d of %d: %d × %d units, dropout %g, seed %d\n"
+    local line = "run %d of %d: %d × %d units, dropout %g, seed %d"
     line = line:format(i, #pending, run.layers, run.units, run.dropout, run.seed)
-    if not quiet then io.stderr:write(line) end
+    if not quiet then progress.note(line) end
     classifier.fit(database, run, quiet):save(paths[run])
   end
   local best
