@@ -5,24 +5,28 @@
 #                UBSan, SANITIZE=thread under ThreadSanitizer)
 # make lint      run the linters, the formatters and the type checker; make format rewrites
 # make bench     time lamina beside its peers
-# make install   copy to PREFIX
+# make install   copy to PREFIX, below DESTDIR
+# make dist      pack the committed source as build/lamina-VERSION.tar.gz
+# make rock      pack it as a source rock, from the git URL in ROCK_URL or this checkout
 
 PREFIX ?= /usr/local
 BUILD ?= build$(if $(SANITIZE),/$(if $(filter thread,$(SANITIZE)),thread,sanitize))
 CFLAGS ?= $(if $(SANITIZE),-O1,-O3) -g1
 SPECS ?= spec
+ROCK_URL ?= git+file://$(CURDIR)
+VERSION := $(shell sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)
 
 PACKAGES := gcc g++ libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-dev liblapacke-dev \
   libcairo2-dev fonts-dejavu-core libpng-dev libtiff-dev libjpeg-dev libstb-dev \
   libhdf5-dev libmatio-dev libzip-dev \
-  libcharls-dev lua-argparse lua-dkjson lua-filesystem lua-busted
+  libcharls-dev lua-argparse lua-dkjson lua-filesystem lua-busted luarocks git zip
 
 # `make setup demo` must finish the set-up before it compiles, so it stays serial at this level
 # and builds through a second, parallel make.
 .NOTPARALLEL:
-.PHONY: all setup demo test lint format bench install uninstall clean
+.PHONY: all setup demo test lint format bench install uninstall dist rock clean
 
-export BUILD CFLAGS SANITIZE
+export BUILD CFLAGS SANITIZE VERSION
 
 all:
 	@$(MAKE) --no-print-directory -f csrc/build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
@@ -58,7 +62,18 @@ install: all
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && \
 	  rm -rf bin/lamina lib/lua/5.4/lamina.so lib/lua/5.4/lamina share/lua/5.4/lamina \
-	    include/lamina.h lib/liblamina.so lib/liblamina.so.0 lib/pkgconfig/lamina.pc
+	    include/lamina.h lib/liblamina.so lib/liblamina.so.0 lib/pkgconfig/lamina.pc \
+	    share/man/man1/lamina.1
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=lamina-$(VERSION)/ -o $(BUILD)/lamina-$(VERSION).tar.gz HEAD
+
+rock:
+	@mkdir -p $(BUILD)
+	sed 's|^version = .*|version = "$(VERSION)-1"|; s|url = ".*"|url = "$(ROCK_URL)"|' \
+	  rocks/lamina-dev-1.rockspec >$(BUILD)/lamina-$(VERSION)-1.rockspec
+	cd $(BUILD) && luarocks --lua-version 5.4 pack lamina-$(VERSION)-1.rockspec
 
 clean:
 	rm -rf $(BUILD)

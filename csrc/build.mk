@@ -52,7 +52,8 @@ MODULES := $(BUILD)/lib/lua/5.4
 .PHONY: all flags
 all: $(BUILD)/lamina $(BUILD)/share/lua/5.4/lamina $(MODULES)/lamina.so \
   $(PRESENT:%=$(MODULES)/lamina/core/%.so) \
-  $(BUILD)/lib/liblamina.so $(BUILD)/lib/pkgconfig/lamina.pc $(BUILD)/include/lamina.h
+  $(BUILD)/lib/liblamina.so $(BUILD)/lib/pkgconfig/lamina.pc $(BUILD)/include/lamina.h \
+  $(BUILD)/share/man/man1/lamina.1
 	@:
 
 # For the linter.
@@ -84,12 +85,16 @@ $(BUILD)/lib/liblamina.so: | $(BUILD)/lib/liblamina.so.0
 
 $(BUILD)/lib/pkgconfig/lamina.pc: csrc/host/lamina.pc.in lua/lamina/init.lua
 	$(announce)
-	@sed "s/@VERSION@/$$(sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)/; \
-	  s/ @SANITIZERS@/$(if $(strip $(SANITIZERS)), $(strip $(SANITIZERS)))/" $< >$@
+	@sed "s/@VERSION@/$(VERSION)/; s/ @SANITIZERS@/$(if $(strip $(SANITIZERS)), $(strip $(SANITIZERS)))/" $< >$@
 
 $(BUILD)/include/lamina.h: csrc/host/lamina.h
 	$(announce)
 	@cp $< $@
+
+$(BUILD)/share/man/man1/lamina.1: tools/man-page.lua $(wildcard lua/lamina/cli/*.lua) \
+  | $(BUILD)/lamina $(BUILD)/share/lua/5.4/lamina $(MODULES)/lamina.so
+	$(announce)
+	@$(BUILD)/lamina $< $@
 
 # Lua's all-in-one searcher finds every luaopen_lamina_* here. Unloading it would pull the code from
 # under OpenBLAS's threads, hence nodelete.

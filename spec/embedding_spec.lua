@@ -8,7 +8,8 @@ describe("a host", function()
   setup(function()
     scratch = shell.scratch()
     local build = shell.quote(shell.LAMINA:match "^(.*)/")
-    local line = "cc %s $(PKG_CONFIG_PATH=%s/lib/pkgconfig pkg-config --cflags --libs lamina) -pthread -o host"
+    local line =
+      "cc %s $(PKG_CONFIG_PATH=%s/lib/pkgconfig pkg-config --cflags --libs lamina) -pthread -o host"
     scratch:check(line:format(shell.quote(shell.ROOT .. "/spec/hosts/host.c"), build))
   end)
   teardown(function() scratch:__close() end)
@@ -24,25 +25,48 @@ describe("a host", function()
     return run.out
   end
 
-  it("lends and borrows arrays without a copy, and gets its memory back when no view is left", function()
-    local out = host("buffers", "print(a:get(1, 2)); a:set(1, 1, 9); b = a[2]; a = nil; collectgarbage()")
-    assert.matches("^log: 4.0\n0 \noffset 1, stride 3\nan array needs a rank.*\nreleased 9\n$", out)
-    assert.matches("^released 1\n0 \n", host("buffers", "a = nil; collectgarbage()"))
-  end)
+  it(
+    "lends and borrows arrays without a copy, and gets its memory back when no view is left",
+    function()
+      local out =
+        host("buffers", "print(a:get(1, 2)); a:set(1, 1, 9); b = a[2]; a = nil; collectgarbage()")
+      assert.matches(
+        "^log: 4.0\n0 \noffset 1, stride 3\nan array needs a rank.*\nreleased 9\n$",
+        out
+      )
+      assert.matches("^released 1\n0 \n", host("buffers", "a = nil; collectgarbage()"))
+    end
+  )
 
   it("attaches to its own state, which goes on afterwards", function()
-    local out = host("attached", "lamina.design.run { problem = 'mbb', iterations = 2 }; print 'mine'", "error 'no'")
-    assert.matches("can be restricted.*\nlog: iterations: 2 in .*\nmine\n0 \n1 script:1: no\nstack 0, later 0\n$", out)
+    local out = host(
+      "attached",
+      "lamina.design.run { problem = 'mbb', iterations = 2 }; print 'mine'",
+      "error 'no'"
+    )
+    assert.matches(
+      "can be restricted.*\nlog: iterations: 2 in .*\nmine\n0 \n1 script:1: no\nstack 0, later \z
+        0\n$",
+      out
+    )
   end)
 
   it("cancels from another thread, also a script that catches errors, and runs on", function()
-    local endless = "x = 1; while true do pcall(coroutine.wrap(function() while true do end end)) end"
-    local expected = ("%d the run was cancelled\nlog: 1\n%d \n%d script:1: a script cannot end"):format(CANCELLED, OK, ERROR)
+    local endless =
+      "x = 1; while true do pcall(coroutine.wrap(function() while true do end end)) end"
+    local expected = ("%d the run was cancelled\nlog: 1\n%d \n%d script:1: a script cannot \z
+      end"):format(
+      CANCELLED,
+      OK,
+      ERROR
+    )
     assert.equal(expected, host("cancel", endless, "print(x)", "os.exit()"):sub(1, #expected))
   end)
 
   it("opens and closes 1,000 states without growing", function()
-    local script = "local a = lamina.array.ones(1 << 17); kept = lamina.mesh.rectangle { width = a:sum(), height = 1, columns = 9, rows = 9 }"
+    local script =
+      "local a = lamina.array.ones(1 << 17); kept = lamina.mesh.rectangle { width = a:sum(), \z
+        height = 1, columns = 9, rows = 9 }"
     local bytes = host("many", script):match "^failures 0, threads 0, bytes (%-?%d+)"
     assert.is_true(tonumber(bytes) < 16000)
   end)
@@ -67,7 +91,8 @@ describe("a host", function()
     end
 
     it("computes", function()
-      local script = "print(('%.1f'):format(lamina.design.run({ problem = 'mbb', quiet = true }).compliance))"
+      local script =
+        "print(('%.1f'):format(lamina.design.run({ problem = 'mbb', quiet = true }).compliance))"
       assert.equal("log: 233.7\n0 \n", host("restricted", "100", script))
     end)
 
@@ -95,7 +120,8 @@ describe("a host", function()
       assert_all(OUT_OF_TIME, "longer than its limit", "0.1", {
         "while true do end",
         "local function spin() while true do end end; while true do xpcall(spin, spin) end",
-        "local x <close> = setmetatable({}, { __close = function() while true do end end }); error()",
+        "local x <close> = setmetatable({}, { __close = function() while true do end end }); \z
+          error()",
         "coroutine.wrap(function() while true do end end)()",
         "local a = lamina.array.ones(1 << 20); while true do a:sum() end",
       })
@@ -107,13 +133,17 @@ describe("a host", function()
       })
     end)
 
-    it("runs out of memory, native or not, and goes on", function()
-      assert_all(OUT_OF_MEMORY, "not enough memory", SANITIZED and "200" or "30", {
-        "local s = 'x'; while true do s = s .. s end",
-        "local t = {}; while true do t[#t + 1] = lamina.array.ones(1 << 20) end",
-        "lamina.mesh.rectangle { width = 1, height = 1, columns = 1200, rows = 1200 }",
-        "local t = {}; while true do t[#t + 1] = lamina.histogram { bins = 1 << 20, range = { 0, 1 } } end",
-      })
-    end)
+    it(
+      "runs out of memory, native or not, and goes on",
+      function()
+        assert_all(OUT_OF_MEMORY, "not enough memory", SANITIZED and "200" or "30", {
+          "local s = 'x'; while true do s = s .. s end",
+          "local t = {}; while true do t[#t + 1] = lamina.array.ones(1 << 20) end",
+          "lamina.mesh.rectangle { width = 1, height = 1, columns = 1200, rows = 1200 }",
+          "local t = {}; while true do t[#t + 1] = lamina.histogram { bins = 1 << 20, range = { \z
+            0, 1 } } end",
+        })
+      end
+    )
   end)
 end)

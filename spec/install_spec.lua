@@ -60,10 +60,14 @@ describe("make install", function()
   end)
 
   it("gives a library that the C and C++ examples build against", function()
-    local flags = ("PKG_CONFIG_PATH=%s pkg-config --cflags --libs lamina"):format(shell.quote(prefix .. "/lib/pkgconfig"))
+    local flags = ("PKG_CONFIG_PATH=%s pkg-config --cflags --libs lamina"):format(
+      shell.quote(prefix .. "/lib/pkgconfig")
+    )
     local function built(compiler, name)
       local source = shell.quote(shell.ROOT .. "/examples/hosts/" .. name)
-      return scratch:check(('eval "%s %s $(%s) -lm -o host" && ./host'):format(compiler, source, flags))
+      return scratch:check(
+        ('eval "%s %s $(%s) -lm -o host" && ./host'):format(compiler, source, flags)
+      )
     end
     assert.equal("strain in the middle: 0.010\n", built("cc", "strain.c"))
     local designs = built("c++ -std=c++17 -pthread", "designs.cpp")

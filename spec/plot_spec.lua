@@ -271,6 +271,6 @@ describe("a figure", function()
     local cpath = package.cpath
     finally(function() package.cpath = cpath end)
     package.cpath = ""
-    rejects("libcairo2-dev", dofile, package.searchpath("lamina.plot.cairo", package.path))
+    rejects("libcairo2-dev", function() return require "lamina.optional"("canvas").new end)
   end)
 end)

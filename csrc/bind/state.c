@@ -74,7 +74,8 @@ void laml_raise(lua_State *L, const char *format, ...) {
 }
 
 const char *laml_check_path(lua_State *L, int arg) {
-  if (laml_context(L)->forbids_files) laml_raise(L, "files are not available to a restricted script");
+  if (laml_context(L)->forbids_files)
+    laml_raise(L, "files are not available to a restricted script");
   size_t length = 0;
   const char *path = luaL_checklstring(L, arg, &length);
   luaL_argcheck(L, strlen(path) == length, arg, "a file name cannot hold a zero byte");

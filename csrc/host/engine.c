@@ -54,20 +54,23 @@ static void watch(lua_State *L, lua_Debug *event) {
   lamina *engine = engine_of(L);
   if (!engine || !engine->running) return;
   if (engine->cancelled) engine->stopped = LAMINA_CANCELLED;
-  else if (engine->options.time_limit > 0 && now() > engine->deadline) engine->stopped = LAMINA_OUT_OF_TIME;
+  else if (engine->options.time_limit > 0 && now() > engine->deadline)
+    engine->stopped = LAMINA_OUT_OF_TIME;
   if (engine->stopped != LAMINA_OK) luaL_error(L, "the run was stopped");
 }
 
 static int report_progress(lua_State *L) {
   const lamina *engine = engine_of(L);
   if (engine && engine->options.progress)
-    engine->options.progress(engine->options.user, luaL_checkstring(L, 1), luaL_checknumber(L, 2), luaL_checknumber(L, 3));
+    engine->options.progress(engine->options.user, luaL_checkstring(L, 1), luaL_checknumber(L, 2),
+                             luaL_checknumber(L, 3));
   return 0;
 }
 
 static int report_line(lua_State *L) {
   const lamina *engine = engine_of(L);
-  if (engine && engine->options.log) engine->options.log(engine->options.user, luaL_checkstring(L, 1));
+  if (engine && engine->options.log)
+    engine->options.log(engine->options.user, luaL_checkstring(L, 1));
   return 0;
 }
 
@@ -81,7 +84,8 @@ lamina_status laml_engine_call(lamina *engine, lua_CFunction function, void *arg
     lua_pushlightuserdata(L, argument);
     status = lua_pcall(L, 1, 0, 0);
     if (status == LUA_OK) return LAMINA_OK;
-    const char *text = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "the error is not a text";
+    const char *text =
+        lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "the error is not a text";
     snprintf(engine->message, sizeof engine->message, "%s", text);
     lua_pop(L, 1);
   }

@@ -11,10 +11,10 @@ struct lamina {
   lua_State *L;
   lamina_options options;
   bool owns_state, ready;
-  lam_context *ctx;      /* NULL until the state has one, and again as it closes */
-  size_t lua_bytes;      /* counted only in a state of its own */
+  lam_context *ctx; /* NULL until the state has one, and again as it closes */
+  size_t lua_bytes; /* counted only in a state of its own */
   bool running;
-  double deadline;       /* on the monotonic clock */
+  double deadline; /* on the monotonic clock */
   atomic_bool cancelled;
   lamina_status stopped; /* why the watch has ended this run */
   char message[1024];

@@ -36,7 +36,8 @@ static int set_value(lua_State *L) {
   const parcel *p = lua_touserdata(L, 1);
   lua_Integer whole = 0;
   if (p->text) lua_pushstring(L, p->text);
-  else if (lua_numbertointeger(p->number, &whole) && (double)whole == p->number) lua_pushinteger(L, whole);
+  else if (lua_numbertointeger(p->number, &whole) && (double)whole == p->number)
+    lua_pushinteger(L, whole);
   else lua_pushnumber(L, p->number);
   return set_global(L, p->name);
 }
@@ -104,7 +105,8 @@ static int lend(lua_State *L) {
 
 lamina_status lamina_lend(lamina *engine, const char *name, const lamina_array *array,
                           void (*release)(void *data)) {
-  return laml_engine_call(engine, lend, &(parcel){.name = name, .array = *array, .release = release});
+  return laml_engine_call(engine, lend,
+                          &(parcel){.name = name, .array = *array, .release = release});
 }
 
 static int borrow(lua_State *L) {

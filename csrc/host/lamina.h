@@ -29,14 +29,15 @@ typedef struct {
   int threads;         /* every core by default */
   size_t memory_limit; /* bytes, Lua's and native ones together; only for lamina_new */
   double time_limit;   /* seconds for each lamina_run */
-  bool restricted;     /* for untrusted scripts: no files, processes or bytecode; only for lamina_new */
+  bool restricted; /* for untrusted scripts: no files, processes or bytecode; only for lamina_new */
   void (*progress)(void *user, const char *label, double done, double total);
-  void (*log)(void *user, const char *line); /* lamina's notes, and in lamina_new what scripts print */
+  void (*log)(void *user,
+              const char *line); /* lamina's notes, and in lamina_new what scripts print */
   void *user;
 } lamina_options;
 
-/* An engine with a Lua state of its own. `options` may be NULL. Returns NULL only for lack of memory:
- * after another failure, lamina_error says what it was, and every call fails. */
+/* An engine with a Lua state of its own. `options` may be NULL. Returns NULL only for lack of
+ * memory: after another failure, lamina_error says what it was, and every call fails. */
 lamina *lamina_new(const lamina_options *options);
 
 /* The same in your state, which has the standard libraries. Close the engine before the state. */
@@ -76,8 +77,8 @@ typedef struct {
 } lamina_array;
 
 /* Lends your memory as an array, which scripts may also write. It must last until `release` is
- * called with its address: when nothing refers to it any more, or at the latest as the state closes.
- * After a failure it is not held, and `release`, which may be NULL, is not called. */
+ * called with its address: when nothing refers to it any more, or at the latest as the state
+ * closes. After a failure it is not held, and `release`, which may be NULL, is not called. */
 lamina_status lamina_lend(lamina *engine, const char *name, const lamina_array *array,
                           void (*release)(void *data));
 

@@ -13,7 +13,7 @@ enum { LAM_USUAL_WIDTH = 8, LAM_MAX_WIDTH = 18 };
 typedef struct {
   int32_t dofs, elements;
   int width;    /* dofs in an element; a smaller one repeats some, with zeros in its matrix */
-  bool slides; /* whether no element resists an equal change of its even dofs, or its odd ones */
+  bool slides;  /* whether no element resists an equal change of its even dofs, or its odd ones */
   int32_t *dof; /* [element][width] */
   double (*centre)[2]; /* [element]; guides the order of elimination */
   int32_t *kind;       /* [element] */

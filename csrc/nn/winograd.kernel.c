@@ -132,35 +132,33 @@ static points points_of(const lam_convolution *conv) {
 }
 
 static void multiply(const lam_convolution *conv, group g, points p, const float *filter) {
-  for (int point = 0; point < POINTS; point++)
-    LAM_KERNEL(lam_gemm)
-    (&(lam_product){.rows = g.count,
-                    .columns = conv->outputs,
-                    .depth = conv->inputs,
-                    .a = p.input + point * lam_winograd_plane(conv->inputs),
-                    .a_row = conv->inputs,
-                    .a_depth = 1,
-                    .b = filter + point * lam_winograd_matrix(conv),
-                    .b_row = conv->outputs,
-                    .c = p.output + point * lam_winograd_plane(conv->outputs),
-                    .c_row = conv->outputs});
+  for (int point = 0; point < POINTS; point++) LAM_KERNEL(lam_gemm)
+  (&(lam_product){.rows = g.count,
+                  .columns = conv->outputs,
+                  .depth = conv->inputs,
+                  .a = p.input + point * lam_winograd_plane(conv->inputs),
+                  .a_row = conv->inputs,
+                  .a_depth = 1,
+                  .b = filter + point * lam_winograd_matrix(conv),
+                  .b_row = conv->outputs,
+                  .c = p.output + point * lam_winograd_plane(conv->outputs),
+                  .c_row = conv->outputs});
 }
 
 /* Sums output^T input over the tiles. */
 static void correlate(const lam_convolution *conv, group g, points p) {
-  for (int point = 0; point < POINTS; point++)
-    LAM_KERNEL(lam_gemm)
-    (&(lam_product){.rows = conv->outputs,
-                    .columns = conv->inputs,
-                    .depth = g.count,
-                    .a = p.output + point * lam_winograd_plane(conv->outputs),
-                    .a_row = 1,
-                    .a_depth = conv->outputs,
-                    .b = p.input + point * lam_winograd_plane(conv->inputs),
-                    .b_row = conv->inputs,
-                    .c = p.filter_gradient + point * lam_winograd_matrix(conv),
-                    .c_row = conv->inputs,
-                    .accumulate = g.first > 0});
+  for (int point = 0; point < POINTS; point++) LAM_KERNEL(lam_gemm)
+  (&(lam_product){.rows = conv->outputs,
+                  .columns = conv->inputs,
+                  .depth = g.count,
+                  .a = p.output + point * lam_winograd_plane(conv->outputs),
+                  .a_row = 1,
+                  .a_depth = conv->outputs,
+                  .b = p.input + point * lam_winograd_plane(conv->inputs),
+                  .b_row = conv->inputs,
+                  .c = p.filter_gradient + point * lam_winograd_matrix(conv),
+                  .c_row = conv->inputs,
+                  .accumulate = g.first > 0});
 }
 
 /* The taps of a filter that is turned by half a circle. */

@@ -16,7 +16,8 @@ static void photograph(uint8_t picture[SIDE][SIDE], double strain) {
       double y = row / (1 + strain);
       double level = 128;
       for (int wave = 1; wave <= 40; wave++)
-        level += 7 * sin((0.2 + 0.015 * wave) * (column * cos(2.4 * wave) + y * sin(2.4 * wave)) + wave * wave);
+        level += 7 * sin((0.2 + 0.015 * wave) * (column * cos(2.4 * wave) + y * sin(2.4 * wave)) +
+                         wave * wave);
       picture[row][column] = (uint8_t)fmin(fmax(round(level), 0), 255);
     }
 }
@@ -26,7 +27,9 @@ static lamina_status measure(lamina *engine, lamina_array *strain) {
   lamina_status status = lamina_lend(engine, "before", &picture, NULL);
   picture.data = after;
   if (!status) status = lamina_lend(engine, "after", &picture, NULL);
-  if (!status) status = lamina_run(engine, "eyy = lamina.dic.correlate(before, after).eyy:astype 'f64'", "dic");
+  if (!status)
+    status =
+        lamina_run(engine, "eyy = lamina.dic.correlate(before, after).eyy:astype 'f64'", "dic");
   return status ? status : lamina_borrow(engine, "eyy", strain);
 }
 
@@ -40,7 +43,8 @@ int main(void) {
   if (status) {
     fprintf(stderr, "%s\n", lamina_error(engine));
   } else {
-    int64_t middle = strain.shape[0] / 2 * strain.stride[0] + strain.shape[1] / 2 * strain.stride[1];
+    int64_t middle =
+        strain.shape[0] / 2 * strain.stride[0] + strain.shape[1] / 2 * strain.stride[1];
     printf("strain in the middle: %.3f\n", ((const double *)strain.data)[middle]);
   }
   lamina_close(engine);

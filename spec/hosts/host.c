@@ -43,7 +43,8 @@ static void attached(char **scripts) {
   lamina *engine = lamina_attach(L, &(lamina_options){.log = log_line, .user = "log"});
   run_all(engine, scripts);
   lamina_close(engine);
-  printf("stack %d, later %d\n", lua_gettop(L), luaL_dostring(L, "lamina.design.run { problem = 'mbb', iterations = 1 }"));
+  printf("stack %d, later %d\n", lua_gettop(L),
+         luaL_dostring(L, "lamina.design.run { problem = 'mbb', iterations = 1 }"));
   lua_close(L);
 }
 
@@ -67,13 +68,15 @@ static void many(const char *script) {
     lamina_close(engine);
     if (i == 50) settled = mallinfo2().uordblks, threads = count_threads();
   }
-  printf("failures %d, threads %d, bytes %td\n", failures, count_threads() - threads, (ptrdiff_t)(mallinfo2().uordblks - settled));
+  printf("failures %d, threads %d, bytes %td\n", failures, count_threads() - threads,
+         (ptrdiff_t)(mallinfo2().uordblks - settled));
 }
 
 static void *study(void *script) {
   lamina *engine = lamina_new(&(lamina_options){.threads = 2});
   double answer = 0;
-  if (lamina_run(engine, script, NULL) || lamina_get_number(engine, "answer", &answer)) puts(lamina_error(engine));
+  if (lamina_run(engine, script, NULL) || lamina_get_number(engine, "answer", &answer))
+    puts(lamina_error(engine));
   printf("%.17g\n", answer);
   lamina_close(engine);
   return NULL;

@@ -153,7 +153,7 @@ local function call(family, command, typed, parsed)
   return 0
 end
 
-local commands = {}
+local commands = { USAGE = USAGE, COMMON = COMMON }
 
 ---@param families string[]
 ---@param argv string[]

@@ -4,7 +4,7 @@ local script = require "lamina.cli.script"
 -- Each is a file in this folder.
 local FAMILIES = { "modulus", "thermo", "dic", "design", "info", "convert" }
 
-local cli = {}
+local cli = { FAMILIES = FAMILIES }
 
 ---A missing NAME.lua counts too, so that it is reported as a file and not as a command.
 ---@param word string

@@ -98,14 +98,4 @@ function container.new(self, stored)
   return setmetatable(self, Container)
 end
 
----Loads a module that is built only where its library is installed.
----@param name string
----@param files string what it reads
----@param debian string the package that it needs
----@return any
-function container.library(name, files, debian)
-  if package.searchpath(name, package.cpath) then return (require(name)) end
-  error(("%s need the package %s: install it and build lamina again"):format(files, debian), 0)
-end
-
 return container

@@ -1,5 +1,6 @@
 -- Decodes the frames of a FLIR file and looks up their temperatures.
 local array = require "lamina.array"
+local jpegls = require "lamina.optional" "jpegls"
 local core = require "lamina.core.flir"
 local picture = require "lamina.io.picture"
 
@@ -33,11 +34,7 @@ function DECODERS.PNG(coded, first, like)
 end
 
 DECODERS["JPEG-LS"] = function(coded, first, like)
-  if not package.searchpath("lamina.core.jpegls", package.cpath) then
-    error("JPEG-LS frames need the package libcharls-dev: install it and build lamina again", 0)
-  end
-  local images, problem, which =
-    require("lamina.core.jpegls").decode(coded, like.rows, like.columns)
+  local images, problem, which = jpegls.decode(coded, like.rows, like.columns)
   if not images then
     error(("frame %d: cannot decode the JPEG-LS: %s"):format(first + which - 1, problem), 0)
   end

@@ -16,9 +16,7 @@ function hdf5.recognise(head)
 end
 
 ---@return lamina.container_library
-function hdf5.library()
-  return container.library("lamina.core.hdf5", "HDF5 and MAT 7.3 files", "libhdf5-dev")
-end
+function hdf5.library() return require "lamina.optional" "hdf5" end
 
 ---@param path string
 ---@return lamina.container

@@ -37,7 +37,7 @@ function mat.container(path, head)
     library = hdf5.library()
     self.format, self.fetch = "MAT 7.3", function(...) return library.read(path, ...) end
   else
-    library = container.library("lamina.core.mat5", "MAT-files", "libmatio-dev")
+    library = require "lamina.optional" "mat5"
     self.format, self.fetch = "MAT 5", whole_variables(library, path)
   end
   local stored = library.list(path)

@@ -55,7 +55,7 @@ function numpy.container(path, head)
   if not is_archive(head) then
     return of_members(path, "NumPy .npy", { "array" }, function() return npy.open(path) end)
   end
-  local npz, names = container.library("lamina.core.npz", ".npz files", "libzip-dev"), {}
+  local npz, names = require "lamina.optional" "npz", {}
   for _, member in ipairs(npz.names(path)) do
     names[#names + 1] = member:match "^(.*)%.npy$"
   end

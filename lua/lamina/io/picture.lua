@@ -1,4 +1,5 @@
 -- Picture files. Their module is built only where its libraries are installed.
+local codecs = require "lamina.optional" "picture"
 local options = require "lamina.options"
 local sequence = require "lamina.io.sequence"
 local temperature = require "lamina.io.temperature"
@@ -12,23 +13,12 @@ picture.OPTIONS = {
   offset = { "number", help = "The temperature at which a picture has 0 counts; needs the unit." },
 }
 
-local function codecs()
-  if not package.searchpath("lamina.core.picture", package.cpath) then
-    error(
-      "picture files need the packages libpng-dev, libtiff-dev, libjpeg-dev and \z
-        libstb-dev: install them and build lamina again",
-      0
-    )
-  end
-  return require "lamina.core.picture"
-end
-
 ---Reads a PNG, TIFF, JPEG or BMP file as grey values at their full depth, with row 1 on top.
 ---@param path string
 ---@return lamina.array image `[row, col]` of u8, u16 or f32
 ---@return lamina.image_facts facts
 function picture.read(path)
-  local image, facts = codecs().read(path)
+  local image, facts = codecs.read(path)
   return image, facts
 end
 
@@ -36,7 +26,7 @@ end
 ---@param bytes string
 ---@return lamina.array image
 ---@return lamina.image_facts facts
-function picture.decode_png(bytes) return codecs().decode_png(bytes) end
+function picture.decode_png(bytes) return codecs.decode_png(bytes) end
 
 ---Writes a grey PNG or TIFF file, by the extension of `path`.
 ---@param path string
@@ -46,7 +36,7 @@ function picture.write(path, image, given)
   local o = options.read(given, { unit = { { "K", "C", "F" } }, rate = { "positive" } })
   local note = o.unit and ("temperature_unit=%s\n"):format(o.unit) or ""
   if o.rate then note = note .. ("frame_rate=%s\n"):format((tostring(o.rate):gsub(",", "."))) end
-  return codecs().write(path, image, note)
+  return codecs.write(path, image, note)
 end
 
 ---@param head string?
@@ -109,7 +99,7 @@ end
 ---which also gets the rows, columns, bits and colour
 ---@return table
 local function frames_like(path, o, decode)
-  local image, facts, note = codecs().read(path)
+  local image, facts, note = codecs.read(path)
   check_stack(path, note, facts.pages)
   local rows, columns = image:size(1), image:size(2)
   local unit = unit_of(path, note, facts, o)
@@ -139,9 +129,7 @@ function picture.series(paths, o)
   return frames_like(
     paths[1],
     o,
-    function(first, last, ...)
-      return codecs().read_files(table.move(paths, first, last, 1, {}), ...)
-    end
+    function(first, last, ...) return codecs.read_files(table.move(paths, first, last, 1, {}), ...) end
   )
 end
 
@@ -151,10 +139,10 @@ end
 function picture.open(path, o)
   local places
   local given = frames_like(path, o, function(first, last, ...)
-    if not places then return codecs().read_files({ path }, ...) end
-    return codecs().read_pages(path, places:slice { first, last }, first, ...)
+    if not places then return codecs.read_files({ path }, ...) end
+    return codecs.read_pages(path, places:slice { first, last }, first, ...)
   end)
-  places = given.frames > 1 and codecs().find_pages(path, given.frames)
+  places = given.frames > 1 and codecs.find_pages(path, given.frames)
   return sequence.new(given)
 end
 

@@ -1,6 +1,6 @@
 -- Rules, rectangles, arrows and texts, placed in data coordinates.
 local axis = require "lamina.plot.axis"
-local cairo = require "lamina.plot.cairo"
+local cairo = require "lamina.optional" "canvas"
 local colours = require "lamina.plot.colours"
 local options = require "lamina.options"
 local style = require "lamina.plot.style"

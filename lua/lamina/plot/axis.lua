@@ -1,5 +1,5 @@
 -- An axis: the range it shows, and where that lies on the page.
-local cairo = require "lamina.plot.cairo"
+local cairo = require "lamina.optional" "canvas"
 local options = require "lamina.options"
 local style = require "lamina.plot.style"
 local ticks = require "lamina.plot.ticks"

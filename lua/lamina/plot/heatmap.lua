@@ -1,6 +1,6 @@
 -- Heat maps.
 local axis = require "lamina.plot.axis"
-local cairo = require "lamina.plot.cairo"
+local cairo = require "lamina.optional" "canvas"
 local colours = require "lamina.plot.colours"
 local data = require "lamina.plot.data"
 local options = require "lamina.options"

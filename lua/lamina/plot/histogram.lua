@@ -1,6 +1,6 @@
 -- Histograms, as bars or as a stepped outline.
 local axis = require "lamina.plot.axis"
-local cairo = require "lamina.plot.cairo"
+local cairo = require "lamina.optional" "canvas"
 local data = require "lamina.plot.data"
 local options = require "lamina.options"
 

@@ -1,5 +1,5 @@
 -- Turns figures and grids of figures into files.
-local cairo = require "lamina.plot.cairo"
+local cairo = require "lamina.optional" "canvas"
 local file = require "lamina.core.file"
 local paint = require "lamina.plot.paint"
 

@@ -1,7 +1,7 @@
 -- Lines, scattered points and bands.
 local array = require "lamina.array"
 local axis = require "lamina.plot.axis"
-local cairo = require "lamina.plot.cairo"
+local cairo = require "lamina.optional" "canvas"
 local data = require "lamina.plot.data"
 local options = require "lamina.options"
 

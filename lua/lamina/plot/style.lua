@@ -1,5 +1,5 @@
 -- The look that all figures share, and how their texts and rules are set.
-local cairo = require "lamina.plot.cairo"
+local cairo = require "lamina.optional" "canvas"
 local text = require "lamina.plot.text"
 
 local style = {

@@ -158,11 +158,15 @@ end
 
 ---The regions in which the probability is above a half. Round ones that touch are told apart.
 ---@param probability lamina.array [row, col]
----@param given? { pixel: number?, least: integer? } mm; the fewest pixels that make a defect
+---@param given? { pixel: number?, least: integer?, peak: number? } mm; what makes a defect: the
+---fewest pixels, and the probability that one of them reaches
 ---@return lamina.array labels i32: i on defects[i], and 0 elsewhere
 ---@return lamina.finding[] defects
 function findings.of(probability, given)
-  local o = options.read(given, { pixel = { "positive", 1 }, least = { "count", 3 } })
+  local o = options.read(
+    given,
+    { pixel = { "positive", 1 }, least = { "count", 3 }, peak = { "fraction", LEVEL } }
+  )
   local values = array.from(probability, "f32"):clip(0, 1)
   local labels, defects = array.zeros(values:shape(), "i32"), {}
   local function add(patch)
@@ -177,7 +181,7 @@ function findings.of(probability, given)
     window:assign(array.where(patch.values:gt(LEVEL), #defects, window))
   end
   for _, patch in ipairs(separate({ values = values, top = 0, left = 0 }, o.least)) do
-    add(patch)
+    if patch.values:max() >= o.peak then add(patch) end
   end
   return labels, defects
 end

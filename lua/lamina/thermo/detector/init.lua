@@ -14,6 +14,7 @@ local training = require "lamina.thermo.detector.training"
 local METHOD = 1 -- rises with any change to the plates, the channels or the training
 local CALIBRATION_SHARE = 0.12
 local COVERAGE = 0.9
+local LEAST_PEAK = 0.66 -- the probability that some pixel of a defect must reach
 local LEAST_AREA = 2 -- merged pixels
 local BACKWARDS = { -1, 1, -1 }
 local MIRRORS = { { {}, {} }, { BACKWARDS, {} }, { {}, BACKWARDS }, { BACKWARDS, BACKWARDS } }
@@ -79,8 +80,10 @@ function Detector:inspect(inputs, view)
   local logits = out[1] --[[@as lamina.array]]
   local probability = 1 / (1 + (-logits):exp()) * (view and view.mask or 1)
   local least = LEAST_AREA * (view and s.merged ^ 2 or 1)
-  local labels, defects =
-    findings.of(probability, { pixel = view and view.pixel or s.pixel, least = least })
+  local labels, defects = findings.of(
+    probability,
+    { pixel = view and view.pixel or s.pixel, least = least, peak = LEAST_PEAK }
+  )
   local marked = labels:find()
   local number, unit = labels:flatten():take(marked), s.thickness * training.DEPTH_UNIT
   local depth, scale =
