@@ -58,7 +58,7 @@ all: $(BUILD)/lamina $(BUILD)/share/lua/5.4/lamina $(MODULES)/lamina.so \
 
 # For the linter.
 flags:
-	@echo $(LANGUAGE)
+	@echo $(LANGUAGE) -Icsrc/host
 
 define announce
 @mkdir -p $(@D)

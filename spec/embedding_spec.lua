@@ -55,11 +55,7 @@ describe("a host", function()
     local endless =
       "x = 1; while true do pcall(coroutine.wrap(function() while true do end end)) end"
     local expected = ("%d the run was cancelled\nlog: 1\n%d \n%d script:1: a script cannot \z
-      end"):format(
-      CANCELLED,
-      OK,
-      ERROR
-    )
+      end"):format(CANCELLED, OK, ERROR)
     assert.equal(expected, host("cancel", endless, "print(x)", "os.exit()"):sub(1, #expected))
   end)
 
@@ -73,7 +69,8 @@ describe("a host", function()
 
   it("runs two studies at once, with the same answer", function()
     local script = [[
-      local _, _, counts = lamina.modulus.simulate { bulk = { 1200, 400 }, fusion = { 400, 200 }, count = 9 }
+      local specimens = { bulk = { 1200, 400 }, fusion = { 400, 200 }, count = 9 }
+      local _, _, counts = lamina.modulus.simulate(specimens)
       local plate = { size = { 9, 9 }, pixels = { 40, 40 }, camera = { frames = 20 } }
       answer = counts:std() + lamina.thermo.simulate({ setup = plate }).peak.temperature
         + lamina.design.run({ problem = "mbb", iterations = 3 }).compliance]]

@@ -301,7 +301,10 @@ describe("picture files", function()
     local cpath = package.cpath
     finally(function() package.cpath = cpath end)
     package.cpath = ""
-    assert.error_matches(function() lamina.io.image "a.png" end, "libpng%-dev, libtiff%-dev")
+    assert.error_matches(
+      function() return require "lamina.optional"("picture").read end,
+      "libpng%-dev, libtiff%-dev"
+    )
   end)
 
   local data = os.getenv "LAMINA_DATA"

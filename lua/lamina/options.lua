@@ -123,9 +123,9 @@ function options.read(given, rules)
   return result
 end
 
----One set of rules from several; a later one wins.
----@param ... table<string, lamina.option_rule>
----@return table<string, lamina.option_rule>
+---One table of rules or of options from several; a later one wins.
+---@param ... table
+---@return table
 function options.join(...)
   local rules = {}
   for _, group in ipairs { ... } do

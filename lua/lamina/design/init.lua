@@ -104,7 +104,7 @@ end
 ---@field refined? lamina.optimum
 ---@field chosen lamina.optimum
 ---@field print? lamina.print
----@field scatter? lamina.scatter
+---@field scatter? lamina.print_scatter
 ---@field figures? lamina.monte_carlo[] of the first and of the chosen
 ---@field outline lamina.outline
 
@@ -113,9 +113,8 @@ end
 ---@param o lamina.design_options|lamina.robust_options
 ---@param result table
 local function make_robust(run, loop, o, result)
-  local scatter, at_mean =
-    run.scatter, --[[@as lamina.scatter]]
-    loop.objective
+  local scatter = run.scatter --[[@as lamina.print_scatter]]
+  local at_mean = loop.objective
   local refined, better =
     robust(run.problem, scatter, run.plain, loop, o --[[@as lamina.robust_options]])
   run.refined, run.chosen = refined, better and refined or run.plain

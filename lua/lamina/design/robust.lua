@@ -12,7 +12,7 @@ local SIGNIFICANT = 1.5 -- standard errors
 ---@field robust "sampling"|"perturbation"
 
 ---@param problem lamina.problem
----@param scatter lamina.scatter
+---@param scatter lamina.print_scatter
 ---@param start lamina.optimum the design for the mean moduli
 ---@param loop table the options of `topopt.optimise` that gave it
 ---@param o lamina.robust_options

@@ -126,11 +126,10 @@ end
 ---@param o table
 ---@return table given for `sequence.new`; `frames` counts those of the first file
 function picture.series(paths, o)
-  return frames_like(
-    paths[1],
-    o,
-    function(first, last, ...) return codecs.read_files(table.move(paths, first, last, 1, {}), ...) end
-  )
+  local function read(first, last, ...)
+    return codecs.read_files(table.move(paths, first, last, 1, {}), ...)
+  end
+  return frames_like(paths[1], o, read)
 end
 
 ---@param path string

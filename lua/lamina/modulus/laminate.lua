@@ -8,6 +8,7 @@ local laminate = {}
 ---@field across number Young's modulus across the layers, MPa
 ---@field along number
 ---@field shear number
+---@field angle? number of the layers, in degrees from x
 ---@field poisson number contraction across the layers under a load along them
 
 ---@param bulk number MPa

@@ -232,12 +232,12 @@ function Page:html()
   return PAGE:format(
     html.element("title", self.title),
     style,
-    self.has_viewer and viewer.STYLE or "",
+    self.has_viewer and viewer.style() or "",
     html.element("h1", self.title),
     html.element("p", self.subtitle),
     self.lead,
     table.concat(self.blocks, "\n"),
-    self.has_viewer and viewer.SCRIPT or ""
+    self.has_viewer and viewer.script() or ""
   )
 end
 

@@ -133,7 +133,12 @@ local function source(name)
   return file:read "a"
 end
 
-viewer.STYLE = source "viewer.css"
-viewer.SCRIPT = '<script type="module">\n' .. source "viewer.js" .. "</script>\n"
+---@return string
+function viewer.style() return source "viewer.css" end
+
+---@return string
+function viewer.script()
+  return '<script type="module">\n' .. source "viewer.js" .. "</script>\n"
+end
 
 return viewer

@@ -63,7 +63,8 @@ local function updater(problem, o)
         { volume = slope:matmul(x) + spare, move = move, low = low, high = high }
       )
     end
-    local new = mma:step(x, -gain, { -spare / count }, (slope / count):reshape { 1, -1 }, low, high)
+    local new =
+      mma:step(x, gain * -1, { -spare / count }, (slope / count):reshape { 1, -1 }, low, high)
     return new:clip(x - move, x + move)
   end
 end
@@ -97,9 +98,10 @@ local function iterate(problem, o)
   local model, objective =
     material_model(problem, o.filter, o.penalty), o.objective or objectives.compliance(problem)
   local update, x, number, since, slope = updater(problem, o), first_design(problem, o), 0, 0, nil
-  model.sharpness = o.start and o.projection or math.min(o.projection, 1)
+  local over = false
+  model.sharpness = math.min(o.projection or 0, o.start and math.huge or 1)
   return function()
-    if not x then return nil end
+    if over then return nil end
     local state = model:forward(x) --[[@as lamina.iteration]]
     local value, by_stiffness = objective(state.stiffness)
     number, since = number + 1, since + 1
@@ -119,7 +121,7 @@ local function iterate(problem, o)
       model.sharpness, since, settled = math.min(2 * model.sharpness, o.projection), 0, false
     end
     state.stopped = settled and "settled" or number == o.iterations and "iterations" or nil
-    x = not state.stopped and x or nil
+    over = state.stopped ~= nil
     return state
   end
 end
@@ -145,8 +147,7 @@ function loop.optimise(problem, given)
     last, history.value[step.number], history.change[step.number] = step, step.value, step.change
     bar:update(step.number, ("objective %.5g, change %.3f"):format(step.value, step.change))
   end
-  last.history = history
-  return last
+  return options.join(last, { history = history })
 end
 
 return loop

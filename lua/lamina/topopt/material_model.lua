@@ -29,7 +29,8 @@ function Model:forward(x)
   local density, slope = x, self.free
   if self.kind == "density" then density = self.filter:apply(x) / self.weights end
   if self.sharpness > 0 then
-    local step, full = (self.sharpness * (density - 0.5)):tanh(), 2 * math.tanh(self.sharpness / 2)
+    local step = (self.sharpness * (density - 0.5)):tanh()
+    local full = 2 - 4 / (1 + math.exp(self.sharpness)) -- 2 tanh(sharpness / 2)
     density, slope = 0.5 + step / full, (1 - step * step) * (self.sharpness / full) * (slope or 1)
   end
   if self.free then density = density:clip(self.problem.low, self.problem.high) end

@@ -9,7 +9,7 @@ local objectives = {}
 
 ---The sum of the load cases' compliances, in N mm.
 ---@param problem lamina.problem
----@param scatter? lamina.scatter at whose mean moduli; the problem's own material by default
+---@param scatter? lamina.print_scatter at whose mean moduli; the problem's own material by default
 ---@param tolerance? number of each solve, in the energy norm; 1e-5 by default
 ---@return lamina.objective
 function objectives.compliance(problem, scatter, tolerance)
@@ -28,7 +28,7 @@ local SAMPLED = { k = { "nonnegative", 1 }, count = { "count", 32 }, memory = { 
 ---Mean + k standard deviations of the compliance, over `count` specimens. They are always the same
 ---ones, unless `memory` is given: then each call draws new ones, which a design cannot learn by
 ---heart, and keeps that share of the gradient before.
----@param scatter lamina.scatter
+---@param scatter lamina.print_scatter
 ---@param given? { k: number?, count: integer?, memory: number? }
 ---@return lamina.objective
 function objectives.sample_average(scatter, given)
@@ -52,7 +52,7 @@ end
 ---The same to first order round the median moduli. With W the elements' energies and C the
 ---covariance of the logarithms, the variance is W C W. Its gradient needs the compliance's second
 ---derivative along C W, which two more solves give.
----@param scatter lamina.scatter
+---@param scatter lamina.print_scatter
 ---@param given? { k: number? }
 ---@return lamina.objective
 function objectives.perturbation(scatter, given)

@@ -139,7 +139,7 @@ return function(given)
       0
     )
   end
-  o.radius = o.radius or math.max(math.max(table.unpack(o.size)) / 25, 1.5)
+  o.radius = o.radius or math.max(array.from(o.size):max() / 25, 1.5)
   if o.radius <= 1 then
     error(
       ("a filter radius of %g elements reaches no neighbour: it must be above 1"):format(o.radius),

@@ -25,7 +25,7 @@ local RULES = {
   seed = { "integer", 1 },
 }
 
----@class lamina.scatter
+---@class lamina.print_scatter
 ---@field homogenised boolean whether the layers are thinner than an element
 ---@field mean_law lamina.law of a material with the mean moduli, and no scatter
 ---@field mean_moduli lamina.array|number that scale it
@@ -44,25 +44,25 @@ Scatter.__index = Scatter
 ---@param first integer the number of the first specimen
 ---@return lamina.array moduli [specimen, element]
 function Scatter:sample(count, first)
-  local logarithm = 0
+  local logarithm = array.zeros(1)
   for i, std in ipairs(self.log_stds) do
     local normal =
       self.field:gaussian { count = count, seed = self.seed, first = first + ((i - 1) << 30) }
     logarithm = logarithm + normal:astype "f64" * std
   end
-  return (logarithm --[[@as lamina.array]]):exp() * self.median_moduli
+  return logarithm:exp() * self.median_moduli
 end
 
 ---Each element's part of the compliance, summed over the load cases.
 ---@param moduli lamina.array [specimen, element]
 ---@return lamina.array [specimen, element]
 function Scatter:energies(moduli)
-  local total = 0
+  local total = array.zeros(1)
   for _, solution in ipairs(self.solver:solve(moduli, { precision = "f64" })) do
     total = total + solution:energy()
     solution:close()
   end
-  return total --[[@as lamina.array]]
+  return total
 end
 
 ---The covariance of the moduli's logarithms, times one value for each element.
@@ -133,7 +133,7 @@ end
 
 ---@param problem lamina.problem
 ---@param given lamina.print
----@return lamina.scatter
+---@return lamina.print_scatter
 return function(problem, given)
   local m = options.read(given, RULES)
   parameters.check_layers(m.layers)
