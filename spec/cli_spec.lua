@@ -132,7 +132,7 @@ describe("lamina", function()
     it("writes its files and, when quiet, nothing else", function()
       assert.same({ status = 0, out = "", err = "" }, scratch:run(SIMULATE .. "--count 2 --quiet"))
       local files = shell.list(scratch:path "out/modulus-simulate")
-      assert.same({ "histograms.npy", "report.html", "result.json" }, files)
+      assert.same({ "blocks", "histograms.npy", "report.html", "result.json" }, files)
     end)
 
     it("names the cause of a failure, and options as they are typed", function()

@@ -91,6 +91,7 @@ describe("the scores of a map", function()
 end)
 
 describe("the sweep", function()
+  local alone = require("lamina.cluster").role { quiet = true }
   local sequence, holes = small_plate()
   local data = database.new(sequence, holes, 1)
   local function grid(epochs)
@@ -112,7 +113,7 @@ describe("the sweep", function()
         return data:draw(part, round)
       end,
     }, { __index = data })
-    local best, runs = sweep.run(guarded, grid(12), lamina.output.open(scratch.dir), true)
+    local best, runs = sweep.run(guarded, grid(12), lamina.output.open(scratch.dir), alone)
     assert.equal(4, #runs)
     for _, run in ipairs(runs) do
       assert.is_true(run.validation_accuracy <= best.validation.accuracy)
@@ -124,18 +125,38 @@ describe("the sweep", function()
   it("trains only the runs whose record is missing, damaged or of other settings", function()
     local scratch <close> = shell.scratch()
     local folder = lamina.output.open(scratch.dir)
-    local _, runs = sweep.run(data, grid(1), folder, true)
+    local _, runs = sweep.run(data, grid(1), folder, alone)
     local names = shell.list(scratch.dir)
     os.remove(scratch:path(names[1]))
     scratch:write(names[2], "cut short")
     lfs.touch(scratch:path(names[3]), 1000)
-    assert.same(runs, (select(2, sweep.run(data, grid(1), folder, true))))
+    assert.same(runs, (select(2, sweep.run(data, grid(1), folder, alone))))
     assert.equal(1000, lfs.attributes(scratch:path(names[3]), "modification"))
     assert.same(names, shell.list(scratch.dir))
-    sweep.run(data, grid(2), folder, true)
-    sweep.run(database.new(sequence, holes, 2), grid(1), folder, true)
+    sweep.run(data, grid(2), folder, alone)
+    sweep.run(database.new(sequence, holes, 2), grid(1), folder, alone)
     assert.equal(12, #shell.list(scratch.dir))
   end)
+
+  it(
+    "merges shards into the same runs, and does not take one run's record for another's",
+    function()
+      local scratch <close> = shell.scratch()
+      local function run(name, o)
+        o.out, o.quiet = scratch:path(name), true
+        local role = require("lamina.cluster").role(o)
+        return (select(2, sweep.run(data, grid(1), lamina.output.open(o.out), role)))
+      end
+      assert.is_nil(run("parts", { shard = "1/2" }))
+      local function merge() return run("parts", { merge = true }) end
+      assert.error_matches(merge, "shard 2/2 is missing or damaged %(2 of 4 runs")
+      run("parts", { shard = "2/2" })
+      assert.same(run("whole", {}), merge())
+      local names = shell.list(scratch:path "parts", "safetensors")
+      scratch:write("parts/" .. names[1], scratch:read("parts/" .. names[2]))
+      assert.error_matches(merge, "1 of 4 runs")
+    end
+  )
 end)
 
 describe("a recording", function()
@@ -170,6 +191,7 @@ describe("thermo study", function()
       { "'units' must be a positive integer, got 2.5", thermo.study, { units = { 2.5 } } },
       { "'dropout' has several values", thermo.study, { dropout = { 0.2, 0.5 } } },
       { "'repeats' needs option 'sweep'", thermo.study, { repeats = 2 } },
+      { "'shard' needs option 'sweep'", thermo.study, { shard = "1/2", out = "unused" } },
       { "'sweep' needs option 'out'", thermo.study, { sweep = true } },
       { "missing.npy", thermo.study, { measured = "missing.npy" } },
     }

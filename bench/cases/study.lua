@@ -4,6 +4,7 @@ local measure = require "bench.measure"
 
 return function()
   lamina.runtime.threads(2)
+  os.execute "rm -rf out/bench-study" -- or the study would resume from the last run's specimens
   collectgarbage()
   measure.peak_memory()
   local seconds = measure.best(

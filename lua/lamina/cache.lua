@@ -38,26 +38,13 @@ function cache.folder(path)
   return before
 end
 
----A copy in which 22.0 is 22, since the two are one set-up.
----@param value any
----@return any
-local function with_integers(value)
-  if math.type(value) == "float" then return math.tointeger(value) or value end
-  if type(value) ~= "table" then return value end
-  local copy = {}
-  for key, item in pairs(value) do
-    copy[key] = with_integers(item)
-  end
-  return copy
-end
-
 ---@param kind string
 ---@param setup table
 ---@return string
 local function key_of(kind, setup)
   local ok, problem = pcall(json.encode, setup) -- also refuses a table that holds itself
   if not ok then error("a set-up must hold only plain values: " .. tostring(problem), 3) end
-  return json.encode { kind = kind, version = lamina.version, setup = with_integers(setup) }
+  return json.encode { kind = kind, version = lamina.version, setup = json.with_integers(setup) }
 end
 
 ---@param path string

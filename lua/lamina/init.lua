@@ -15,6 +15,7 @@
 ---@field nn lamina.nn
 ---@field train lamina.train
 ---@field cache lamina.cache
+---@field dataset lamina.dataset
 ---@field io lamina.io
 ---@field plot lamina.plot
 ---@field report lamina.reports
@@ -41,6 +42,7 @@ local MODULES = {
   nn = true,
   train = true,
   cache = true,
+  dataset = true,
   io = true,
   plot = true,
   report = true,

@@ -105,6 +105,19 @@ function json.encode(value) return encode(value, 0, false) end
 ---@return string
 function json.pretty(value) return encode(value, 0, true) .. "\n" end
 
+---A copy in which 22.0 is 22, so that equal settings have one text.
+---@param value any
+---@return any
+function json.with_integers(value)
+  if math.type(value) == "float" then return math.tointeger(value) or value end
+  if type(value) ~= "table" then return value end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = json.with_integers(item)
+  end
+  return copy
+end
+
 ---@param text any
 ---@return table? value nil unless the text is one JSON object or list
 function json.decode(text)

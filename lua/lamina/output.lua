@@ -39,10 +39,10 @@ end
 ---@field result table becomes result.json
 ---@field report? table a `lamina.report` page; becomes report.html
 ---@field arrays? table<string, lamina.array|lamina.spool> each becomes NAME.npy
----@field files? table<string, string> the bytes of other files, by name
+---@field files? table<string, string|fun(path: string)> others by name: bytes, or their writer
 
 ---Writes a study's files. The result goes last and an earlier one first, so that a folder with a
----result.json is whole and of one run.
+---result.json is whole and of one run. Runs that share the folder take turns.
 ---@param given lamina.output_files
 function Folder:write(given)
   local o = options.read(given, {
@@ -58,9 +58,14 @@ function Folder:write(given)
   for name in pairs(o.files) do
     paths[name] = self:path(name)
   end
+  local _ <close> = file.lock(self.dir)
   os.remove(self:path(RESULT))
-  for name, bytes in pairs(o.files) do
-    file.write(paths[name], bytes)
+  for name, content in pairs(o.files) do
+    if type(content) == "function" then
+      content(paths[name])
+    else
+      file.write(paths[name], content)
+    end
   end
   for name, array in pairs(o.arrays) do
     array:save(paths[name])

@@ -47,6 +47,10 @@ function Bar:update(done, note)
   )
 end
 
+---Sets the total, where it is known only after the start.
+---@param total number
+function Bar:expect(total) self.total = total end
+
 ---Adds to what is done.
 ---@param count number
 function Bar:advance(count) self:update(self.done + count, self.note) end

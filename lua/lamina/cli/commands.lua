@@ -1,5 +1,6 @@
 -- Builds the parser from the families' descriptions, and calls the function that a command names.
 local argparse = require "argparse"
+local cluster = require "lamina.cli.cluster"
 local failure = require "lamina.cli.failure"
 local lamina = require "lamina"
 local values = require "lamina.cli.values"
@@ -15,6 +16,7 @@ local values = require "lamina.cli.values"
 ---@field name string
 ---@field summary string
 ---@field options lamina.cli_option[]
+---@field divisible? boolean it runs under mpirun and in shards, where most processes get no result
 ---@field prepare? fun(options: table): string? adapts them to the call, or says what is wrong
 ---@field run? fun(options: table): string? in place of that call, for a tool that writes no report
 
@@ -41,6 +43,7 @@ local COMMON = {
 ---@return lamina.cli_option[]
 local function options_of(command)
   local all = table.move(command.options, 1, #command.options, 1, {})
+  if command.divisible then table.move(cluster.OPTIONS, 1, #cluster.OPTIONS, #all + 1, all) end
   return table.move(COMMON, 1, #COMMON, #all + 1, all)
 end
 
@@ -132,24 +135,26 @@ local function call(family, command, typed, parsed)
   local problem = command.prepare and command.prepare(given)
   if problem then return wrong_usage(problem, words) end
   local out, quiet = given.out or ("out/" .. typed:gsub(" ", "-")), given.quiet
+  local rank = 0
   local ok, text = xpcall(function()
+    rank = command.divisible and require("lamina.cluster.ranks").join().rank or 0
     lamina.runtime.threads(given.threads)
-    given.out, given.threads = out, nil
+    lamina.runtime.isa(given.isa)
+    given.out, given.threads, given.isa = out, nil, nil
     if command.run then
       given.out, given.seed, given.quiet = nil, nil, nil
       return command.run(given)
     end
-    return (select(2, lamina[family][command.name](given)))
+    local _, summary = lamina[family][command.name](given)
+    if summary then return ("%s\nReport: %s/report.html"):format(summary, (out:gsub("/+$", ""))) end
+    if given.shard and rank == 0 then return cluster.record(typed, given) end
   end, failure.describe)
   if not ok then
     text = with_flag_names(text, command)
+    if rank > 0 then return failure.report(("rank %d: %s"):format(rank, text)) end
     return text:find "^%-%-" and wrong_usage(text, words) or failure.report(text)
   end
-  if command.run then
-    if text then print(text) end
-  elseif not quiet then
-    print(("%s\nReport: %s/report.html"):format(text, (out:gsub("/+$", ""))))
-  end
+  if text and (command.run or not quiet) then print(text) end
   return 0
 end
 

@@ -2,7 +2,7 @@
 local script = require "lamina.cli.script"
 
 -- Each is a file in this folder.
-local FAMILIES = { "modulus", "thermo", "dic", "design", "info", "convert" }
+local FAMILIES = { "modulus", "thermo", "dic", "design", "info", "convert", "merge" }
 
 local cli = { FAMILIES = FAMILIES }
 

@@ -82,6 +82,7 @@ return {
   commands = {
     {
       name = "study",
+      divisible = true,
       summary = "Simulate 24 materials, train a network to tell their moduli, and score it.",
       options = {
         { "--count N", "Realisations of each material (default: 500).", value = values.count },
@@ -90,6 +91,7 @@ return {
     },
     {
       name = "simulate",
+      divisible = true,
       summary = "Simulate the strain histograms of one material.",
       options = {
         { "--bulk MEAN,STD", "Bulk modulus, in MPa.", value = MODULUS, required = true },

@@ -63,6 +63,7 @@ return {
     },
     {
       name = "study",
+      divisible = true,
       summary = "Simulate a plate with 25 holes, train an LSTM to find them, and score it.",
       prepare = reading.gather,
       options = reading.flags {

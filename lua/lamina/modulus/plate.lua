@@ -20,8 +20,14 @@ local plate = {
   HISTOGRAM = { bins = 100, range = { 0, 5e-3 }, fold = true },
 }
 
+-- Kept with simulated data, which are made again if it changes. A new method needs a new version.
+plate.RECIPE = { version = 1, window = plate.WINDOW, histogram = plate.HISTOGRAM }
+
 -- Two of the widest vectors, so that a thread which finishes early finds more to do.
 local SAMPLES_PER_THREAD = 32
+
+---@return integer count of specimens to solve at once
+function plate.batch() return SAMPLES_PER_THREAD * runtime.threads() end
 
 ---@class lamina.plate
 ---@field mesh lamina.mesh
@@ -114,10 +120,11 @@ end
 
 ---Solves the specimens all at once.
 ---@param given lamina.specimens
+---@param rows? [integer, integer] only these of them
 ---@return lamina.plate_batch
-function Plate:solve(given)
+function Plate:solve(given, rows)
   local o = options.read(given, SPECIMENS)
-  return self:solve_rows(o, { 1, o.count })
+  return self:solve_rows(o, rows or { 1, o.count })
 end
 
 ---Solves the specimens a batch at a time, and keeps only what `observe` makes of each batch.
@@ -126,7 +133,7 @@ end
 ---@return lamina.array rows
 function Plate:observe(given, observe)
   local o = options.read(given, SPECIMENS)
-  local size = SAMPLES_PER_THREAD * runtime.threads()
+  local size = plate.batch()
   local all
   for first = 1, o.count, size do
     local rows = { first, math.min(first + size - 1, o.count) }

@@ -1,16 +1,17 @@
 -- Strain histograms of simulated specimens, and nothing more.
+local cluster = require "lamina.cluster"
 local figures = require "lamina.modulus.figures"
 local options = require "lamina.options"
 local output = require "lamina.output"
 local plate = require "lamina.modulus.plate"
 local plot = require "lamina.plot"
-local progress = require "lamina.progress"
 local report = require "lamina.report"
+local samples = require "lamina.modulus.samples"
 local stats = require "lamina.stats"
 
 local number = report.number
 
----@class lamina.simulate_options
+---@class lamina.simulate_options: lamina.cluster_options
 ---@field bulk [number, number] mean and standard deviation, MPa
 ---@field fusion [number, number]
 ---@field length? number correlation length, mm; 1 by default
@@ -19,7 +20,7 @@ local number = report.number
 ---@field out? string the folder for the result, the report and histograms.npy
 ---@field quiet? boolean
 
-local RULES = {
+local RULES = options.join(cluster.RULES, {
   bulk = { "pair", required = true },
   fusion = { "pair", required = true },
   length = { "positive", 1 },
@@ -27,7 +28,7 @@ local RULES = {
   seed = { "integer", 1 },
   out = { "string" },
   quiet = { "boolean", false },
-}
+})
 
 ---@param model lamina.plate
 ---@param histograms lamina.array
@@ -86,28 +87,30 @@ end
 
 ---Simulates the paper's plate with the given statistics.
 ---@param given lamina.simulate_options
----@return table result as in result.json
----@return string summary
----@return lamina.array histograms [specimen, bin]
+---@return table? result as in result.json; nil in a shard, and on every rank but the first
+---@return string? summary
+---@return lamina.array? histograms [specimen, bin]
 return function(given)
   local o = options.read(given, RULES)
-  local folder = o.out and output.open(o.out)
+  local role = cluster.role(o)
+  local folder = role.leads and o.out and output.open(o.out)
   local model <close> = plate.new()
-  local histograms
-  do
-    local bar <close> = progress.start("specimens", o.count, o.quiet)
-    local run = {
+  local counts = samples(model, {
+    name = "specimens",
+    specimens = {
       bulk = o.bulk,
       fusion = o.fusion,
       length = o.length,
       count = o.count,
       seed = o.seed,
-      bar = bar,
-    }
-    histograms = model:histograms(run):astype "i32"
-  end
+    },
+    settings = { bulk = o.bulk, fusion = o.fusion, length = o.length },
+    observe = function(batch) return model:histogram(batch.strain) end,
+  }, o)
+  if not counts then return end
+  local histograms = counts:astype "i32"
   local result = {
-    ranks = 1,
+    ranks = role.ranks,
     samples = o.count,
     bulk = { mean = o.bulk[1], std = o.bulk[2] },
     fusion = { mean = o.fusion[1], std = o.fusion[2] },

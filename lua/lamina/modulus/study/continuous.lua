@@ -7,8 +7,8 @@
 local array = require "lamina.array"
 local network = require "lamina.modulus.study.network"
 local parameters = require "lamina.modulus.parameters"
-local progress = require "lamina.progress"
 local random = require "lamina.random"
+local samples = require "lamina.modulus.samples"
 local stats = require "lamina.stats"
 
 local RATIO = { 0.1, 1.0 } -- of the fusion mean to the bulk mean
@@ -53,20 +53,30 @@ end
 
 local continuous = {}
 
+---Simulates specimens from the prior.
 ---@param model lamina.plate
----@param o { count: integer, epochs: integer, seed: integer, quiet: boolean }
+---@param count integer
+---@param o lamina.study_options
+---@return lamina.array? seen [specimen, bin and modulus]; nil unless this process finishes the study
+function continuous.simulate(model, count, o)
+  local run = { seed = o.seed, first = parameters.first_specimen "prior" }
+  return samples(model, {
+    name = "prior-specimens",
+    specimens = parameters.specimens(draw_prior(count, o.seed), run),
+    settings = { ratio = RATIO, variation = VARIATION, histogram = HISTOGRAM },
+    observe = function(batch)
+      return array.concat({ describe(model:window(batch.strain), batch.stress) }, 2)
+    end,
+  }, o)
+end
+
+---@param seen lamina.array from `simulate`
+---@param o { epochs: integer, seed: integer, quiet: boolean }
 ---@return lamina.continuous
-function continuous.train(model, o)
-  local truth = draw_prior(o.count, o.seed)
-  local bar <close> = progress.start("specimens from the prior", o.count, o.quiet)
-  local run = { seed = o.seed, first = parameters.first_specimen "prior", bar = bar }
-  local function observe(batch)
-    return array.concat({ describe(model:window(batch.strain), batch.stress) }, 2)
-  end
-  local seen = model:observe(parameters.specimens(truth, run), observe)
-  bar:close()
+function continuous.train(seen, o)
+  local truth = draw_prior(#seen, o.seed)
   local targets = (truth / seen:slice({}, { -1, -1 })):log()
-  local regression = network.fit(seen:slice({}, { 1, -2 }), targets, array.range(1, o.count), o)
+  local regression = network.fit(seen:slice({}, { 1, -2 }), targets, array.range(1, #seen), o)
   return setmetatable({ regression = regression }, Continuous)
 end
 

@@ -1,6 +1,7 @@
 -- The paper's study, and three tests of what its score means: parameters between the trained ones,
 -- validation by re-simulation, and a sweep past its stated limit.
 local array = require "lamina.array"
+local cluster = require "lamina.cluster"
 local continuous = require "lamina.modulus.study.continuous"
 local network = require "lamina.modulus.study.network"
 local options = require "lamina.options"
@@ -10,6 +11,7 @@ local plate = require "lamina.modulus.plate"
 local progress = require "lamina.progress"
 local random = require "lamina.random"
 local runtime = require "lamina.runtime"
+local samples = require "lamina.modulus.samples"
 local stats = require "lamina.stats"
 local study_report = require "lamina.modulus.study.report"
 local validation = require "lamina.modulus.validation"
@@ -21,20 +23,20 @@ local UNSEEN = { 1800, 650, 700, 280 }
 local TEST_SHARE = 1 / 6
 local MOST_COUNT = 40000 -- keeps the study within 1 GB on two threads
 
----@class lamina.study_options
+---@class lamina.study_options: lamina.cluster_options
 ---@field count? integer realisations of each of the 24 combinations; 500 by default
 ---@field epochs? integer 60 by default
 ---@field seed? integer
 ---@field out? string the folder for the result, the report, the data and the network
 ---@field quiet? boolean
 
-local RULES = {
+local RULES = options.join(cluster.RULES, {
   count = { "count", 500 },
   epochs = { "count", 60 },
   seed = { "integer", 1 },
   out = { "string" },
   quiet = { "boolean", false },
-}
+})
 
 ---@return lamina.array parameters [24, 4]
 local function combinations()
@@ -66,16 +68,23 @@ end
 ---@field unseen lamina.trial|{ specimen: lamina.plate_batch, validation: lamina.validation }
 
 ---@param s lamina.study
-local function reproduce_paper(s)
+---@return lamina.array? histograms nil unless this process finishes the study
+local function simulate_paper(s)
   local o, classes = s.o, combinations()
-  local total = #classes * o.count
-  s.truth = classes:take((array.range(0, total - 1) / o.count):floor() + 1)
-  do
-    local bar <close> = progress.start("specimens of the 24 combinations", total, o.quiet)
-    local run = { seed = o.seed, first = parameters.first_specimen "paper", bar = bar }
-    s.histograms = s.model:histograms(parameters.specimens(s.truth, run))
-  end
-  local tested = math.max(math.floor(total * TEST_SHARE + 0.5), #classes // 2)
+  s.truth = classes:take((array.range(0, #classes * o.count - 1) / o.count):floor() + 1)
+  local run = { seed = o.seed, first = parameters.first_specimen "paper" }
+  return samples(s.model, {
+    name = "specimens",
+    specimens = parameters.specimens(s.truth, run),
+    settings = { combinations = classes:totable() },
+    observe = function(batch) return s.model:histogram(batch.strain) end,
+  }, o)
+end
+
+---@param s lamina.study
+local function reproduce_paper(s)
+  local o, total = s.o, #s.truth
+  local tested = math.max(math.floor(total * TEST_SHARE + 0.5), total // o.count // 2)
   local training, test = stats.split(total, { total - tested, tested }, { seed = o.seed })
   s.paper = network.fit(s.histograms, s.truth, training, o)
   s.test = { truth = s.truth:take(test), paper = s.paper:predict(s.histograms:take(test)) }
@@ -186,14 +195,15 @@ end
 
 ---Runs the study: 24 combinations of `count` specimens, five sixths of them for training.
 ---@param given? lamina.study_options
----@return table result as in result.json
----@return string summary
+---@return table? result as in result.json; nil in a shard, and on every rank but the first
+---@return string? summary
 return function(given)
   local o = options.read(given, RULES)
   if o.count > MOST_COUNT then
     error(("option 'count' must be at most %d, got %d"):format(MOST_COUNT, o.count), 2)
   end
-  local folder = o.out and output.open(o.out)
+  local role = cluster.role(o)
+  local folder = role.leads and o.out and output.open(o.out)
   local started = runtime.clock()
   local model <close> = plate.new()
   ---@type table
@@ -202,24 +212,24 @@ return function(given)
   local size = math.min(o.count / RULES.count[2], 1)
   local function scaled(full, least) return math.max(least, math.floor(full * size)) end
 
+  s.histograms, s.continuous_count = simulate_paper(s), scaled(2560, 64)
+  local prior = continuous.simulate(model, s.continuous_count, o)
+  if not prior then return end
+
   reproduce_paper(s)
-  s.continuous_count = scaled(2560, 64)
-  s.continuous = continuous.train(model, {
-    count = s.continuous_count,
-    epochs = 4 * o.epochs,
-    seed = o.seed,
-    quiet = o.quiet,
-  })
+  s.continuous = continuous.train(prior, { epochs = 4 * o.epochs, seed = o.seed, quiet = o.quiet })
   test_between(s, scaled(384, 16))
   sweep(s, scaled(48, 6))
   validate(s)
 
   local result = summarise(s)
+  result.ranks = role.ranks
   if folder then
-    s.paper:save(folder:path "network.safetensors", { targets = parameters.KEYS, unit = "MPa" })
+    local function save(path) s.paper:save(path, { targets = parameters.KEYS, unit = "MPa" }) end
     folder:write {
       result = result,
       report = study_report.page(s, result, runtime.clock() - started),
+      files = { ["network.safetensors"] = save },
       arrays = { histograms = s.histograms, parameters = s.truth },
     }
   end

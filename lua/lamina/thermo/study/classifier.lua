@@ -24,6 +24,7 @@ local RECIPE = classifier.RECIPE
 ---@field history lamina.history
 ---@field threshold number a curve of this probability or more is a defect
 ---@field validation lamina.binary_scores
+---@field record? string its name in a sweep, which stands for its settings and its data
 local Classifier = {}
 Classifier.__index = Classifier
 
@@ -54,6 +55,7 @@ function Classifier:save(path)
     history = self.history,
     threshold = self.threshold,
     validation = self.validation,
+    record = self.record,
   }
   nn.save(path, self.net, { metadata = metadata })
 end

@@ -1,6 +1,7 @@
 -- The paper's study, and a test of what its score means: a second plate, with other holes and
 -- another lamp.
 local classifier = require "lamina.thermo.study.classifier"
+local cluster = require "lamina.cluster"
 local curves = require "lamina.thermo.study.curves"
 local database = require "lamina.thermo.study.database"
 local detection = require "lamina.thermo.study.detection"
@@ -18,7 +19,7 @@ local sweep = require "lamina.thermo.study.sweep"
 local MOST_EPOCHS = 200 -- the paper's limit
 local MOST_REPEATS = 100
 
----@class lamina.thermo_study_options
+---@class lamina.thermo_study_options: lamina.cluster_options
 ---@field epochs? integer 150 by default, and at most 200
 ---@field units? integer|integer[] of each LSTM layer; a list needs `sweep`
 ---@field layers? integer|integer[] 1 or 2
@@ -31,7 +32,7 @@ local MOST_REPEATS = 100
 ---@field out? string the folder for the result, the report, the maps and the network
 ---@field quiet? boolean
 
-local RULES = {
+local RULES = options.join(cluster.RULES, {
   epochs = { "count", 150 },
   units = { "count|table" },
   layers = { "count|table" },
@@ -43,7 +44,7 @@ local RULES = {
   seed = { "integer", 1 },
   out = { "string" },
   quiet = { "boolean", false },
-}
+})
 
 local AXES = {
   { key = "units", kind = "count", default = 30, most = 1080 },
@@ -82,7 +83,9 @@ end
 ---@param o table
 ---@return lamina.thermo_grid
 local function read_grid(o)
-  if o.repeats and not o.sweep then error("option 'repeats' needs option 'sweep'", 0) end
+  for _, key in ipairs { "repeats", "shard", "merge" } do
+    if o[key] and not o.sweep then error(("option '%s' needs option 'sweep'"):format(key), 0) end
+  end
   if o.sweep and not o.out then error("option 'sweep' needs option 'out', for its records", 0) end
   local grid = {}
   for _, axis in ipairs(AXES) do
@@ -109,6 +112,7 @@ end
 ---What the report needs of a study.
 ---@class lamina.thermo_study
 ---@field o lamina.thermo_study_options
+---@field role lamina.role
 ---@field plates lamina.thermo_specimens
 ---@field model { raw: lamina.thermo_view, flat: lamina.thermo_view }
 ---@field recording { raw: lamina.thermo_view, flat: lamina.thermo_view }
@@ -133,16 +137,28 @@ local function views(sequence)
   return { raw = view(sequence), flat = view(residual) }
 end
 
----Simulates the paper's plate and compares it with the recording.
+---Simulates the paper's plate and compares it with the recording, if there is one.
 ---@param s lamina.thermo_study
----@param recording lamina.array
+---@param recording? lamina.array
 ---@return lamina.thermo_database
 local function simulate(s, recording)
   local setup = s.plates:model()
   local sequence <close> = plates.record(setup)
-  s.correlation = image.correlation(sequence, recording)
-  s.model, s.recording = views(sequence), views(recording)
+  if recording then
+    s.correlation = image.correlation(sequence, recording)
+    s.model, s.recording = views(sequence), views(recording)
+  end
   return database.new(sequence, plates.hole_map(setup), s.o.seed)
+end
+
+---@param s lamina.thermo_study
+---@param data lamina.thermo_database
+---@param grid lamina.thermo_grid
+---@return lamina.thermo_classifier? best
+---@return lamina.thermo_run[]?
+local function search(s, data, grid)
+  local folder = s.role.leads and output.open(s.o.out .. "/sweep")
+  return sweep.run(data, grid, folder --[[@as lamina.output_folder]], s.role)
 end
 
 ---@param s lamina.thermo_study
@@ -150,7 +166,7 @@ end
 ---@param grid lamina.thermo_grid
 local function learn(s, data, grid)
   if s.o.sweep then
-    s.classifier, s.runs = sweep.run(data, grid, output.open(s.o.out .. "/sweep"), s.o.quiet)
+    s.classifier, s.runs = assert(search(s, data, grid))
   else
     local settings = { epochs = grid.epochs, seed = grid.seed }
     for _, axis in ipairs(AXES) do
@@ -196,21 +212,29 @@ local function summarise(s)
     },
     lamp_power = s.plates.power,
     sweep = s.runs,
+    ranks = s.role.ranks,
     seed = s.o.seed,
   }
 end
 
 ---Runs the study: simulates the plate, trains on its curves, and maps three plates.
 ---@param given? lamina.thermo_study_options
----@return table result as in result.json
----@return string summary
+---@return table? result as in result.json; nil in a shard, and on every rank but the first
+---@return string? summary
 return function(given)
   local o = options.read(given, RULES)
   local grid, started = read_grid(o), runtime.clock()
-  local measured = o.measured and read_recording(o.measured, plates.paper(), o.reading)
-  local folder = o.out and output.open(o.out, { inputs = { o.measured } })
+  local role = cluster.role(o)
+  local measured = role.leads
+    and o.measured
+    and read_recording(o.measured, plates.paper(), o.reading)
+  local folder = role.leads and o.out and output.open(o.out, { inputs = { o.measured } })
   ---@type table
-  local s = { o = o, plates = specimens.new(o.seed) }
+  local s = { o = o, role = role, plates = specimens.new(o.seed) }
+  if not role.finishes then
+    if o.sweep then search(s, simulate(s), grid) end
+    return
+  end
   local recording = measured or plates.record(s.plates:filmed "stand_in")
 
   learn(s, simulate(s, recording), grid)
@@ -223,10 +247,10 @@ return function(given)
 
   local result = summarise(s)
   if folder then
-    s.classifier:save(folder:path "network.safetensors")
     folder:write {
       result = result,
       report = study_report.page(s, result, runtime.clock() - started),
+      files = { ["network.safetensors"] = function(path) s.classifier:save(path) end },
       arrays = {
         training_probability = s.maps.training.probability,
         second_probability = s.maps.second.probability,

@@ -1,7 +1,10 @@
 -- The paper's search over sizes, depths and dropout rates. Each finished run is a file, so an
 -- interrupted search goes on where it stopped.
 local array = require "lamina.array"
+local bytes = require "lamina.core.bytes"
 local classifier = require "lamina.thermo.study.classifier"
+local cluster = require "lamina.cluster"
+local file = require "lamina.core.file"
 local json = require "lamina.json"
 local nn = require "lamina.nn"
 local progress = require "lamina.progress"
@@ -59,10 +62,7 @@ end
 ---@param fingerprint number of the data
 ---@return string
 local function record_name(settings, fingerprint)
-  local key, hash = json.encode { settings, classifier.RECIPE, fingerprint }, 0xcbf29ce484222325
-  for i = 1, #key do
-    hash = (hash ~ key:byte(i)) * 0x100000001b3
-  end
+  local hash = bytes.checksum(json.encode { settings, classifier.RECIPE, fingerprint })
   return ("%dx%d-%016x.safetensors"):format(settings.layers, settings.units, hash)
 end
 
@@ -101,34 +101,70 @@ local function announce(pending, total, database)
     timed[shape] = timed[shape] or time_step(run)
     seconds = seconds + run.epochs * work * timed[shape]
   end
-  local line = "sweep: %d of %d runs to do, roughly %s here; the same command resumes it"
+  local line = "sweep: %d of %d runs to do, roughly %s in one process; the same command resumes it"
   progress.note(line:format(#pending, total, duration(seconds)))
+end
+
+---A record as the bytes of its file, since the rank that trains it may not see the folder.
+---@param trained lamina.thermo_classifier
+---@return string
+local function record_bytes(trained)
+  local path = os.tmpname()
+  local _ <close> = setmetatable({}, { __close = function() os.remove(path) end })
+  trained:save(path)
+  local record <close> = assert(io.open(path, "rb"))
+  return record:read "a"
+end
+
+---@param database lamina.thermo_database
+---@param runs lamina.thermo_run[]
+---@param names string[] of their records
+---@param folder lamina.output_folder
+---@param quiet boolean
+---@return lamina.job
+local function job_of(database, runs, names, folder, quiet)
+  local job = { name = "runs", key = table.concat(names), pieces = #runs, folder = folder }
+  function job.recall(i)
+    local ok, trained = pcall(classifier.load, folder:path(names[i]))
+    return ok and trained.record == names[i]
+  end
+  function job.begin(pending)
+    local left = {}
+    for position, i in ipairs(pending) do
+      left[position] = runs[i]
+    end
+    if not quiet then announce(left, #runs, database) end
+  end
+  function job.make(i)
+    local run, line = runs[i], "run %d of %d: %d × %d units, dropout %g, seed %d"
+    line = line:format(i, #runs, run.layers, run.units, run.dropout, run.seed)
+    if not quiet then progress.note(line) end
+    local trained = classifier.fit(database, run, quiet)
+    trained.record = names[i]
+    return record_bytes(trained)
+  end
+  function job.keep(i, _, record) file.write(folder:path(names[i]), record) end
+  return job
 end
 
 ---Trains the runs that have no sound record yet. Of equally good runs, the first is chosen.
 ---@param database lamina.thermo_database
 ---@param grid lamina.thermo_grid
----@param folder lamina.output_folder for the records
----@param quiet boolean
----@return lamina.thermo_classifier best by validation accuracy
----@return lamina.thermo_run[]
-function sweep.run(database, grid, folder, quiet)
-  local runs, pending, paths = runs_of(grid), {}, {}
+---@param folder lamina.output_folder for the records; only rank 0 needs it
+---@param role lamina.role
+---@return lamina.thermo_classifier? best by validation accuracy, if this process finishes the sweep
+---@return lamina.thermo_run[]?
+function sweep.run(database, grid, folder, role)
+  local runs, names = runs_of(grid), {}
   local fingerprint = database:draw("training").x:var() + database:draw("validation").x:var()
-  for _, run in ipairs(runs) do
-    paths[run] = folder:path(record_name(run, fingerprint))
-    if not pcall(classifier.load, paths[run]) then pending[#pending + 1] = run end
+  for i, run in ipairs(runs) do
+    names[i] = record_name(run, fingerprint)
   end
-  if not quiet then announce(pending, #runs, database) end
-  for i, run in ipairs(pending) do
-    local line = "run %d of %d: %d × %d units, dropout %g, seed %d"
-    line = line:format(i, #pending, run.layers, run.units, run.dropout, run.seed)
-    if not quiet then progress.note(line) end
-    classifier.fit(database, run, quiet):save(paths[run])
-  end
+  cluster.run(job_of(database, runs, names, folder, role.quiet), role)
+  if not role.finishes then return end
   local best
-  for _, run in ipairs(runs) do
-    local trained = classifier.load(paths[run])
+  for i, run in ipairs(runs) do
+    local trained = classifier.load(folder:path(names[i]))
     run.validation_accuracy = trained.validation.accuracy
     if not best or run.validation_accuracy > best.validation.accuracy then best = trained end
   end
