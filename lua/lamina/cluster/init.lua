@@ -104,12 +104,17 @@ local function tasks_of(pending, together)
   return tasks
 end
 
----What all ranks must agree on.
+---Rank 0 raises unless the two have the same job. Both send first, so that a rank which has left
+---the job gets a message, and ends the wait.
 ---@param job lamina.job
 ---@param role lamina.role
----@return string
-local function signature(job, role)
-  return ("%016x"):format(bytes.checksum(job.key .. json.encode(role.shard or {})))
+---@param other integer
+local function agree(job, role, other)
+  local signature = ("%016x"):format(bytes.checksum(job.key .. json.encode(role.shard or {})))
+  ranks.send(other, signature)
+  if ranks.receive(other) ~= signature and role.leads then
+    error(("rank %d has other options or another instruction set than rank 0"):format(other), 0)
+  end
 end
 
 ---@param job lamina.job
@@ -124,10 +129,8 @@ local function lead(job, role)
     for i = rank + 1, #tasks, role.ranks do
       its_own[#its_own + 1] = tasks[i]
     end
+    agree(job, role, rank)
     ranks.send(rank, json.encode(its_own))
-    if ranks.receive(rank) ~= signature(job, role) then
-      error(("rank %d has other options or another instruction set than rank 0"):format(rank), 0)
-    end
   end
   job.begin(pending)
   for i, task in ipairs(tasks) do
@@ -139,7 +142,7 @@ end
 ---@param job lamina.job
 ---@param role lamina.role
 local function follow(job, role)
-  ranks.send(0, signature(job, role))
+  agree(job, role, 0)
   for _, task in ipairs(json.decode(ranks.receive(0)) or {}) do
     ranks.send(0, job.make(task[1], task[2]))
   end

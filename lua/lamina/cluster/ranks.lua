@@ -35,6 +35,9 @@ function ranks.join()
   return place
 end
 
+---Stays out of any job: a program that embeds lamina may use MPI for ends of its own.
+function ranks.stay_alone() place = { rank = 0, count = 1 } end
+
 ---@param rank integer
 ---@param message string
 function ranks.send(rank, message) require("lamina.core.mpi").send(rank, message) end
