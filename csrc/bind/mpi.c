@@ -5,11 +5,13 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "bind/state.h"
 
-enum { TAG = 1, PAUSE_NANOSECONDS = 200000 };
+enum { TAG = 1, PAUSE_NANOSECONDS = 200000, MOST_PAUSES = 10000 };
 
 /* MPI's blocking calls spin, and would take a core from the ranks that still work. */
 static void pause_briefly(void) {
@@ -28,12 +30,22 @@ static bool has_message(int source, MPI_Status *status) {
   return found;
 }
 
+/* On an abort the launcher drops what it has not yet read from the rank's pipe, and that is the
+ * message with the cause. */
+static void abort_job(int status) {
+  for (int pauses = 0, unread = 0; pauses < MOST_PAUSES; pauses++) {
+    if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread == 0) break;
+    pause_briefly();
+  }
+  MPI_Abort(MPI_COMM_WORLD, status);
+}
+
 /* Only the exit status tells a finished rank from a failed one, for which the others would wait
  * for ever. So would a rank that still sends to this one. */
 static void leave_job(int status, void *unused) {
   (void)unused;
   fflush(NULL);
-  if (status != 0) MPI_Abort(MPI_COMM_WORLD, status);
+  if (status != 0) abort_job(status);
   MPI_Request everyone = MPI_REQUEST_NULL;
   MPI_Ibarrier(MPI_COMM_WORLD, &everyone);
   for (int done = 0; !done; pause_briefly()) {
@@ -41,7 +53,7 @@ static void leave_job(int status, void *unused) {
     if (!has_message(MPI_ANY_SOURCE, MPI_STATUS_IGNORE)) continue;
     fputs("lamina: a rank has ended while another has work for it; all must make the same calls\n",
           stderr);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    abort_job(EXIT_FAILURE);
   }
   MPI_Finalize();
 }
