@@ -4,6 +4,7 @@
 # make test      run the specs (SPECS=spec/mesh_spec.lua for some, SANITIZE=1 under ASan and
 #                UBSan, SANITIZE=thread under ThreadSanitizer)
 # make lint      run the linters, the formatters and the type checker; make format rewrites
+# make reference rewrite docs/reference from the annotations
 # make bench     time lamina beside its peers
 # make install   copy to PREFIX, below DESTDIR
 # make dist      pack the committed source as build/lamina-VERSION.tar.gz
@@ -18,13 +19,13 @@ VERSION := $(shell sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)
 
 PACKAGES := gcc g++ libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-dev liblapacke-dev \
   libcairo2-dev fonts-dejavu-core libpng-dev libtiff-dev libjpeg-dev libstb-dev \
-  libhdf5-dev libmatio-dev libzip-dev mpich libmpich-dev \
+  libhdf5-dev libmatio-dev libzip-dev libedit-dev tmux mpich libmpich-dev \
   libcharls-dev lua-argparse lua-dkjson lua-filesystem lua-busted luarocks git zip
 
 # `make setup demo` must finish the set-up before it compiles, so it stays serial at this level
 # and builds through a second, parallel make.
 .NOTPARALLEL:
-.PHONY: all setup demo test lint format bench install uninstall dist rock clean
+.PHONY: all setup demo test lint format reference bench install uninstall dist rock clean
 
 export BUILD CFLAGS SANITIZE VERSION
 
@@ -49,6 +50,10 @@ lint:
 
 format:
 	@tools/lint --format
+
+reference: all
+	rm -rf docs/reference
+	$(BUILD)/lamina tools/reference.lua .
 
 bench: all
 	$(BUILD)/lamina bench/run.lua $(BENCH)

@@ -11,7 +11,7 @@ LANES := f32 f64 single
 
 # Heavy libraries link into modules of their own, lamina.core.NAME, which load on first use.
 # A module whose libraries are absent is left out.
-OPTIONAL := canvas picture hdf5 mat5 npz jpegls mpi
+OPTIONAL := canvas picture hdf5 mat5 npz jpegls editor mpi
 canvas_SOURCES := csrc/draw/% csrc/bind/canvas%
 canvas_LIBRARIES := cairo
 picture_SOURCES := csrc/io/picture% csrc/bind/picture%
@@ -24,6 +24,8 @@ mat5_SOURCES := csrc/io/mat5% csrc/bind/mat5%
 mat5_LIBRARIES := matio zlib
 npz_SOURCES := csrc/io/npz% csrc/bind/npz%
 npz_LIBRARIES := libzip
+editor_SOURCES := csrc/bind/editor%
+editor_LIBRARIES := libedit
 mpi_SOURCES := csrc/bind/mpi%
 mpi_LIBRARIES := mpich
 PRESENT := $(foreach name,$(OPTIONAL),$(shell pkg-config --exists $($(name)_LIBRARIES) && echo $(name)))

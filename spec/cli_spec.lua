@@ -66,7 +66,7 @@ describe("lamina", function()
     scratch:write("typed", "x = 20\nerror 'oops'\nx +\n1\nfor i = 1, 2 do\nprint(i)\nend\n)\nx\n")
     local run = scratch:run [[lamina -e 'os.exit(require("lamina.cli.repl").run(), true)' <typed]]
     assert.equal("> > > >> 21\n> >> >> 1\n2\n> > 20\n> \n", run.out:match "\n(.*)")
-    assert.equal("lamina: stdin:1: oops\nlamina: stdin:1: unexpected symbol near ')'\n", run.err)
+    assert.equal("lamina: stdin:2: oops\nlamina: stdin:8: unexpected symbol near ')'\n", run.err)
     assert.equal(0, run.status)
   end)
 

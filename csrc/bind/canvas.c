@@ -142,6 +142,17 @@ static int canvas_finish(lua_State *L) {
   return 1;
 }
 
+static int canvas_pixels(lua_State *L) {
+  const lam_canvas *canvas = check_canvas(L);
+  if (canvas->format != LAM_PNG || canvas->bytes) laml_raise(L, "only an open PNG has pixels");
+  cairo_surface_t *image = cairo_get_target(canvas->cairo);
+  int64_t rows = cairo_image_surface_get_height(image);
+  int64_t columns = cairo_image_surface_get_width(image);
+  lam_array *pixels = laml_new_array(L, LAM_I32, 2, LAML_SHAPE(rows, columns));
+  lam_canvas_read(check_canvas(L), pixels->data);
+  return 1;
+}
+
 static void release(void *canvas) { lam_canvas_free(canvas); }
 
 static void describe(lua_State *L, const void *object) {
@@ -150,11 +161,17 @@ static void describe(lua_State *L, const void *object) {
                    canvas->page.bottom);
 }
 
-static const luaL_Reg methods[] = {{"clip", canvas_clip},     {"stroke", canvas_stroke},
-                                   {"fill", canvas_fill},     {"text", canvas_text},
-                                   {"line", canvas_line},     {"dots", canvas_dots},
-                                   {"band", canvas_band},     {"cells", canvas_cells},
-                                   {"finish", canvas_finish}, {NULL, NULL}};
+static const luaL_Reg methods[] = {{"clip", canvas_clip},
+                                   {"stroke", canvas_stroke},
+                                   {"fill", canvas_fill},
+                                   {"text", canvas_text},
+                                   {"line", canvas_line},
+                                   {"dots", canvas_dots},
+                                   {"band", canvas_band},
+                                   {"cells", canvas_cells},
+                                   {"finish", canvas_finish},
+                                   {"pixels", canvas_pixels},
+                                   {NULL, NULL}};
 
 static const laml_type canvas_type = {"lamina.canvas", release, describe, methods};
 

@@ -79,6 +79,17 @@ lam_status lam_canvas_finish(lam_canvas *canvas) {
                   "cannot draw: %s", cairo_status_to_string(status));
 }
 
+void lam_canvas_read(const lam_canvas *canvas, uint32_t pixels[]) {
+  cairo_surface_t *image = cairo_get_target(canvas->cairo);
+  cairo_surface_flush(image);
+  const unsigned char *row = cairo_image_surface_get_data(image);
+  int columns = cairo_image_surface_get_width(image);
+  for (int left = cairo_image_surface_get_height(image); left > 0; left--) {
+    for (int i = 0; i < columns; i++) *pixels++ = ((const uint32_t *)row)[i] & 0xFFFFFF;
+    row += cairo_image_surface_get_stride(image);
+  }
+}
+
 lam_point lam_canvas_confine(lam_point p) {
   const double far = 1e5;
   return (lam_point){p.x > -far ? (p.x < far ? p.x : far) : -far,

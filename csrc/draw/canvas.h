@@ -40,6 +40,9 @@ void lam_canvas_free(lam_canvas *canvas); /* accepts NULL */
 /* Completes `bytes`. Cairo remembers its first failure, so this reports any since the start. */
 lam_status lam_canvas_finish(lam_canvas *canvas);
 
+/* Copies the 0xRRGGBB pixels of an unfinished PNG, row by row. */
+void lam_canvas_read(const lam_canvas *canvas, uint32_t pixels[]);
+
 /* Confines all later drawing to the box, in place of any earlier one. */
 void lam_canvas_clip(lam_canvas *canvas, const lam_box *box);
 

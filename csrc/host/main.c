@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "host/interrupt.h"
 #include "host/paths.h"
 
 /* Returns the exit status. */
@@ -13,6 +14,7 @@ static int run(lua_State *L) {
   char **argv = lua_touserdata(L, 1);
   luaL_openlibs(L);
   laml_add_search_paths(L, "/proc/self/exe");
+  laml_offer_interrupt(L);
   lua_getglobal(L, "require");
   lua_pushliteral(L, "lamina.cli");
   lua_call(L, 1, 1);
@@ -36,7 +38,7 @@ static void keep_freed_memory(void) {
 #endif
 }
 
-/* SIGINT keeps its default action, so Ctrl-C ends the process even inside a long C call. */
+/* Outside the prompt SIGINT keeps its default action, so Ctrl-C ends even a long C call. */
 int main(int argc, char **argv) {
   (void)argc;
   setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or OpenBLAS starts spinning threads as it loads */

@@ -10,6 +10,7 @@ local output = require "lamina.output"
 
 local EXTRAS = { metadata = { "table", {} }, arrays = { "table", {} } }
 
+---Trained networks, kept by the set-up that they were trained for.
 ---@class lamina.cache
 local cache = {}
 

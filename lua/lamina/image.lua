@@ -3,6 +3,7 @@ local array = require "lamina.array"
 local core = require "lamina.core.image"
 local options = require "lamina.options"
 
+---Trends, backgrounds, curves and regions of images and sequences.
 ---@class lamina.image
 local image = { curves = core.curves, correlation = core.correlation }
 

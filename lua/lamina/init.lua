@@ -1,6 +1,7 @@
 -- lamina measures what is inside a 3D print without cutting it open.
 -- Its modules load on first use, so that start-up stays quick.
 
+---Measures what is inside a 3D print. Try help(lamina.mesh), help "fem.elastic" or help(object).
 ---@class lamina
 ---@field array lamina.arrays
 ---@field random lamina.random
@@ -26,6 +27,9 @@
 ---@field thermo lamina.thermo
 ---@field topopt lamina.topopt
 ---@field design lamina.design
+---@field help fun(subject?: any)
+---@field show fun(subject: any, options?: table)
+---@field save fun(subject: any, path: string, options?: table)
 local lamina = { version = "0.1.0" }
 
 local MODULES = {
@@ -53,6 +57,9 @@ local MODULES = {
   thermo = true,
   topopt = true,
   design = true,
+  help = true,
+  show = true,
+  save = true,
 }
 
 return setmetatable(lamina, {

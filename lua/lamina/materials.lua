@@ -2,6 +2,7 @@
 local options = require "lamina.options"
 local runtime = require "lamina.runtime"
 
+---Thermal properties of printing materials.
 ---@class lamina.materials
 local materials = {}
 

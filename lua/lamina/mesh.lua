@@ -3,6 +3,7 @@ local array = require "lamina.array"
 local core = require "lamina.core.mesh"
 local options = require "lamina.options"
 
+---Makes and reads plane meshes.
 ---@class lamina.meshes
 local mesh = {}
 

@@ -104,6 +104,7 @@ local function check_writable(folder)
   end
 end
 
+---The folder that a study writes.
 ---@class lamina.output
 local output = {}
 

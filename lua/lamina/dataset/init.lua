@@ -10,6 +10,7 @@ local progress = require "lamina.progress"
 local runtime = require "lamina.runtime"
 local store = require "lamina.dataset.store"
 
+---Rows of samples, with the same bytes from one process, from MPI ranks or from shards.
 ---@class lamina.dataset
 local dataset = {}
 

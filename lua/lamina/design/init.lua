@@ -138,6 +138,7 @@ local function make_robust(run, loop, o, result)
   result.k, result.improved, result.robust_method = o.k, better, o.robust
 end
 
+---From a problem and a measured material to a printable part.
 ---@class lamina.design
 local design = {}
 

@@ -4,6 +4,7 @@ local camera = require "lamina.dic.camera"
 local core = require "lamina.core.dic"
 local series = require "lamina.dic.series"
 
+---Digital image correlation: from speckle photographs to displacement and strain.
 ---@class lamina.dic
 local dic = {
   series = series,

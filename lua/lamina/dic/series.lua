@@ -178,6 +178,7 @@ function Series:next(image)
   return field
 end
 
+---Releases the reference and the last match.
 function Series:close()
   self.tracker:close()
   if self.last then self.last.match:close() end
@@ -220,6 +221,7 @@ local function complete(reference, o)
     or math.max(1.5, math.min(math.floor(o.radius / o.step + 0.5), 15))
 end
 
+---Starts to follow the points of a reference through a series of pictures.
 ---@param reference lamina.array [row, col] grey levels of the unloaded specimen
 ---@param given? lamina.dic_options
 ---@return lamina.dic_series

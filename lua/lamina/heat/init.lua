@@ -2,6 +2,7 @@
 local courses = require "lamina.heat.courses"
 local sources = require "lamina.heat.sources"
 
+---Transient conduction in a plate with defects.
 ---@class lamina.heat
 local heat = {
   plate = require "lamina.heat.plate",

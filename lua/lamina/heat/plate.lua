@@ -22,6 +22,7 @@ local MOST_PIXELS, MOST_LAYERS = 8192, 800
 local Plate = {}
 Plate.__index = Plate
 
+---How far the plate has been simulated.
 ---@return number s since the start
 function Plate:time() return self.solver:time() end
 
@@ -49,6 +50,7 @@ function Plate:advance(seconds, level)
   return self
 end
 
+---The temperature of a face at this moment.
 ---@param face? "front"|"rear" the front by default; from the rear, the floors of the holes are seen
 ---@return lamina.array kelvin [row, col]
 function Plate:face(face)
@@ -57,9 +59,11 @@ function Plate:face(face)
   return frame[1]
 end
 
+---The temperature of the whole volume at this moment.
 ---@return lamina.array kelvin [node, row, col] at the depths `plate.z`; NaN inside holes
 function Plate:temperature() return self.solver:volume() end
 
+---The heat in the plate.
 ---@return number joules stored above ambient
 function Plate:energy() return self.solver:energy() end
 
@@ -78,6 +82,7 @@ function Plate:defect_map()
   return map:astype("i32"):reshape { self.rows, self.columns }
 end
 
+---Releases the solver.
 function Plate:close() self.solver:close() end
 Plate.__close = Plate.close
 
@@ -124,6 +129,7 @@ end
 ---@field noise? number standard deviation, K
 ---@field seed? integer
 
+---A camera that films one face as the plate's time goes on.
 ---@param given lamina.thermal_camera_options
 ---@return lamina.camera
 function Plate:camera(given)

@@ -25,6 +25,7 @@
 local Container = {}
 Container.__index = Container
 
+---The variable of a name.
 ---@param name string
 ---@return lamina.variable?
 function Container:find(name) return self.named[name] end
@@ -44,6 +45,7 @@ function Container:read(name, axis, first, last)
   return variable.by_columns and values:transpose() or values
 end
 
+---Reads a variable that is one number.
 ---@param name string
 ---@return number? value nil unless the variable is one number
 function Container:number(name)
@@ -53,6 +55,7 @@ function Container:number(name)
   end
 end
 
+---Reads a variable that is text.
 ---@param name string
 ---@return string? text nil unless the variable is a short line of characters
 function Container:text(name)
@@ -62,6 +65,7 @@ function Container:text(name)
   end
 end
 
+---Releases the file.
 function Container:close()
   if self.fetch and self.release then self.release() end
   self.fetch = nil

@@ -211,7 +211,7 @@ end
 ---Converts a measurement to the format that the extension of `target` names.
 ---@param source string
 ---@param target string ending in .npy, .csv, .png, .tif, .mat or .vtu
----@param given? table the options of `io.read`
+---@param given? lamina.read_options
 ---@return string format of the source
 return function(source, target, given)
   if type(target) ~= "string" then error("expected the name of a file to write", 2) end

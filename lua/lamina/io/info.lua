@@ -97,7 +97,7 @@ end
 
 ---Reads the whole file, in bounded memory. It needs no unit, step or order of axes.
 ---@param path string
----@param given? table the options of `io.read`
+---@param given? lamina.read_options
 ---@return lamina.file_info|lamina.mesh_info
 function info.of(path, given)
   local o = { describe = true }

@@ -4,6 +4,7 @@ local read = require "lamina.io.read"
 local strain = require "lamina.io.strain"
 local tables = require "lamina.io.table"
 
+---Reads and converts measurement files.
 ---@class lamina.io
 local readers = {
   read = read.open,

@@ -32,6 +32,30 @@ local HEAD_BYTES = 4096
 
 ---@alias lamina.measurement lamina.sequence|lamina.strain_field|lamina.mesh_file
 
+---@class lamina.read_options
+---@field field? string the quantity or variable to take
+---@field unit? string where the file states none: K, C or F; plain, percent or microstrain
+---@field rate? number frames a second, where the file states none
+---@field time_axis? "first"|"last" which axis of a stored array counts the frames
+---@field pixel? number mm, for coordinates in pixels
+---@field step? number the distance between the points of a bare matrix
+---@field length_unit? string of x and y, where the file states none: mm, um, cm, m, in or px
+---@field separator? string between columns: a character, or "tab"
+---@field decimal? "."|","
+---@field y_axis? "up"|"down" where y and v point in a strain table or matrix
+---@field scale? number degrees for each count of a picture
+---@field offset? number the temperature at which a picture has 0 counts
+---@field frame? integer which deformed image of an Ncorr file to take
+---@field strain_radius? number nodes, for an Ncorr file without strains
+---@field emissivity? number in place of a FLIR file's own, like the next seven
+---@field reflected_temperature? number K
+---@field distance? number m
+---@field air_temperature? number K
+---@field humidity? number 0 to 1
+---@field air_transmission? number 0 to 1
+---@field window_temperature? number K
+---@field window_transmission? number 0 to 1
+
 local SHARED = {
   field = { "string", help = "The quantity or variable to take." },
   unit = {
@@ -108,7 +132,7 @@ end
 ---Opens a thermal recording, a strain field or a mesh, whatever program wrote it. The result's
 ---`kind` is "sequence", "field" or "mesh".
 ---@param path string a file, or a folder of frames
----@param given? table what the file leaves open, such as `unit` or `rate`
+---@param given? lamina.read_options what the file leaves open
 ---@return lamina.measurement
 function read.open(path, given)
   if type(path) ~= "string" then error("expected the name of a file, got " .. type(path), 2) end

@@ -20,6 +20,7 @@ local PIXELS_AT_ONCE = 1 << 23
 local Sequence = {}
 Sequence.__index = Sequence
 
+---Reads the frames from `first` to `last`.
 ---@param first? integer 1 by default
 ---@param last? integer the last frame by default
 ---@return lamina.array frames f32 [frame, row, col]
@@ -50,6 +51,7 @@ function Sequence:chunks(first, last)
   end
 end
 
+---Releases the file.
 function Sequence:close()
   local source = self.source
   self.source = nil

@@ -61,7 +61,7 @@ end
 
 ---Opens a strain field of any format, and keeps the points at which eyy is valid.
 ---@param path string
----@param given? table the options of `io.read`
+---@param given? lamina.read_options
 ---@return lamina.strain_field
 function strain.read(path, given)
   local opened = require("lamina.io.read").open(path, given) --[[@as any]]

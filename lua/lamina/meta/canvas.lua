@@ -82,6 +82,10 @@ function Canvas:band(pen, view, x, low, high) end
 ---@param opacity? number
 function Canvas:cells(view, values, x_edges, y_edges, colours, low, high, opacity) end
 
+---The colours of a PNG that is not finished, as i32 `[row, col]` of 0xRRGGBB.
+---@return lamina.array
+function Canvas:pixels() end
+
 ---Ends the drawing and returns the bytes of the file.
 ---@return string
 function Canvas:finish() end

@@ -120,6 +120,9 @@ function Loss:value(prediction, target) end
 ---@return number value
 function Loss:gradient(prediction, target) end
 
+---Releases the loss.
+function Loss:close() end
+
 ---@class lamina.optimiser
 local Optimiser = {}
 

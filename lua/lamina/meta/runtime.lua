@@ -29,6 +29,7 @@ function runtime.memory_limit(bytes) end
 ---@return number
 function runtime.clock() end
 
+---Whether the file is a terminal.
 ---@param file file*
 ---@return boolean
 function runtime.is_terminal(file) end

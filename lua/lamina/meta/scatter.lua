@@ -3,7 +3,7 @@
 local core = {}
 
 ---Points in a plane, each with a value.
----@class lamina.scatter
+---@class lamina.point_cloud
 local Scatter = {}
 
 ---The side of the square that a typical point has to itself.
@@ -23,7 +23,7 @@ function Scatter:close() end
 ---@param x lamina.array
 ---@param y lamina.array
 ---@param values lamina.array
----@return lamina.scatter
+---@return lamina.point_cloud
 function core.new(x, y, values) end
 
 return core

@@ -97,6 +97,7 @@ function Plate:pull(by_phase)
   return { moduli = moduli, strain = solution:strain "yy", stress = force / self.width }
 end
 
+---Where the rows of elements meet, in mm.
 ---@return lamina.array y of each row of nodes
 function Plate:row_edges() return self.mesh:nodes():take(self.mesh:edge "left"):slice({}, 2) end
 
@@ -196,6 +197,7 @@ local RULES = {
   clamped = { "boolean", true },
 }
 
+---A layered tensile specimen with a lognormal modulus field in each phase.
 ---@param given? lamina.plate_options
 ---@return lamina.plate
 function plate.new(given)

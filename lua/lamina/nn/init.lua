@@ -2,6 +2,7 @@
 local core = require "lamina.core.nn"
 local file = require "lamina.nn.file"
 
+---Neural networks: layers, losses, optimisers and files.
 ---@class lamina.nn: lamina.layers
 local nn = {
   sequential = core.sequential,

@@ -34,7 +34,7 @@ local legend = require "lamina.plot.legend"
 ---@field height? number
 ---@field aspect string
 ---@field legend string
----@field marks lamina.mark[]
+---@field marks lamina.mark[] what is drawn
 ---@field colours_taken integer
 ---@field colour_map integer[]
 ---@field colour_bar? lamina.axis_options
@@ -72,6 +72,7 @@ function Figure.new(o)
   return setmetatable(o, Figure)
 end
 
+---@nodoc
 ---@param mark lamina.mark
 ---@return lamina.figure self
 function Figure:add(mark)
@@ -80,6 +81,7 @@ function Figure:add(mark)
 end
 
 ---The given colour, or else the palette's next.
+---@nodoc
 ---@param given? integer|string
 ---@return integer
 function Figure:pick_colour(given)
@@ -87,6 +89,7 @@ function Figure:pick_colour(given)
   return colours.parse(given or self.colours_taken)
 end
 
+---@nodoc
 ---@return lamina.layout[] panels, number width, number height
 function Figure:arrange()
   local plan = layout.new(self, 0, 0)

@@ -22,6 +22,7 @@ local function measure_columns(self)
   return widths, indents
 end
 
+---@nodoc
 ---@return lamina.layout[] panels, number width, number height
 function Grid:arrange()
   local widths, indents = measure_columns(self)

@@ -9,6 +9,7 @@ require "lamina.plot.heatmap"
 require "lamina.plot.histogram"
 require "lamina.plot.series"
 
+---Figures as PNG, SVG and PDF files.
 ---@class lamina.plot
 local plot = {}
 

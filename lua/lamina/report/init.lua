@@ -8,6 +8,7 @@ local split = require "lamina.plot.split"
 local style = require "lamina.report.style"
 local viewer = require "lamina.report.viewer"
 
+---Self-contained HTML reports.
 ---@class lamina.reports
 local report = { number = html.number }
 

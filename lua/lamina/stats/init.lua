@@ -6,6 +6,7 @@ local regression = require "lamina.stats.regression"
 local sampling = require "lamina.stats.sampling"
 local scalers = require "lamina.stats.scalers"
 
+---Order statistics, scores, and the preparation of data for learning.
 ---@class lamina.stats
 local stats = {
   sort = core.sort,

@@ -44,6 +44,7 @@ Scaler.__index = Scaler
 ---@return lamina.array
 local function typed_like(result, x) return x:dtype() == "f32" and result:astype "f32" or result end
 
+---Subtracts each feature's centre, and divides by its scale.
 ---@param x lamina.array|table with the features on its last axis
 ---@return lamina.array
 function Scaler:apply(x)
@@ -51,6 +52,7 @@ function Scaler:apply(x)
   return typed_like((x - self.centre) / self.scale, x)
 end
 
+---Undoes `apply`.
 ---@param x lamina.array|table with the features on its last axis
 ---@return lamina.array
 function Scaler:invert(x)
@@ -58,6 +60,7 @@ function Scaler:invert(x)
   return typed_like(x * self.scale + self.centre, x)
 end
 
+---What the scaler has learned, to be saved.
 ---@return table state for `stats.restore`
 function Scaler:state()
   return { kind = self.kind, centre = self.centre:copy(), scale = self.scale:copy() }
@@ -91,6 +94,7 @@ end
 local Filter = { __name = "lamina.variance_filter" }
 Filter.__index = Filter
 
+---Keeps the features that vary enough.
 ---@param x lamina.array|table with the features on its last axis
 ---@return lamina.array
 function Filter:apply(x)
@@ -98,6 +102,7 @@ function Filter:apply(x)
   return x:take(self.columns, x:rank())
 end
 
+---What the filter has learned, to be saved.
 ---@return table state for `stats.restore`
 function Filter:state()
   local features = array.from { self.features }

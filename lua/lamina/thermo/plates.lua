@@ -3,6 +3,8 @@
 local heat = require "lamina.heat"
 local options = require "lamina.options"
 
+---Set-ups of whole experiments, and their simulation.
+---@class lamina.plates
 local plates = {}
 
 local HOLE_PITCH = 17.5
@@ -52,6 +54,7 @@ function plates.build(setup)
   return heat.plate(given)
 end
 
+---Simulates the recording of a set-up.
 ---@param setup table
 ---@param plate? lamina.heated_plate built from the set-up, and not yet heated
 ---@return lamina.array kelvin f32 [frame, row, col]; frame f is at f / rate seconds
@@ -63,6 +66,7 @@ function plates.record(setup, plate)
   return (plate or own --[[@as lamina.heated_plate]]):camera(camera):record(frames)
 end
 
+---Where the holes of a set-up are.
 ---@param setup table
 ---@return lamina.array numbers i32 [row, col]: the hole under each pixel's centre, or 0
 function plates.hole_map(setup)

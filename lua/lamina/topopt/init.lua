@@ -3,6 +3,7 @@ local loop = require "lamina.topopt.loop"
 local objectives = require "lamina.topopt.objectives"
 local presets = require "lamina.topopt.presets"
 
+---Topology optimisation: the stiffest use of a given volume.
 ---@class lamina.topopt
 local topopt = {
   problem = require "lamina.topopt.problem",

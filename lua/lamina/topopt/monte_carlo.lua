@@ -28,6 +28,7 @@ local RULES = {
 ---@return number
 local function error_of(influence) return influence:std() / math.sqrt(#influence - 1) end
 
+---The compliance of designs on printed specimens that no optimiser has seen.
 ---@param scatter lamina.print_scatter
 ---@param stiffnesses lamina.array[] of each design's elements
 ---@param given? { count: integer?, k: number?, first: integer?, quiet: boolean? }

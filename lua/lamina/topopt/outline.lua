@@ -21,6 +21,7 @@ local LEVELS = { 0.2, 0.7 }
 local Outline = {}
 Outline.__index = Outline
 
+---The outline as a drawing.
 ---@return string svg at its true size
 function Outline:svg()
   local width, height =
@@ -39,6 +40,7 @@ function Outline:svg()
   return page:format(width, height, width, height, table.concat(paths, "\n"))
 end
 
+---The outline, extruded to the problem's thickness.
 ---@return string bytes of a binary STL file, in mm
 function Outline:stl()
   return stl.extrude(
@@ -57,6 +59,7 @@ local function smoothing(count, refinement)
   return weights / weights:sum(1)
 end
 
+---The smooth outline of a design, for SVG and STL files.
 ---@param problem lamina.problem
 ---@param density lamina.array [element]
 ---@return lamina.outline

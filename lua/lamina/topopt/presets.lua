@@ -3,6 +3,19 @@
 local options = require "lamina.options"
 local problem = require "lamina.topopt.problem"
 
+---@class lamina.preset_options
+---@field size? [integer, integer] elements along x and y
+---@field force? number N; 1 by default
+---@field element? number their side, mm; 1 by default
+---@field thickness? number mm; 1 by default
+---@field modulus? number MPa; 1 by default
+---@field poisson? number 0.3 by default
+---@field volume? number the share of the domain to fill; 0.5 by default
+---@field radius? number of the filter, in elements
+---@field solid? lamina.place[]
+---@field void? lamina.place[]
+---@field name? string
+
 local presets = {}
 
 ---@param given? table
@@ -23,7 +36,7 @@ end
 
 ---Half of a beam on two rollers with a load in the middle, as in "Efficient topology optimization
 ---in MATLAB using 88 lines of code".
----@param given? table
+---@param given? lamina.preset_options
 ---@return lamina.problem
 function presets.mbb(given)
   return preset(
@@ -37,7 +50,7 @@ function presets.mbb(given)
 end
 
 ---A beam that is clamped on the left, with a load in the middle of its right side.
----@param given? table
+---@param given? lamina.preset_options
 ---@return lamina.problem
 function presets.cantilever(given)
   return preset(given, { size = { 80, 40 }, name = "Cantilever" }, function(o, width, height, force)

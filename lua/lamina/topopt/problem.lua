@@ -128,6 +128,7 @@ local function lies_in(void, acting)
   return (pairs_void:slice({}, { 1, -2 }) * pairs_void:slice({}, { 2, -1 }) * acting):any()
 end
 
+---A grid of square elements with supports, load cases and passive regions.
 ---@param given lamina.problem_options
 ---@return lamina.problem
 return function(given)

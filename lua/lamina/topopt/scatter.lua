@@ -40,6 +40,7 @@ local RULES = {
 local Scatter = {}
 Scatter.__index = Scatter
 
+---Draws the moduli of printed specimens.
 ---@param count integer
 ---@param first integer the number of the first specimen
 ---@return lamina.array moduli [specimen, element]
@@ -81,6 +82,7 @@ function Scatter:covariance(values)
   return total --[[@as lamina.array]]
 end
 
+---Releases the solver and the random field.
 function Scatter:close()
   self.solver:close()
   self.field:close()
@@ -131,6 +133,7 @@ local function resolved(m, centres)
   }
 end
 
+---The random stiffness of a printed part, from the statistics of its layers.
 ---@param problem lamina.problem
 ---@param given lamina.print
 ---@return lamina.print_scatter

@@ -43,12 +43,15 @@ end
 ---@return number before
 function Muon:rate(rate) return self.adam:rate(rate) end
 
+---The network that this optimiser trains.
 ---@return lamina.network
 function Muon:network() return self.adam:network() end
 
+---Frees the optimiser's state now.
 function Muon:close() self.adam:close() end
 Muon.__close = Muon.close
 
+---The Muon optimiser, which orthogonalises the step of each matrix. Adam moves all else.
 ---@param net lamina.network
 ---@param given? { rate?: number, weight_decay?: number } 0.001 and 0 by default
 ---@return lamina.muon

@@ -25,6 +25,7 @@ function Posterior:standardise(x)
   return ((x - self.arrays.x_mean) / self.arrays.x_std):clip(-FARTHEST, FARTHEST):astype "f32"
 end
 
+---Each estimate, with its uncertainty.
 ---@param x lamina.array [sample, feature]
 ---@return lamina.array centres [sample, target]
 ---@return lamina.array scales of a logistic distribution, whose standard deviation is 1.81 of them
@@ -51,6 +52,7 @@ function Posterior:calibrate(x, y, coverage)
   return misses
 end
 
+---The calibrated interval round each prediction.
 ---@param centres lamina.array [target] or [sample, target]
 ---@param scales lamina.array
 ---@return lamina.array low
@@ -60,8 +62,11 @@ function Posterior:interval(centres, scales)
   return centres + scales * margins[1], centres + scales * margins[2]
 end
 
+---Networks that give each estimate with its uncertainty.
+---@class lamina.posteriors
 local posterior = {}
 
+---Puts a posterior together again from its network and its arrays.
 ---@param net lamina.network
 ---@param arrays table<string, lamina.array>
 ---@return lamina.posterior
@@ -86,6 +91,7 @@ local RULES = {
 ---@field seed? integer
 ---@field quiet? boolean
 
+---Trains a network that gives a centre and a scale for each target.
 ---@param given lamina.posterior_options
 ---@return lamina.posterior
 function posterior.fit(given)
