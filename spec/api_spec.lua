@@ -41,6 +41,19 @@ describe("the declarations", function()
     assert.same({}, silent)
   end)
 
+  it("have examples that compile and pass only declared options", function()
+    for name, entry in pairs(api.entries) do
+      assert(load(entry.example or "", name))
+      local known, options = {}, (entry.example or ""):match "%b{}" or "{}"
+      for _, row in ipairs(api.details(entry)) do
+        known[row.label:match "[%w_]*"] = true
+      end
+      for key in options:sub(2, -2):gsub("%b{}", ""):gmatch "([%w_]+) =" do
+        assert(known[key], ("%s has no option %s"):format(name, key))
+      end
+    end
+  end)
+
   it("of a C module are its functions, no more and no fewer", function()
     local faults = {}
     for module, entries in pairs(declarations.bindings) do

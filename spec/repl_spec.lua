@@ -73,8 +73,7 @@ describe("the prompt in a terminal", function()
       terminal:enter(("round = %d %s"):format(round, work))
       terminal:expect("spinning%s+" .. round .. "$")
       terminal:press "C-c"
-      terminal:expect "stdin:%d+: interrupted.*\n>$"
-      terminal:expect "\n>$"
+      terminal:expect("spinning%s+" .. round .. "\n.*stdin:%d+: interrupted.*\n>$")
     end
     terminal:enter "round * tidy"
     terminal:expect "\n42\n>$"
@@ -85,7 +84,7 @@ describe("the prompt in a terminal", function()
     terminal:enter "print(6 * 7) string.find(('a'):rep(200), ('a*'):rep(20) .. 'b')"
     terminal:expect "\n42$"
     terminal:press "C-c"
-    terminal:expect "%^C$"
+    terminal:expect "another Ctrl%-C ends lamina.$"
     terminal:press "C-c"
     terminal:expect "status 130"
   end)

@@ -42,11 +42,19 @@ describe("show", function()
   it("draws meshes, random fields, histograms and recordings", function()
     local field = lamina.field.kl { mesh = mesh, length = 1 }
     local histogram = lamina.histogram({ bins = 4, range = { 0, 4 } }):add { 1, 2, 2 }
-    local recording = require("lamina.io.sequence").of(array.ones { 2, 3, 3 }, { format = "test", unit = "K" })
+    local recording =
+      require("lamina.io.sequence").of(array.ones { 2, 3, 3 }, { format = "test", unit = "K" })
     assert.matches("bulk.*fusion", characters(guess(mesh), 60, 20, false))
     assert.is_true(#frame_of(field, { mesh = mesh }) > 4)
     assert.matches("⣿", characters(guess(histogram), 60, 20, false))
     assert.is_true(#frame_of(recording) > 4)
+  end)
+
+  it("draws a strain field on its own axes", function()
+    local scratch <close> = shell.scratch()
+    scratch:write("a.csv", "x,y,eyy\n0,0,0.001\n1,0,0.002\n0,1,0.003\n1,1,0.004\n")
+    local field = lamina.io.strain(scratch:path "a.csv", { unit = "plain", length_unit = "mm" })
+    assert.matches("x %(mm%).*0.001 ░.*█ 0.004  eyy", characters(guess(field), 60, 20, false))
   end)
 
   it("names what it cannot draw", function()

@@ -1,9 +1,11 @@
 /* lamina.core.interrupt: turns SIGINT into a Lua error that only `call` stops. */
 #include "host/interrupt.h"
 
+#include <errno.h>
 #include <lauxlib.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 static lua_State *volatile running;      /* the coroutine at work; NULL outside `call` */
 static volatile sig_atomic_t requested;  /* this call must end */
@@ -42,7 +44,11 @@ static void on_signal(int number) {
   if (unanswered) {
     signal(number, SIG_DFL);
     raise(number);
+    return;
   }
+  static const char notice[] = " Stopping. Until that is done, another Ctrl-C ends lamina.\n";
+  int saved = errno;
+  if (write(STDERR_FILENO, notice, sizeof notice - 1) < 0) errno = saved;
   requested = unanswered = true;
   stop_soon(L);
 }

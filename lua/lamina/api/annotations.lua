@@ -32,11 +32,16 @@ local annotations = {}
 ---@param name string
 ---@return lamina.api_entry
 function annotations.entry(kind, name)
-  local entry = { kind = kind, name = name, text = "" }
-  for _, list in ipairs { "params", "returns", "fields", "members", "parents" } do
-    entry[list] = {}
-  end
-  return entry
+  return {
+    kind = kind,
+    name = name,
+    text = "",
+    params = {},
+    returns = {},
+    fields = {},
+    members = {},
+    parents = {},
+  }
 end
 
 local BRACKETS = { ["("] = "^%b()", ["{"] = "^%b{}", ["["] = "^%b[]", ["<"] = "^%b<>" }

@@ -14,7 +14,7 @@ local stored ---@type table<string, string>?
 function examples.of(entry)
   if not stored then
     local file <close> = assert(io.open(declarations.ROOT .. "/api/examples.json"))
-    stored = json.decode(file:read "a")
+    stored = assert(json.decode(file:read "a"))
   end
   return entry.example or entry.kind == "function" and stored[entry.name] or nil
 end

@@ -134,7 +134,7 @@ end
 ---@return lamina.api_entry? entry
 ---@return any value
 function api.follow(code, scope, known)
-  local value, entry = scope, nil
+  local value, entry = scope, nil ---@type any, lamina.api_entry?
   for i, step in ipairs(syntax.last_chain(code)) do
     if type(value) == "table" and step ~= syntax.CALL then
       value = value[step]

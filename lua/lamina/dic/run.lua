@@ -156,6 +156,8 @@ local function correlate_all(series, o, keep)
 end
 
 ---Measures displacement and strain in photographs, and writes them with a report.
+---
+---    local result = lamina.dic.run { files = { "unloaded.tif", "loaded.tif" }, out = "out/dic" }
 ---@param given lamina.dic_run_options
 ---@return table result as in result.json
 ---@return string summary

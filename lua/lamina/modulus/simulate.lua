@@ -86,6 +86,8 @@ local function page_for(model, histograms, o)
 end
 
 ---Simulates the paper's plate with the given statistics.
+---
+---    lamina.modulus.simulate { bulk = { 1200, 400 }, fusion = { 400, 200 }, out = "out/plates" }
 ---@param given lamina.simulate_options
 ---@return table? result as in result.json; nil in a shard, and on every rank but the first
 ---@return string? summary

@@ -168,6 +168,8 @@ local function page_for(sequence, setup, plate, result)
 end
 
 ---Simulates the paper's experiment, with whatever a file or a table changes in it.
+---
+---    local result, summary = lamina.thermo.simulate { file = "plate.lua", out = "out/plate" }
 ---@param given? lamina.thermo_simulate_options
 ---@return table result as in result.json
 ---@return string summary

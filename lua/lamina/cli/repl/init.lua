@@ -34,8 +34,6 @@ local function evaluate(state, source)
   local chunk, problem = state:compile(source)
   if chunk then problem = interrupt.call(script.printing(chunk, pretty.print), failure.describe) end
   if not problem then return end
-  problem = tostring(problem)
-  if problem:find "interrupted$" then print() end -- The terminal has echoed ^C.
   failure.report(problem)
   local line = state:line_of(problem)
   if line and line ~= source then io.stderr:write("  ", line:match "^%s*(.*)", "\n") end

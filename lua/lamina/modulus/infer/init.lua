@@ -203,6 +203,8 @@ end
 ---Estimates the mean and standard deviation of the modulus in each phase, and its correlation
 ---length, with 90% intervals. The estimate means nothing unless `fits_model` is true; `reasons`
 ---says why it is not.
+---
+---    local result = lamina.modulus.infer { files = { "strain.csv" }, stress = 12, out = "out/a" }
 ---@param given lamina.infer_options
 ---@return table result as in result.json
 ---@return string summary

@@ -180,6 +180,8 @@ local function work_out(o, result)
 end
 
 ---Plans a test. The network that it trains is the one that `infer` will find in the cache.
+---
+---    local result = lamina.modulus.plan { pixel = 0.0125, image = { 1280, 1120 }, stress = 8 }
 ---@param given lamina.plan_options
 ---@return table result as in result.json
 ---@return string summary

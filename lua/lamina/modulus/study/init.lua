@@ -194,6 +194,8 @@ local function summarise(s)
 end
 
 ---Runs the study: 24 combinations of `count` specimens, five sixths of them for training.
+---
+---    local result, summary = lamina.modulus.study { out = "out/modulus" }
 ---@param given? lamina.study_options
 ---@return table? result as in result.json; nil in a shard, and on every rank but the first
 ---@return string? summary

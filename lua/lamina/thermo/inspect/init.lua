@@ -116,6 +116,11 @@ local function unmodelled(recording, stated)
 end
 
 ---Finds the defects in a recording. With a whole set-up it also gives their depths.
+---
+---    local result = lamina.thermo.inspect {
+---      file = "recording.seq", material = "PLA", thickness = 4, pixel = 0.3, heating = 10,
+---      mode = "reflection", out = "out/inspect",
+---    }
 ---@param given lamina.inspect_options
 ---@return table result as in result.json
 ---@return string summary

@@ -218,6 +218,8 @@ local function summarise(s)
 end
 
 ---Runs the study: simulates the plate, trains on its curves, and maps three plates.
+---
+---    local result, summary = lamina.thermo.study { out = "out/thermo" }
 ---@param given? lamina.thermo_study_options
 ---@return table? result as in result.json; nil in a shard, and on every rank but the first
 ---@return string? summary
