@@ -112,7 +112,8 @@ static void configure(line_editor *editor) {
   el_set(line, EL_EDITOR, "emacs");
   el_set(line, EL_SIGNAL, 1); /* while reading, restores the terminal and passes the signal on */
   el_set(line, EL_HIST, history, editor->history);
-  el_set(line, EL_ADDFN, "lamina-complete", "Complete a name", complete);
+  /* The narrow call would leak its copies of these strings. */
+  el_wset(line, EL_ADDFN, L"lamina-complete", L"Complete a name", complete);
   el_set(line, EL_BIND, "^I", "lamina-complete", NULL);
   el_set(line, EL_BIND, "^R", "em-inc-search-prev", NULL);
   el_set(line, EL_BIND, "^W", "ed-delete-prev-word", NULL);

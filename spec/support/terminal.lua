@@ -2,11 +2,12 @@
 local shell = require "spec.support.shell"
 
 local PATIENCE_SECONDS = 60
+local TMUX = "tmux -u -S socket -f /dev/null "
 
 local Terminal = {}
 Terminal.__index = Terminal
 
-function Terminal:tmux(words) return self.scratch:check("tmux -uS socket -f /dev/null " .. words) end
+function Terminal:tmux(words) return self.scratch:check(TMUX .. words) end
 
 function Terminal:screen()
   return (self:tmux("capture-pane -p -J -S -"):gsub(" +\n", "\n"):gsub("%s+$", ""))
