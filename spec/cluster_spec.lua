@@ -5,7 +5,10 @@ describe("on many machines", function()
   local OPTIONS = "modulus simulate --bulk 1200,400 --fusion 400,200 --count 66 "
   local SIMULATE = "lamina " .. OPTIONS
   local scratch = shell.scratch()
-  setup(function() scratch:check(SIMULATE .. "--out one") end)
+  -- Under the sanitizers, whole blocks of specimens take too long.
+  local is_plain = (os.getenv "SANITIZE" or "") == ""
+  local plain = is_plain and it or pending
+  setup(function() scratch:check(is_plain and SIMULATE .. "--out one" or "mkdir one") end)
   teardown(function() scratch:remove() end)
 
   local function assert_as_one_process(out, names)
@@ -14,7 +17,7 @@ describe("on many machines", function()
     end
   end
 
-  it("three shards merge into the files of one process, and a lost one is named", function()
+  plain("three shards merge into the files of one process, and a lost one is named", function()
     scratch:check(
       SIMULATE .. "--out parts --shard 1/3 && " .. SIMULATE .. "--out parts --shard 3/3"
     )
@@ -42,7 +45,8 @@ describe("on many machines", function()
     -- MPICH keeps memory to the end, and its transports are kept to this machine's memory.
     local MPIRUN = "LSAN_OPTIONS=detect_leaks=0 UCX_TLS=self,sm timeout 60 mpirun.mpich "
 
-    with_mpi("two ranks that share no folder give the histograms of one process", function()
+    local whole = is_plain and with_mpi or pending
+    whole("two ranks that share no folder give the histograms of one process", function()
       scratch:check "mkdir first second"
       local rank = "-n 1 -wdir %s " .. SIMULATE .. "--out . "
       local out = scratch:check(MPIRUN .. rank:format "first" .. ": " .. rank:format "second")
@@ -52,7 +56,9 @@ describe("on many machines", function()
       assert.same({}, shell.list(scratch:path "second"))
     end)
 
-    local function script(code) return scratch:run(MPIRUN .. "-n 2 lamina -e " .. shell.quote(code)) end
+    local function script(code)
+      return scratch:run(MPIRUN .. "-n 2 lamina -e " .. shell.quote(code))
+    end
 
     with_mpi("the ranks take turns at a script's rows, and share the cores", function()
       local run = script [[
@@ -82,7 +88,7 @@ if rows then print(require("lamina.json").encode(rows:totable())) end]]
   -- Only a Slurm whose one node is this machine sees the scratch folder.
   local is_local = '[ -f "${SLURM_CONF:-/etc/slurm/slurm.conf}" ] && \z
     [ "$(timeout 5 sinfo -h -o %N)" = "$(hostname -s)" ]'
-  local with_slurm = scratch:run(is_local).status == 0 and it or pending
+  local with_slurm = scratch:run(is_local).status == 0 and plain or pending
 
   with_slurm("the example's job array gives the same files (needs a single-node Slurm)", function()
     local example = shell.quote(shell.ROOT .. "/examples/job_array.slurm")

@@ -22,7 +22,8 @@ return {
   summary = "Merge the shards of a job array into the command's results.",
   options = { { "[DIR]", "The shards' --out folder.", value = values.path } },
   prepare = function(o)
-    if not o.dir == not o.out then return "name the shards' folder once, as DIR or with --out" end
+    if o.dir and o.out then return "give DIR or --out, not both" end
+    if not (o.dir or o.out) then return "name the folder of the shards" end
     o.folder, o.silent = (o.dir or o.out):gsub("(.)/+$", "%1"), o.quiet
   end,
   run = run,

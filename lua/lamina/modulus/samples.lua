@@ -16,13 +16,16 @@ local BLOCK = 64
 ---@return lamina.array? rows nil in a shard, and on every rank but the first
 return function(model, samples, o)
   local specimens = samples.specimens
+  local function make(first, last)
+    return samples.observe(model:solve(specimens, { first, last }))
+  end
   return dataset.generate {
     name = samples.name,
     count = specimens.count,
     block = BLOCK,
     batch = plate.batch(),
     settings = { samples = samples.settings, seed = specimens.seed, plate = plate.RECIPE },
-    make = function(first, last) return samples.observe(model:solve(specimens, { first, last })) end,
+    make = make,
     out = o.out,
     shard = o.shard,
     merge = o.merge,

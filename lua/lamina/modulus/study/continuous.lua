@@ -57,7 +57,7 @@ local continuous = {}
 ---@param model lamina.plate
 ---@param count integer
 ---@param o lamina.study_options
----@return lamina.array? seen [specimen, bin and modulus]; nil unless this process finishes the study
+---@return lamina.array? seen [specimen, bin and modulus]; nil in a shard or a later rank
 function continuous.simulate(model, count, o)
   local run = { seed = o.seed, first = parameters.first_specimen "prior" }
   return samples(model, {
