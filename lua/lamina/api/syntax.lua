@@ -24,7 +24,7 @@ end
 function syntax.mask(source)
   local parts, copied, open = {}, 1, nil
   for at in source:gmatch "()[-['\"]" do
-    ---@cast at integer
+    ---@cast at any
     local last = at >= copied and literal_end(source, at)
     if last then
       local blank = source:sub(at, last):gsub("[^\n]", " ")

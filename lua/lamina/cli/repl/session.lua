@@ -42,7 +42,7 @@ end
 local function hoist_locals(source, kept)
   local code, parts, depth, copied = syntax.mask(source), {}, 0, 1
   for start, word, at in code:gmatch "()([%w_]+)()" do
-    ---@cast start integer
+    ---@cast start any
     depth = depth + (NESTING[word] or 0)
     if word == "local" and depth == 0 then
       local names, replacement, after = read_declaration(code, at)
