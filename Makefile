@@ -6,6 +6,7 @@
 # make lint      run the linters, the formatters and the type checker; make format rewrites
 # make reference rewrite docs/reference from the annotations
 # make bench     time lamina beside its peers
+# make fuzz      fuzz the readers of files (SECONDS=600, TARGETS="gmsh npy" for some)
 # make install   copy to PREFIX, below DESTDIR
 # make dist      pack the committed source as build/lamina-VERSION.tar.gz
 # make rock      pack it as a source rock, from the git URL in ROCK_URL or this checkout
@@ -14,6 +15,7 @@ PREFIX ?= /usr/local
 BUILD ?= build$(if $(SANITIZE),/$(if $(filter thread,$(SANITIZE)),thread,sanitize))
 CFLAGS ?= $(if $(SANITIZE),-O1,-O3) -g1
 SPECS ?= spec
+SECONDS ?= 600
 ROCK_URL ?= git+file://$(CURDIR)
 VERSION := $(shell sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)
 
@@ -25,7 +27,7 @@ PACKAGES := gcc g++ libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-d
 # `make setup demo` must finish the set-up before it compiles, so it stays serial at this level
 # and builds through a second, parallel make.
 .NOTPARALLEL:
-.PHONY: all setup demo test lint format reference bench install uninstall dist rock clean
+.PHONY: all setup demo test lint format reference bench fuzz install uninstall dist rock clean
 
 export BUILD CFLAGS SANITIZE VERSION
 
@@ -57,6 +59,12 @@ reference: all
 
 bench: all
 	$(BUILD)/lamina bench/run.lua $(BENCH)
+
+fuzz: all
+	@tools/install-packages clang-14 libclang-rt-14-dev
+	@$(MAKE) --no-print-directory -f fuzz/build.mk -j$$(nproc) fuzzer \
+	  PLAIN=$(BUILD) BUILD=$(BUILD)/fuzz CC=clang-14 SANITIZE=1 CFLAGS='-O1 -g1'
+	LAMINA=$(BUILD)/lamina fuzz/run $(BUILD)/fuzz $(SECONDS) $(TARGETS)
 
 install: all
 	install -D -m 755 $(BUILD)/bin/lamina "$(DESTDIR)$(PREFIX)/bin/lamina"

@@ -1,5 +1,6 @@
 local array = require "lamina.array"
 local base64 = require "lamina.core.base64"
+local gmsh = require "spec.support.gmsh"
 local json = require "lamina.json"
 local lamina = require "lamina"
 local shell = require "spec.support.shell"
@@ -26,69 +27,12 @@ local function assert_refused(text, cases)
   end
 end
 
--- Records are { layout, numbers... }; a string is a line of text in either form.
-local function gmsh(version, binary, sections)
-  local parts = { ("$MeshFormat\n%s %d 8\n"):format(version, binary and 1 or 0) }
-  parts[2] = (binary and "\1\0\0\0\n" or "") .. "$EndMeshFormat\n"
-  for _, section in ipairs(sections) do
-    parts[#parts + 1] = "$" .. section.name .. "\n"
-    for _, record in ipairs(section) do
-      parts[#parts + 1] = type(record) == "string" and record .. "\n"
-        or binary and string.pack("<" .. record[1], table.unpack(record, 2))
-        or table.concat(record, " ", 2) .. "\n"
-    end
-    parts[#parts + 1] = (binary and "\n$End" or "$End") .. section.name .. "\n"
-  end
-  return table.concat(parts)
-end
-
--- A unit square, a clockwise triangle on its right, and a node of no element.
-local NODES =
-  { { 10, 0, 0 }, { 7, 1, 0 }, { 99, 5, 5 }, { 2000000, 1, 1 }, { 3, 0, 1 }, { 4, 2, 0 } }
-local NAMES = { name = "PhysicalNames", "3", '1 1 "left side"', '2 1 "all"', '2 2 "wedge"' }
-
-local function version2(binary)
-  local nodes, elements = { name = "Nodes", "6" }, { name = "Elements", "5" }
-  for _, node in ipairs(NODES) do
-    nodes[#nodes + 1] = { "iddd", node[1], node[2], node[3], 0 }
-  end
-  local rows = { { 15, 8, 4 }, { 1, 1, 10, 3 }, { 3, 1, 10, 7, 2000000, 3 } }
-  rows[4], rows[5] = { 2, 1, 7, 2000000, 4 }, { 2, 2, 7, 2000000, 4 }
-  for number, row in ipairs(rows) do
-    local record = binary and { row[1], 1, 2, number } or { number, row[1], 2 }
-    table.move({ row[2], 1, table.unpack(row, 3) }, 1, #row, #record + 1, record)
-    elements[#elements + 1] = { ("i"):rep(#record), table.unpack(record) }
-  end
-  return gmsh("2.2", binary, { NAMES, nodes, elements })
-end
-
-local function version4(binary)
-  local nodes = { name = "Nodes", { "llll", 1, 6, 3, 2000000 }, { "iiil", 2, 1, 0, 6 } }
-  for i, node in ipairs(NODES) do
-    nodes[2 + i], nodes[8 + i] = { "l", node[1] }, { "ddd", node[2], node[3], 0 }
-  end
-  -- stylua: ignore
-  return gmsh("4.1", binary, {
-    NAMES,
-    { name = "Entities", { "llll", 1, 1, 2, 0 }, { "idddli", 1, 2, 0, 0, 1, 8 },
-      { "iddddddlil", 1, 0, 0, 0, 0, 1, 0, 1, -1, 0 },
-      { "iddddddlil", 1, 0, 0, 0, 1, 1, 0, 1, 1, 0 },
-      { "iddddddliil", 2, 1, 0, 0, 2, 1, 0, 2, 1, 2, 0 } },
-    nodes,
-    { name = "Elements", { "llll", 4, 4, 1, 4 }, { "iiil", 0, 1, 15, 1 }, { "ll", 1, 4 },
-      { "iiil", 1, 1, 1, 1 }, { "lll", 2, 10, 3 },
-      { "iiil", 2, 1, 3, 1 }, { "lllll", 3, 10, 7, 2000000, 3 },
-      { "iiil", 2, 2, 2, 1 }, { "llll", 4, 7, 2000000, 4 } },
-    { name = "NodeData", '"passed over"' },
-  })
-end
-
 describe("a Gmsh file", function()
   for name, text in pairs {
-    ["2.2 ASCII"] = version2(false),
-    ["2.2 binary"] = version2(true),
-    ["4.1 ASCII"] = "\xEF\xBB\xBF" .. version4(false):gsub("\n", " \r\n"),
-    ["4.1 binary"] = version4(true),
+    ["2.2 ASCII"] = gmsh.version2(false),
+    ["2.2 binary"] = gmsh.version2(true),
+    ["4.1 ASCII"] = "\xEF\xBB\xBF" .. gmsh.version4(false):gsub("\n", " \r\n"),
+    ["4.1 binary"] = gmsh.version4(true),
   } do
     it("of version " .. name .. " gives its elements and groups", function()
       local mesh, file = read(text)
@@ -117,7 +61,7 @@ describe("a Gmsh file", function()
   it(
     "names the line of a fault",
     function()
-      assert_refused(version2(false), {
+      assert_refused(gmsh.version2(false), {
         { "2.2 0", "4.0 0", "line 2: MSH 4.0 is not supported" },
         { "7 1 0 0", "7 1,5 0 0", "line 13: expected a number, got '1,5'" },
         { "7 1 0 0", "7 1 0", "line 13: expected 4 numbers, got 3" },
@@ -228,7 +172,7 @@ end
 describe("a mesh file", function()
   it("is described, scaled and converted", function()
     local scratch <close> = shell.scratch()
-    scratch:write("a.msh", version4(true))
+    scratch:write("a.msh", gmsh.version4(true))
     local text = scratch:run("lamina info a.msh").out
     assert.matches("nodes +5\nelements 2\narea +1.5\n.*edge +left side: 1 segment\n", text)
     local info = json.decode(scratch:run("lamina info a.msh --json --length-unit cm").out)
@@ -241,7 +185,7 @@ describe("a mesh file", function()
 
   it("is written with arrays on its nodes and elements", function()
     local scratch <close> = shell.scratch()
-    local mesh, path = read(version2(false)), scratch:path "a.vtu"
+    local mesh, path = read(gmsh.version2(false)), scratch:path "a.vtu"
     lamina.io.save_vtu(path, mesh, { elements = { ['<"flux">'] = { { 1, 2 }, { 3, 4 } } } })
     for _, expected in ipairs {
       'NumberOfPoints="5" NumberOfCells="2"',
