@@ -145,6 +145,16 @@ static int nn_sequential(lua_State *L) {
   return 1;
 }
 
+static int nn_count_weights(lua_State *L) {
+  const laml_chain *chain = laml_push_chain(L, 1);
+  double count = 0;
+  for (int64_t i = 0; i < chain->count; i++)
+    for (int j = 0; j < chain->layers[i].parameter_count; j++)
+      count += (double)lam_shape_count(&chain->layers[i].parameters[j].shape);
+  lua_pushnumber(L, count);
+  return 1;
+}
+
 static int nn_check_finite(lua_State *L) {
   const char *what = luaL_checkstring(L, 2);
   const lam_array *array = laml_to_contiguous(L, 1, LAM_F32);
@@ -155,8 +165,10 @@ static int nn_check_finite(lua_State *L) {
 }
 
 int luaopen_lamina_core_nn(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"sequential", nn_sequential}, {"check_finite", nn_check_finite}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"sequential", nn_sequential},
+                                       {"count_weights", nn_count_weights},
+                                       {"check_finite", nn_check_finite},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   laml_add_layers(L);
   laml_add_losses(L);

@@ -129,14 +129,21 @@ static bool looks_cut(const reading *job) {
   return row->count >= NARROW;
 }
 
+/* Every row is stored as wide as the first, so a far shorter one would take far more memory than
+ * text. */
+static int64_t fewest_cells(int64_t width) { return width / 16; }
+
 static lam_status check_width(const reading *job) {
   const lam_table_cursor *row = &job->cursor;
-  if (row->count != job->out->values.shape[1] && row->filled != job->first_filled)
+  int64_t width = job->out->values.shape[1];
+  bool uneven = row->count != width && row->filled != job->first_filled;
+  if (uneven || row->count < fewest_cells(width))
     return lam_fail(job->ctx, LAM_EINVAL,
                     "'%s' line %" PRId64 ": expected %" PRId64 " cells, as on line %" PRId64
                     ", found %" PRId64 "%s",
-                    job->table->path, row->line, job->first_filled, job->out->rows[0].line,
-                    row->filled, row->rest.begin == row->rest.end ? "; it may be cut short" : "");
+                    job->table->path, row->line, uneven ? job->first_filled : width,
+                    job->out->rows[0].line, row->filled,
+                    row->rest.begin == row->rest.end ? "; it may be cut short" : "");
   if (!looks_cut(job)) return LAM_OK;
   return fail_at(job, row->count,
                  "looks cut short; if it is whole, end the file with a line break");
@@ -144,7 +151,9 @@ static lam_status check_width(const reading *job) {
 
 static lam_status allocate(reading *job) {
   lam_matrix_rows *out = job->out;
-  int64_t width = job->cursor.count, capacity = lam_table_capacity(job->table, job->cursor.filled);
+  int64_t width = job->cursor.count;
+  int64_t capacity =
+      lam_table_capacity(job->table, lam_max(job->cursor.filled, fewest_cells(width)));
   out->cells = lam_alloc(job->ctx, capacity * width, sizeof *out->cells);
   out->rows = lam_alloc(job->ctx, capacity, sizeof *out->rows);
   out->values = lam_array_over(out->cells, LAM_F32, 2, (const int64_t[]){0, width});

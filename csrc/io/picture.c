@@ -41,7 +41,7 @@ static lam_status decode_as(lam_context *ctx, const format *found, FILE *file, i
                             int64_t place, lam_picture **out) {
   lam_picture *picture = lam_alloc(ctx, 1, sizeof *picture);
   if (!picture) return LAM_ENOMEM;
-  *picture = (lam_picture){.format = found->name, .pages = 1, .place = place};
+  *picture = (lam_picture){.format = found->name, .pages = 1, .place = place, .file_bytes = size};
   lam_status status = found->read(ctx, file, size, picture);
   if (status == LAM_OK) *out = picture;
   else lam_picture_free(picture);

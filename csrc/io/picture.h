@@ -11,7 +11,8 @@ typedef struct {
   bool colour;        /* whether `grey` is the luminance of colours */
   int64_t pages;      /* in the file; `grey` is the first */
   int64_t place;      /* of the TIFF page that `grey` is instead, in bytes; or 0 */
-  char note[512];     /* the start of a TIFF page's description */
+  int64_t file_bytes;
+  char note[512]; /* the start of a TIFF page's description */
   void *pixels;
 } lam_picture;
 

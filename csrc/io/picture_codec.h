@@ -32,6 +32,9 @@ lam_status lam_picture_load(lam_context *ctx, FILE *file, int64_t size, uint8_t 
 
 lam_status lam_picture_check_size(lam_context *ctx, int64_t rows, int64_t cols);
 
+/* Fails if the file cannot hold `bytes` of pixels, so that a damaged size takes no memory. */
+lam_status lam_picture_check_claim(lam_context *ctx, const lam_picture *picture, int64_t bytes);
+
 /* Checks the size and allocates the pixels: u8 up to 8 bits, u16 up to 16, and otherwise f32. */
 lam_status lam_picture_allocate(lam_context *ctx, lam_picture *picture, int64_t rows, int64_t cols,
                                 int bits);

@@ -27,10 +27,19 @@ lam_status lam_picture_check_size(lam_context *ctx, int64_t rows, int64_t cols) 
                   cols);
 }
 
+/* Deflate packs at most 1,032 to 1, and a 1-bit sample unpacks to a byte. */
+lam_status lam_picture_check_claim(lam_context *ctx, const lam_picture *picture, int64_t bytes) {
+  enum { HARMLESS_BYTES = 32 << 20, MOST_PACKING = 1 << 14 };
+  if (bytes <= HARMLESS_BYTES || bytes / MOST_PACKING <= picture->file_bytes) return LAM_OK;
+  return lam_fail(ctx, LAM_EIO, "it is too short for the %" PRId64 " MiB of pixels that it states",
+                  bytes >> 20);
+}
+
 lam_status lam_picture_allocate(lam_context *ctx, lam_picture *picture, int64_t rows, int64_t cols,
                                 int bits) {
   LAM_TRY(lam_picture_check_size(ctx, rows, cols));
   lam_dtype dtype = bits <= 8 ? LAM_U8 : bits <= 16 ? LAM_U16 : LAM_F32;
+  LAM_TRY(lam_picture_check_claim(ctx, picture, rows * cols * (int64_t)lam_dtype_size(dtype)));
   picture->pixels = lam_alloc(ctx, rows * cols, lam_dtype_size(dtype));
   if (!picture->pixels) return LAM_ENOMEM;
   picture->grey = lam_array_over(picture->pixels, dtype, 2, (const int64_t[]){rows, cols});

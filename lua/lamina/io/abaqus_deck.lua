@@ -39,13 +39,14 @@ end
 ---@return integer after
 local function read_card(source, place)
   local line, after = source.text:match("^([^\n]*)()", place + 1)
+  local lines = { line }
   -- A comma continues the line, but writers also leave one before the data.
-  while line:find ",%s*$" do
+  while lines[#lines]:find ",%s*$" do
     local more, beyond = source.text:match("^\n([ \t]*%a[^\n]*)()", after)
     if not (more and (more:find "=" or more:upper():find "^%s*GENERATE")) then break end
-    line, after = line .. more, beyond
+    lines[#lines + 1], after = more, beyond
   end
-  local cells, parameters = deck.cells(line), {}
+  local cells, parameters = deck.cells(table.concat(lines)), {}
   for i = 2, #cells do
     local name, value = cells[i]:match "^([^=]*)=?%s*(.*)"
     parameters[name:gsub("%s", ""):upper()] = value

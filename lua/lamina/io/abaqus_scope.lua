@@ -6,6 +6,8 @@ local deck = require "lamina.io.abaqus_deck"
 local elements = require "lamina.io.abaqus_elements"
 local scan = require "lamina.core.scan"
 
+local LONGEST_REFERENCE = 1024 -- bytes in Assembly.Instance.name, which is taken apart dot by dot
+
 ---@class lamina.abaqus_set
 ---@field name string as first written
 ---@field kind "node"|"element"|"surface"
@@ -100,16 +102,17 @@ end
 function Scope:resolve(kind, cell, source, place)
   local set = self.sets[kind .. cell:upper()]
   if set then
-    return set.parts[1] and self.model.draft.distinct(array.concat(set.parts)) or array.zeros(0),
-      set
+    set.parts = { set.parts[1] and self.model.draft.distinct(array.concat(set.parts)) }
+    return set.parts[1] or array.zeros(0), set
   end
   if cell:find "^%d+$" then
     local origin = { source = source, places = array.from { place } }
     return self.numbering[kind]:find(array.from { tonumber(cell) }, origin):astype "f64"
   end
   local prefix, rest = cell:match "^([^.]+)%.(.+)"
-  local owner = prefix and self.model.instances[prefix:upper()]
-  if not owner then source:fail(place, "there is no %s set '%s'", kind, cell) end
+  local owner = prefix and #cell <= LONGEST_REFERENCE and self.model.instances[prefix:upper()]
+  if not owner then source:fail(place, "there is no %s set '%.80s'", kind, cell) end
+  ---@cast owner lamina.abaqus_scope
   return owner:resolve(kind, rest, source, place)
 end
 
@@ -159,7 +162,8 @@ function Scope:read_members(set, data, generated)
   if source.text:sub(data.first, data.last):find "[^%d%s,]" then
     for _, line in ipairs(deck.lines(data)) do
       for _, cell in ipairs(line.cells) do
-        table.insert(set.parts, (self:resolve(set.kind, cell, source, line.place)))
+        local members = self:resolve(set.kind, cell, source, line.place) -- may renew set.parts
+        table.insert(set.parts, members)
       end
     end
     return
@@ -210,7 +214,8 @@ function Scope:read_surface(card)
   for _, data in ipairs(card.data) do
     for _, line in ipairs(deck.lines(data)) do
       if of_nodes then
-        table.insert(surface.parts, (self:resolve("node", line.cells[1], data.source, line.place)))
+        local nodes = self:resolve("node", line.cells[1], data.source, line.place)
+        table.insert(surface.parts, nodes)
       else
         self:add_faces(surface, line, data.source)
       end

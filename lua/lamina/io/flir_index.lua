@@ -4,6 +4,7 @@ local HEADER_BYTES, ENTRY_BYTES, IMAGE_HEADER_BYTES = 64, 32, 32
 local IMAGE, CAMERA = 0x01, 0x20
 local MOST_FRAMES, MOST_PIXELS, MOST_RECORDS = 1 << 21, 1 << 25, 4096
 local MOST_PADDING = 4096
+local ENOUGH_FRAMES = 1024 -- to tell how many the file holds, long before the last is reached
 
 -- Where the camera record holds each float.
 -- stylua: ignore
@@ -170,7 +171,13 @@ end
 return function(source, most)
   local frames, start = {}, 0
   repeat
-    if #frames == MOST_FRAMES then error("a recording may have 2^21 frames at most", 0) end
+    local expected = #frames >= ENOUGH_FRAMES and source.size / start * #frames or 0
+    if expected > MOST_FRAMES then
+      error(
+        ("a recording may have 2^21 frames at most, and this has about %.0f"):format(expected),
+        0
+      )
+    end
     local ok, frame, following = pcall(read_frame, source, start, frames[#frames])
     if not ok then error(("frame %d: %s"):format(#frames + 1, frame), 0) end
     frames[#frames + 1], start = frame, following

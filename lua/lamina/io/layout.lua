@@ -3,8 +3,10 @@ local names = require "lamina.io.names"
 
 local layout = {}
 
+local SEPARATORS = { ";", "\t", ",", "|", " " }
 local HEAD_ROWS = 200
 local MOST_MASKED_ROWS = 8192
+local LONGEST_HEADING = 256 -- or brackets that never close would join a whole row, slowly
 
 ---@param row lamina.table_row
 ---@param kind string
@@ -34,7 +36,7 @@ end
 ---@return string
 local function find_separator(head)
   local best, scores = ";", {}
-  for _, separator in ipairs { ";", "\t", ",", "|", " " } do
+  for _, separator in ipairs(SEPARATORS) do
     scores[separator] = score(head(separator))
     if scores[separator] > scores[best] then best = separator end
   end
@@ -89,7 +91,8 @@ local function headings(row, separator)
   local joined = {}
   for _, cell in ipairs(row) do
     local last = joined[#joined]
-    if last and (last:find "[[(][^])]*$" or separator == " " and cell:find "^[[(]") then
+    local has_room = last and #last < LONGEST_HEADING
+    if has_room and (last:find "[[(][^])]*$" or separator == " " and cell:find "^[[(]") then
       joined[#joined] = last .. separator .. cell
     else
       joined[#joined + 1] = cell:gsub('""', '"')
@@ -195,7 +198,20 @@ local function read_header(found, header, below, path)
   end
 end
 
----A matrix may begin with a great many masked rows, so the second look goes past them.
+---Whether rows without numbers end in one that repeats a word for "not a number".
+---@param head fun(separator: string): lamina.table_row[]
+---@return boolean
+local function ends_masked(head)
+  for _, separator in ipairs(SEPARATORS) do
+    local row = table.remove(head(separator))
+    if not row or count(row, "t") == 0 then return true end
+    if not row.comment and row[#row - 1] == row[#row] then return true end
+  end
+  return false
+end
+
+---A matrix may begin with a great many masked rows, so the second look goes past them. Going past
+---titles would lose the header.
 ---@param file lamina.table_file
 ---@param path string
 ---@param given? string
@@ -209,8 +225,9 @@ local function first_rows(file, path, given)
     local rows = head(separator)
     local typical = typical_row(rows)
     if typical then return separator, rows, typical end
+    if most == HEAD_ROWS and not ends_masked(head) then break end
   end
-  error(("'%s' has no rows of numbers near its top"):format(path), 0)
+  error(("'%s' has no rows of numbers near its top, within %d rows"):format(path, HEAD_ROWS), 0)
 end
 
 ---Lays out a matrix, which has no header and may spell "not a number" in any language.

@@ -149,6 +149,11 @@ local nn = { layers = layers }
 ---@return lamina.network
 function nn.sequential(list, options) end
 
+---How many weights a network of these layers would have.
+---@param list lamina.layer[]
+---@return number
+function nn.count_weights(list) end
+
 ---Runs the layers, and puts their output after its own input along the last axis.
 ---@param list lamina.layer[]
 ---@return lamina.layer

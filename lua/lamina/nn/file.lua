@@ -8,6 +8,7 @@ local options = require "lamina.options"
 local safetensors = require "lamina.nn.safetensors"
 
 local FORMAT, VERSION = "lamina.nn", 1
+local FEW_WEIGHTS = 1 << 20 -- cheap to make, after which the error can name the missing array
 
 local file = {}
 
@@ -65,13 +66,22 @@ local function check_version(header)
 end
 
 ---@param architecture table?
+---@param arrays table<string, lamina.array>
 ---@return lamina.network
-local function build(architecture)
+local function build(architecture, arrays)
   local layers = {}
   for i, layer in ipairs(architecture or {}) do
     local kind = type(layer) == "table" and layer[1]
     if not core.layers[kind] then error(("layer %d is of unknown kind '%s'"):format(i, kind), 0) end
-    layers[i] = core.layers[kind](table.unpack(layer, 2))
+    local ok, made = pcall(function() return core.layers[kind](table.unpack(layer, 2)) end)
+    layers[i] = ok and made or error(("layer %d, %s, has impossible settings"):format(i, kind), 0)
+  end
+  local needed, stored = core.count_weights(layers), 0
+  for _, values in pairs(arrays) do
+    stored = stored + values:size()
+  end
+  if needed > stored + FEW_WEIGHTS then
+    error(("its layers have %.0f weights, but it holds only %d"):format(needed, stored), 0)
   end
   return core.sequential(layers)
 end
@@ -85,7 +95,7 @@ local function read(path)
   if header.checksum and header.checksum ~= checksum(arrays, header) then
     error("the file is damaged: its checksum does not match", 0)
   end
-  local net = build(json.decode(header.layers))
+  local net = build(json.decode(header.layers), arrays)
   for name, parameter in pairs(net:parameters()) do
     local found = arrays[name] and layout(arrays[name]) or "nothing"
     if found ~= layout(parameter) then

@@ -5,6 +5,7 @@ local file = require "lamina.core.file"
 local json = require "lamina.json"
 
 local LONGEST_HEADER = 100000000 -- the format's own limit
+local MOST_AXES = 6
 local ITEM_SIZES = { F64 = 8, F32 = 4, I32 = 4, U16 = 2, U8 = 1 }
 
 local safetensors = {}
@@ -66,6 +67,7 @@ local function read_entry(name, entry)
   for _, size in ipairs(entry.shape) do
     needed = needed * size
   end
+  expect(#entry.shape >= 1 and #entry.shape <= MOST_AXES, "'%s' must have 1 to 6 axes", name)
   expect(needed == length, "the shape of '%s' does not match its %d bytes", name, length)
   local dtype = entry.dtype:lower()
   return { name = name, dtype = dtype, shape = entry.shape, first = first, length = length }

@@ -56,7 +56,9 @@ end
 ---@param beyond 0|1 whether all beyond the grid counts as marked
 ---@return lamina.array mask
 local function near(marked, radius, beyond)
-  local reach, rows, columns = math.floor(radius), marked:size(1), marked:size(2)
+  local rows, columns = marked:size(1), marked:size(2)
+  radius = math.min(radius, rows + columns) -- which reaches every point
+  local reach = math.floor(radius)
   local padded = array.full({ rows + 2 * reach, columns + 2 * reach + 1 }, beyond)
   padded:slice({ reach + 1, reach + rows }, { reach + 2, reach + 1 + columns }):assign(marked)
   local sums, count = padded:cumsum(2), 0

@@ -10,6 +10,8 @@ local read = require "lamina.io.read"
 
 local NAN = 0 / 0
 local LEAST_PATCH = 4 -- points; fewer zeros together may be small strains, rounded
+local RESULT_SIZES =
+  { image = { "width", "height" }, settings = { "radius", "step", "strain_radius" } }
 
 ---The strain along the load in one frame, in the file's own directions.
 ---@class lamina.strain_map: lamina.strain_grid
@@ -100,6 +102,21 @@ local function read_export(path, name, o)
   }
 end
 
+---@param result table
+---@return string? key of a size that is missing or impossible
+local function faulty_size(result)
+  for group, keys in pairs(RESULT_SIZES) do
+    for _, key in ipairs(keys) do
+      local size = result[group][key]
+      if not (math.type(size) and size >= 1 and size < 2 ^ 28) then return group .. "." .. key end
+    end
+  end
+  local pixel = result.pixel
+  if pixel ~= nil and not (math.type(pixel) and pixel > 1e-9 and pixel < 1e9) then
+    return "pixel"
+  end
+end
+
 ---@param path string
 ---@return table? result if the path is a JSON file, or a folder with a result
 ---@return string? folder
@@ -114,6 +131,8 @@ local function dic_result(path)
       error(("'%s' is not a result of `lamina dic`"):format(file), 0)
     end
   end
+  local key = faulty_size(result)
+  if key then error(("'%s' has no valid %s"):format(file, key), 0) end
   return result, file:match "^(.*)/" or "."
 end
 
@@ -132,7 +151,11 @@ local function read_dic_folder(path, result, folder, name, o)
   local stored = result.pixel or 1
   local x, y = load "x" / stored, load "y" / stored
   local frames = { #result.frames, x:size(1), x:size(2) }
-  local u, v, strain = load("u"):reshape(frames), load("v"):reshape(frames), load(name)
+  local u, v, strain = load "u", load "v", load(name)
+  if u:size() ~= #result.frames * x:size() then
+    error(("'%s' lists %d frames, and u.npy holds another number"):format(path, #result.frames), 0)
+  end
+  u, v = u:reshape(frames), v:reshape(frames)
   local settings = { radius = s.radius, step = s.step, strain_radius = s.strain_radius }
   settings.shape, settings.subset = s.shape, s.subset
   local maps = {}
