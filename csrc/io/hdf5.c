@@ -133,13 +133,22 @@ static herr_t list_link(hid_t group, const char *key, const H5L_info_t *link, vo
   return at->status != LAM_OK;
 }
 
+static lam_status list_group(walk at, hid_t group) {
+  H5G_info_t info;
+  if (H5Gget_info(group, &info) < 0) return damaged(at.ctx, at.name);
+  if (info.nlinks > LAM_MAX_VARIABLES) /* opening that many would take seconds */
+    return lam_fail(at.ctx, LAM_EIO, "it is past the limit of %d variables", LAM_MAX_VARIABLES);
+  if (H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, NULL, list_link, &at) < 0)
+    return damaged(at.ctx, at.name);
+  return at.status;
+}
+
 static lam_status list_object(walk at, hid_t object) {
   if (object < 0) return damaged(at.ctx, at.name);
   H5I_type_t kind = H5Iget_type(object);
   if (kind == H5I_DATASET) at.status = list_dataset(at, object);
-  else if (kind == H5I_GROUP && H5Aexists(object, "MATLAB_sparse") <= 0 &&
-           H5Literate(object, H5_INDEX_NAME, H5_ITER_INC, NULL, list_link, &at) < 0)
-    return damaged(at.ctx, at.name);
+  else if (kind == H5I_GROUP && H5Aexists(object, "MATLAB_sparse") <= 0)
+    at.status = list_group(at, object);
   H5Oclose(object);
   return at.status;
 }
