@@ -3,8 +3,8 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
+#include "base/allowance.h"
 #include "base/parallel.h"
 
 /* The affinity mask, not the machine's core count: a cluster job is granted only some cores. */
@@ -15,7 +15,7 @@ static int usable_cores(void) {
 }
 
 lam_isa lam_best_isa(void) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(LAM_BASELINE_ONLY)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return LAM_BASELINE;
   bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                 __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
@@ -27,7 +27,7 @@ lam_isa lam_best_isa(void) {
 
 void lam_context_init(lam_context *ctx) {
   *ctx = (lam_context){
-      .memory_limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+      .memory_limit = lam_memory_allowance(),
       .isa = lam_best_isa(),
       .threads = usable_cores(),
   };

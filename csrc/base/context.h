@@ -24,7 +24,7 @@ typedef struct lam_pool lam_pool;
 typedef struct {
   char message[1024];  /* why the last call failed */
   size_t memory_used;  /* bytes held through lam_alloc */
-  size_t memory_limit; /* the machine's memory, unless lowered */
+  size_t memory_limit; /* lam_memory_allowance(), unless set */
   lam_isa isa;         /* which build of each kernel runs; at most lam_best_isa() */
   int threads;         /* in 1..LAM_MAX_THREADS, the calling thread included */
   bool forbids_files;  /* for untrusted scripts */

@@ -20,7 +20,8 @@ function runtime.isa(name) end
 function runtime.memory() end
 
 ---Returns the size past which a request for memory is refused, and sets a new one if given.
----The default is the machine's memory.
+---The default is the least of the machine's memory, the limit of the process's control group, and
+---what `ulimit -v` and `ulimit -d` leave.
 ---@param bytes? integer
 ---@return integer before
 function runtime.memory_limit(bytes) end
