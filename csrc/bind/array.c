@@ -116,20 +116,12 @@ static int array_bytes(lua_State *L) {
   return 1;
 }
 
-static int array_close(lua_State *L) {
-  lam_array *array = luaL_checkudata(L, 1, LAML_ARRAY);
-  array->data = NULL;
-  lua_pushnil(L);
-  lua_setiuservalue(L, 1, 1);
-  return 0;
-}
-
 /* The metatable enters the registry only when whole, so running out of memory leaves no stump. */
 void laml_push_array_metatable(lua_State *L) {
   static const luaL_Reg meta[] = {{"__newindex", laml_array_newindex},
                                   {"__tostring", laml_array_tostring},
                                   {"__len", array_length},
-                                  {"__close", array_close},
+                                  {"__close", laml_array_close},
                                   {NULL, NULL}};
   static const luaL_Reg methods[] = {{"shape", array_shape},
                                      {"size", array_size},
@@ -142,7 +134,7 @@ void laml_push_array_metatable(lua_State *L) {
                                      {"totable", array_totable},
                                      {"save", laml_array_save},
                                      {"bytes", array_bytes},
-                                     {"close", array_close},
+                                     {"close", laml_array_close},
                                      {NULL, NULL}};
   if (luaL_getmetatable(L, LAML_ARRAY) != LUA_TNIL) return;
   lua_pop(L, 1);

@@ -14,6 +14,8 @@ void laml_add_array_reductions(lua_State *L);
 int laml_array_index(lua_State *L); /* its upvalue is the table of methods */
 int laml_array_newindex(lua_State *L);
 int laml_array_tostring(lua_State *L);
+int laml_array_close(lua_State *L);
+bool laml_array_is_closed(lua_State *L, int arg);
 int laml_array_where(lua_State *L);
 int laml_array_load(lua_State *L);
 int laml_array_save(lua_State *L);

@@ -1,17 +1,22 @@
 /* How arrays live in Lua. An array is a small userdata whose user value is its storage; views share
  * that storage, and closing one of them leaves the others whole. */
 #include "base/memory.h"
-#include "bind/array.h"
+#include "bind/array_parts.h"
+
+typedef struct {
+  lam_array array;
+  bool closed;
+} box;
 
 /* Replaces the storage on top of the stack by an array over it. */
 static lam_array *wrap_storage(lua_State *L, lam_array view) {
-  lam_array *array = lua_newuserdatauv(L, sizeof *array, 1);
-  *array = view;
+  box *held = lua_newuserdatauv(L, sizeof *held, 1);
+  *held = (box){.array = view};
   lua_insert(L, -2);
   lua_setiuservalue(L, -2, 1);
   laml_push_array_metatable(L);
   lua_setmetatable(L, -2);
-  return array;
+  return &held->array;
 }
 
 lam_array *laml_new_array(lua_State *L, lam_dtype dtype, int rank, const int64_t shape[]) {
@@ -55,10 +60,22 @@ lam_array *laml_push_view(lua_State *L, int parent, lam_array view) {
   return wrap_storage(L, view);
 }
 
+int laml_array_close(lua_State *L) {
+  ((box *)luaL_checkudata(L, 1, LAML_ARRAY))->closed = true;
+  if (laml_is_interrupting(L)) return 0;
+  lua_pushnil(L);
+  lua_setiuservalue(L, 1, 1);
+  return 0;
+}
+
+bool laml_array_is_closed(lua_State *L, int arg) {
+  return ((const box *)luaL_checkudata(L, arg, LAML_ARRAY))->closed;
+}
+
 lam_array *laml_test_array(lua_State *L, int arg) {
-  lam_array *array = luaL_testudata(L, arg, LAML_ARRAY);
-  if (array && !array->data) laml_raise(L, "attempt to use a closed " LAML_ARRAY);
-  return array;
+  box *held = luaL_testudata(L, arg, LAML_ARRAY);
+  if (held && held->closed) laml_raise(L, "attempt to use a closed " LAML_ARRAY);
+  return held ? &held->array : NULL;
 }
 
 lam_array *laml_check_array(lua_State *L, int arg) {

@@ -71,7 +71,7 @@ static void print_axis(printer *p, int axis, int64_t offset) {
 
 int laml_array_tostring(lua_State *L) {
   const lam_array *array = luaL_checkudata(L, 1, LAML_ARRAY);
-  if (!array->data) {
+  if (laml_array_is_closed(L, 1)) {
     lua_pushliteral(L, LAML_ARRAY " (closed)");
     return 1;
   }

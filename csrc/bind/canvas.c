@@ -8,7 +8,11 @@ static const char *const formats[] = {"png", "svg", "pdf", NULL};
 
 static const laml_type canvas_type;
 
-static lam_canvas *check_canvas(lua_State *L) { return laml_check_object(L, 1, &canvas_type); }
+static lam_canvas *check_canvas(lua_State *L) {
+  lam_canvas *canvas = laml_check_object(L, 1, &canvas_type);
+  if (canvas->finished) laml_raise(L, "attempt to use a finished %s", canvas_type.name);
+  return canvas;
+}
 
 static double bounded_option(lua_State *L, int arg, const char *key, double fallback, double most) {
   double value = laml_opt_number(L, arg, key, fallback);
@@ -136,8 +140,8 @@ static int canvas_cells(lua_State *L) {
 }
 
 static int canvas_finish(lua_State *L) {
-  laml_check(L, lam_canvas_finish(check_canvas(L)));
-  const lam_canvas *canvas = check_canvas(L);
+  lam_canvas *canvas = check_canvas(L);
+  laml_check(L, lam_canvas_finish(canvas));
   lua_pushlstring(L, canvas->bytes, (size_t)canvas->length);
   return 1;
 }

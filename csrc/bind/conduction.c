@@ -61,7 +61,7 @@ static lam_conduction *check_problem(lua_State *L) {
   return laml_check_object(L, 1, &conduction_type);
 }
 
-/* Gathered apart from the problem, which a user's function could close. */
+/* Gathered apart from the problem, which an error must leave as it was. */
 typedef struct {
   const lam_mesh *mesh;
   double *load, *value, *holders; /* [node] */
@@ -110,7 +110,6 @@ static void add_sources(lua_State *L, const conditions *c) {
 static int conduction_apply(lua_State *L) {
   lam_mesh *mesh = check_problem(L)->mesh;
   laml_check_keys(L, 2, LAML_NAMES("temperature", "flux", "convection", "radiation", "source"));
-  laml_pin_mesh(L, mesh);
   size_t bytes = (size_t)mesh->nodes * sizeof(double);
   double *room = memset(lua_newuserdatauv(L, 3 * bytes, 0), 0, 3 * bytes);
   conditions c = {mesh, room, room + mesh->nodes, room + 2 * (int64_t)mesh->nodes, NULL};

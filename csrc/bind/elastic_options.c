@@ -119,7 +119,7 @@ static void spread_vector(lua_State *L, const char *option, lam_domain domain, c
   if (lua_isfunction(L, vector)) {
     lua_pushvalue(L, vector);
     laml_push_gauss_points(L, domain);
-    lua_call(L, 4, 2);
+    laml_call(L, 4, 2);
     if (lua_isnil(L, -1) || lua_isnil(L, -2))
       laml_raise(L, "the function for '%s' must return two values, along x and y", option);
   } else {

@@ -9,11 +9,6 @@
 
 static lam_mesh *check_mesh(lua_State *L) { return laml_check_object(L, 1, &laml_mesh_type); }
 
-void laml_pin_mesh(lua_State *L, lam_mesh *mesh) {
-  lam_mesh **slot = laml_new_object(L, &laml_mesh_type);
-  *slot = lam_mesh_share(mesh);
-}
-
 lam_mesh *laml_check_mesh_option(lua_State *L, int arg) {
   lam_mesh *mesh = laml_test_object(L, laml_push_required(L, arg, "mesh"), &laml_mesh_type);
   if (!mesh) laml_bad_option(L, "mesh", "a lamina.mesh");

@@ -9,9 +9,6 @@ extern const laml_type laml_mesh_type;
 
 int laml_mesh_create(lua_State *L);
 
-/* Pushes a reference that keeps the mesh alive while Lua code runs. */
-void laml_pin_mesh(lua_State *L, lam_mesh *mesh);
-
 /* The required option `mesh` of the table at `arg`. */
 lam_mesh *laml_check_mesh_option(lua_State *L, int arg);
 

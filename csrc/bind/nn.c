@@ -9,8 +9,6 @@
 #include "nn/finite.h"
 #include "nn/network.h"
 
-/* Any allocation by Lua can run a finaliser that closes the network, so no method holds on to this
- * pointer across one. */
 static lam_network *check_network(lua_State *L) {
   return laml_check_object(L, 1, &laml_network_type);
 }

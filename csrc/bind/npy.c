@@ -21,9 +21,9 @@ static int npy_variable(lua_State *L) {
 }
 
 static int npy_read(lua_State *L) {
-  lam_array stored = stored_array(laml_check_object(L, 1, &laml_npy_type));
+  const lam_npy *npy = laml_check_object(L, 1, &laml_npy_type);
+  lam_array stored = stored_array(npy);
   lam_slab slab = laml_push_slab(L, 2, stored);
-  const lam_npy *npy = laml_check_object(L, 1, &laml_npy_type); /* a finaliser may have closed it */
   int64_t count = lam_array_count(&slab.array), step = stored.stride[slab.axis];
   int64_t period = stored.shape[slab.axis] * step, run = slab.array.shape[slab.axis] * step;
   if (run == period) run = count;

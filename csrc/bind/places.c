@@ -22,7 +22,7 @@ lam_density laml_check_density(lua_State *L, int arg, const char *option, lam_do
   if (lua_isfunction(L, arg)) {
     lua_pushvalue(L, arg);
     laml_push_gauss_points(L, domain);
-    lua_call(L, 4, 1);
+    laml_call(L, 4, 1);
     lua_replace(L, arg);
   }
   if (lua_type(L, arg) == LUA_TNUMBER) {

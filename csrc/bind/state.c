@@ -8,7 +8,14 @@
 typedef struct {
   lam_context ctx;
   size_t reported; /* native bytes that the collector has been told of */
+  int callbacks;   /* how many bindings are waiting for a Lua function */
 } state;
+
+/* An object's userdata. A closed one may still hold its object, for a binding that is using it. */
+typedef struct {
+  void *object;
+  bool closed;
+} box;
 
 static const char state_key = 0; /* its address names the state in the registry */
 
@@ -26,6 +33,7 @@ static state *find_state(lua_State *L) {
   state *made = lua_newuserdatauv(L, sizeof *made, 0);
   lam_context_init(&made->ctx);
   made->reported = 0;
+  made->callbacks = 0;
   lua_createtable(L, 0, 1);
   lua_pushcfunction(L, state_close);
   lua_setfield(L, -2, "__gc");
@@ -82,20 +90,42 @@ const char *laml_check_path(lua_State *L, int arg) {
   return path;
 }
 
-static int object_close(lua_State *L) {
+void laml_call(lua_State *L, int arguments, int results) {
+  state *s = find_state(L);
+  s->callbacks++;
+  int status = lua_pcall(L, arguments, results, 0);
+  s->callbacks--;
+  if (status != LUA_OK) lua_error(L);
+}
+
+/* Inside a finaliser, lua_gc refuses every request with -1. */
+bool laml_is_interrupting(lua_State *L) {
+  return find_state(L)->callbacks > 0 || lua_gc(L, LUA_GCISRUNNING) < 0;
+}
+
+static int object_release(lua_State *L) {
   const laml_type *type = lua_touserdata(L, lua_upvalueindex(1));
-  void **slot = luaL_checkudata(L, 1, type->name);
-  if (*slot) type->release(*slot);
-  *slot = NULL; /* __gc still runs after __close */
+  box *held = luaL_checkudata(L, 1, type->name);
+  if (held->object) type->release(held->object);
+  *held = (box){.closed = true}; /* __gc still runs after __close */
   lua_pushnil(L);
   lua_setiuservalue(L, 1, 1);
   return 0;
 }
 
+static int object_close(lua_State *L) {
+  if (!laml_is_interrupting(L)) return object_release(L);
+  const laml_type *type = lua_touserdata(L, lua_upvalueindex(1));
+  ((box *)luaL_checkudata(L, 1, type->name))->closed = true;
+  return 0;
+}
+
+static bool is_open(const box *held) { return held->object && !held->closed; }
+
 static int object_tostring(lua_State *L) {
   const laml_type *type = lua_touserdata(L, lua_upvalueindex(1));
-  void **slot = luaL_checkudata(L, 1, type->name);
-  if (*slot) type->describe(L, *slot);
+  const box *held = luaL_checkudata(L, 1, type->name);
+  if (is_open(held)) type->describe(L, held->object);
   else lua_pushliteral(L, "closed");
   lua_pushfstring(L, "%s (%s)", type->name, lua_tostring(L, -1));
   return 1;
@@ -103,7 +133,7 @@ static int object_tostring(lua_State *L) {
 
 /* The metatable enters the registry only when whole, so running out of memory leaves no stump. */
 static void push_metatable(lua_State *L, const laml_type *type) {
-  static const luaL_Reg meta[] = {{"__gc", object_close},
+  static const luaL_Reg meta[] = {{"__gc", object_release},
                                   {"__close", object_close},
                                   {"__tostring", object_tostring},
                                   {NULL, NULL}};
@@ -126,17 +156,17 @@ static void push_metatable(lua_State *L, const laml_type *type) {
 void *laml_new_object(lua_State *L, const laml_type *type) {
   find_state(L); /* finalisers run in reverse order, so the context must exist first */
   luaL_checkstack(L, 5, NULL);
-  void **slot = lua_newuserdatauv(L, sizeof *slot, 1);
-  *slot = NULL;
+  box *held = lua_newuserdatauv(L, sizeof *held, 1);
+  *held = (box){0};
   push_metatable(L, type);
   lua_setmetatable(L, -2);
-  return slot;
+  return &held->object;
 }
 
 void *laml_test_object(lua_State *L, int arg, const laml_type *type) {
-  void **slot = luaL_testudata(L, arg, type->name);
-  if (slot && !*slot) laml_raise(L, "attempt to use a closed %s", type->name);
-  return slot ? *slot : NULL;
+  const box *held = luaL_testudata(L, arg, type->name);
+  if (held && !is_open(held)) laml_raise(L, "attempt to use a closed %s", type->name);
+  return held ? held->object : NULL;
 }
 
 void *laml_check_object(lua_State *L, int arg, const laml_type *type) {

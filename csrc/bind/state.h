@@ -25,6 +25,14 @@ const char *laml_push_format(lua_State *L, const char *format, ...)
 /* A file name: a string without a zero byte. Raises where files are forbidden. */
 const char *laml_check_path(lua_State *L, int arg);
 
+/* lua_call, as a binding must use it for a script's function. */
+void laml_call(lua_State *L, int arguments, int results);
+
+/* Whether the running code may have interrupted a binding: as its callback, or as a finaliser at
+ * one of its allocations. Closing then only marks an object, and leaves its memory to the
+ * collector. So a checked pointer stays valid for as long as its userdata is on the stack. */
+bool laml_is_interrupting(lua_State *L);
+
 /* A kind of object. Its userdata get __gc, __close, __tostring and a close method. */
 typedef struct {
   const char *name;              /* such as "lamina.mesh" */

@@ -73,10 +73,12 @@ lam_status lam_canvas_finish(lam_canvas *canvas) {
   if (!status && canvas->format == LAM_PNG)
     status = cairo_surface_write_to_png_stream(surface, append, canvas);
   cairo_surface_finish(surface);
+  canvas->finished = true;
   if (!status) status = cairo_surface_status(surface);
   if (!status) return LAM_OK;
-  return lam_fail(canvas->ctx, status == CAIRO_STATUS_NO_MEMORY ? LAM_ENOMEM : LAM_EINVAL,
-                  "cannot draw: %s", cairo_status_to_string(status));
+  if (status == CAIRO_STATUS_NO_MEMORY)
+    return lam_fail(canvas->ctx, LAM_ENOMEM, "not enough memory to draw the page");
+  return lam_fail(canvas->ctx, LAM_EINVAL, "cannot draw: %s", cairo_status_to_string(status));
 }
 
 void lam_canvas_read(const lam_canvas *canvas, uint32_t pixels[]) {

@@ -30,6 +30,7 @@ typedef struct {
   cairo_t *cairo;
   char *bytes; /* the file, whole after lam_canvas_finish */
   int64_t length, capacity;
+  bool finished; /* cairo leaks what is drawn after that */
 } lam_canvas;
 
 /* A white page. The caller owns *out, which is NULL on failure. */

@@ -1,6 +1,7 @@
 #include "linalg/blas.h"
 
 #include <lapacke.h>
+#include <math.h>
 #include <pthread.h>
 
 #include "base/memory.h"
@@ -28,6 +29,11 @@ lam_status lam_symmetric_eigen(lam_context *ctx, int n, double *matrix, double *
   int64_t reals = 1 + 6 * (int64_t)n + 2 * (int64_t)n * n; /* dsyevd's documented needs */
   int integers = 3 + 5 * n;
   if (reals > INT32_MAX) return lam_fail(ctx, LAM_EINVAL, "%d rows are too many for LAPACK", n);
+  for (int64_t column = 0; column < n; column++)
+    for (int64_t row = column; row < n; row++)
+      if (!isfinite(matrix[column * n + row]))
+        return lam_fail(ctx, LAM_ENUMERIC, "row %" PRId64 " of a symmetric matrix is not finite",
+                        column + 1);
   double *work = lam_alloc(ctx, reals + integers, sizeof *work);
   if (!work) return LAM_ENOMEM;
   lam_blas_enter();

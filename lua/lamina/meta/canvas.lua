@@ -86,7 +86,7 @@ function Canvas:cells(view, values, x_edges, y_edges, colours, low, high, opacit
 ---@return lamina.array
 function Canvas:pixels() end
 
----Ends the drawing and returns the bytes of the file.
+---Ends the drawing and returns the bytes of the file. After that the canvas can only be closed.
 ---@return string
 function Canvas:finish() end
 
