@@ -2,7 +2,7 @@
 # make           build build/lamina and the Lua module
 # make demo      run the studies
 # make test      run the specs (SPECS=spec/mesh_spec.lua for some, SANITIZE=1 under ASan and
-#                UBSan, SANITIZE=thread under ThreadSanitizer)
+#                UBSan, SANITIZE=thread for those tagged #threads under ThreadSanitizer)
 # make lint      run the linters, the formatters and the type checker; make format rewrites
 # make reference rewrite docs/reference from the annotations
 # make bench     time lamina beside its peers
@@ -14,7 +14,8 @@
 PREFIX ?= /usr/local
 BUILD ?= build$(if $(SANITIZE),/$(if $(filter thread,$(SANITIZE)),thread,sanitize))
 CFLAGS ?= $(if $(SANITIZE),-O1,-O3) -g1
-SPECS ?= spec
+THREADED = --tags=threads $(shell grep -l '[\#]threads' spec/*_spec.lua)
+SPECS ?= $(if $(filter thread,$(SANITIZE)),$(THREADED),spec)
 SECONDS ?= 600
 ROCK_URL ?= git+file://$(CURDIR)
 VERSION := $(shell sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)

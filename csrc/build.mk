@@ -5,6 +5,11 @@
 #   NAME.lanes.c    compiled once per instruction set and kind of lane (linalg/lanes.h)
 
 ISAS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+# Threads share work in the same way on every instruction set, so one is enough to find races.
+ifeq ($(SANITIZE),thread)
+ISAS := baseline
+override CPPFLAGS += -DLAM_BASELINE_ONLY
+endif
 avx2_FLAGS := -mavx2 -mfma
 avx512_FLAGS := $(avx2_FLAGS) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
 LANES := f32 f64 single

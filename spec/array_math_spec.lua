@@ -175,7 +175,7 @@ describe("array reductions", function()
     assert.equal(39 * cols + 600, a:argmin())
   end)
 
-  it("do not depend on the thread count", function()
+  it("do not depend on the thread count #threads", function()
     local a = random.stream():normal { 400, 500 }
     local function results()
       return { a:sum(), a:std(), a:std(2):bytes(), a:matmul(a:transpose()):bytes() }

@@ -97,7 +97,7 @@ describe("thermo.components", function()
     near(owners * math.sqrt(40), images:abs(), 1e-2)
   end)
 
-  it("does not depend on the thread count, and leaves missing pixels out", function()
+  it("does not depend on the thread count, and leaves missing pixels out #threads", function()
     local frames = noise({ 30, 60, 70 }):astype "f32"
     frames[4][5][6] = 0 / 0
     local function curves() return (select(2, thermo.components(frames))) end

@@ -60,7 +60,7 @@ describe("dic.speckle", function()
     assert.near(10, lamina.stats.median(diameters), 0.6)
   end)
 
-  it("depends on the seed, but not on the threads or the size of the picture", function()
+  it("depends on the seed, but not on the threads or the size of the picture #threads", function()
     local function paint(width, height, seed)
       return dic.speckle { width = width, height = height, seed = seed, blur = 0 }
     end

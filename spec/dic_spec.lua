@@ -207,7 +207,7 @@ describe("dic.correlate", function()
     assert_near(0, field.v - kept * 1.5 * (field.y * (2 * math.pi / 60)):sin(), 0.15)
   end)
 
-  it("gives the same bytes on any number of threads", function()
+  it("gives the same bytes on any number of threads #threads", function()
     local deformed = lamina.stats.add_noise(affine({ 1.02, 0.01, 0, 0.99 }, { 3, 1 }), 12)
     local function on(threads)
       return support.with(

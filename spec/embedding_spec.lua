@@ -1,4 +1,5 @@
 local shell = require "spec.support.shell"
+local trials = require "spec.support.trials"
 
 local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
 local OK, ERROR, CANCELLED, OUT_OF_TIME, OUT_OF_MEMORY = 0, 1, 2, 3, 4
@@ -7,10 +8,7 @@ describe("a host", function()
   local scratch
   setup(function()
     scratch = shell.scratch()
-    local build = shell.quote(shell.LAMINA:match "^(.*)/")
-    local line =
-      "cc %s $(PKG_CONFIG_PATH=%s/lib/pkgconfig pkg-config --cflags --libs lamina) -pthread -o host"
-    scratch:check(line:format(shell.quote(shell.ROOT .. "/spec/hosts/host.c"), build))
+    trials.build_host(scratch, "host")
   end)
   teardown(function() scratch:__close() end)
 
@@ -51,13 +49,16 @@ describe("a host", function()
     )
   end)
 
-  it("cancels from another thread, also a script that catches errors, and runs on", function()
-    local endless =
-      "x = 1; while true do pcall(coroutine.wrap(function() while true do end end)) end"
-    local expected = ("%d the run was cancelled\nlog: 1\n%d \n%d script:1: a script cannot \z
+  it(
+    "cancels from another thread, also a script that catches errors, and runs on #threads",
+    function()
+      local endless =
+        "x = 1; while true do pcall(coroutine.wrap(function() while true do end end)) end"
+      local expected = ("%d the run was cancelled\nlog: 1\n%d \n%d script:1: a script cannot \z
       end"):format(CANCELLED, OK, ERROR)
-    assert.equal(expected, host("cancel", endless, "print(x)", "os.exit()"):sub(1, #expected))
-  end)
+      assert.equal(expected, host("cancel", endless, "print(x)", "os.exit()"):sub(1, #expected))
+    end
+  )
 
   it("opens and closes 1,000 states without growing", function()
     local script =
@@ -67,11 +68,17 @@ describe("a host", function()
     assert.is_true(tonumber(bytes) < 16000)
   end)
 
-  it("runs two studies at once, with the same answer", function()
+  it("runs two studies at once, with the same answer #threads", function()
     local script = [[
       local specimens = { bulk = { 1200, 400 }, fusion = { 400, 200 }, count = 9 }
-      local _, _, counts = lamina.modulus.simulate(specimens)
-      local plate = { size = { 9, 9 }, pixels = { 40, 40 }, camera = { frames = 20 } }
+      local counts, side, frames
+      if os.getenv "SANITIZE" == "thread" then -- which would take minutes over the full size
+        counts = lamina.modulus.plate({ pairs = 4, columns = 8 }):solve(specimens).strain
+        side, frames = 16, 3
+      else
+        counts, side, frames = select(3, lamina.modulus.simulate(specimens)), 40, 20
+      end
+      local plate = { size = { 9, 9 }, pixels = { side, side }, camera = { frames = frames } }
       answer = counts:std() + lamina.thermo.simulate({ setup = plate }).peak.temperature
         + lamina.design.run({ problem = "mbb", iterations = 3 }).compliance]]
     local first, second = host("threads", script):match "^([%d.]+)\n([%d.]+)\n$"

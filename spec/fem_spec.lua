@@ -347,27 +347,31 @@ describe("a batch", function()
     end
   end)
 
-  on_each_isa("has the same bytes for any split and threads, among hard samples too", function()
-    local m = rectangle(21, 13)
-    local moduli =
-      field.kl({ mesh = m, length = 2 }):lognormal { mean = 1000, std = 800, count = 37 }
-    moduli:slice({ 2, -1, 7 }):assign(scattered(m, 6, 1e5))
-    moduli:slice({ 3, -1, 7 }):assign(scattered(m, 5, 1e10))
-    for _, precision in ipairs { "f32", "f64" } do
-      local solver = solver_on(m)
-      local function solve(threads, first, last)
-        return support.with(runtime.threads, threads, function()
-          local part <close> = solver:solve(moduli:slice { first, last }, { precision = precision })
-          return part:displacement():bytes()
-        end)
+  on_each_isa(
+    "has the same bytes for any split and threads, among hard samples too #threads",
+    function()
+      local m = rectangle(21, 13)
+      local moduli =
+        field.kl({ mesh = m, length = 2 }):lognormal { mean = 1000, std = 800, count = 37 }
+      moduli:slice({ 2, -1, 7 }):assign(scattered(m, 6, 1e5))
+      moduli:slice({ 3, -1, 7 }):assign(scattered(m, 5, 1e10))
+      for _, precision in ipairs { "f32", "f64" } do
+        local solver = solver_on(m)
+        local function solve(threads, first, last)
+          return support.with(runtime.threads, threads, function()
+            local part <close> =
+              solver:solve(moduli:slice { first, last }, { precision = precision })
+            return part:displacement():bytes()
+          end)
+        end
+        local whole = solve(1, 1, 37)
+        assert.is_true(whole == solve(2, 1, 37))
+        assert.is_true(
+          whole == solve(2, 1, 1) .. solve(1, 2, 4) .. solve(2, 5, 25) .. solve(2, 26, 37)
+        )
       end
-      local whole = solve(1, 1, 37)
-      assert.is_true(whole == solve(2, 1, 37))
-      assert.is_true(
-        whole == solve(2, 1, 1) .. solve(1, 2, 4) .. solve(2, 5, 25) .. solve(2, 26, 37)
-      )
     end
-  end)
+  )
 
   it("is f32 by default, while a single system is f64", function()
     local solver = solver_on(rectangle(3, 2))

@@ -102,7 +102,7 @@ describe("a field on unequal triangles", function()
     support.assert_near(flat[1], flat, 1e-4)
   end)
 
-  it("has the same bytes for any batches and threads", function()
+  it("has the same bytes for any batches and threads #threads", function()
     local f = field.kl { mesh = large, kernel = "radial_exponential", length = 0.3 }
     local function draw(threads, first, count)
       local function bytes() return f:gaussian({ first = first, count = count }):bytes() end

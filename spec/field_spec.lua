@@ -150,7 +150,7 @@ describe("Gaussian samples", function()
     assert_near(0, moments(draw("bulk", 7), draw("bulk", 8)), 4.5 / 100)
   end)
 
-  on_each_isa("have the same bytes for any batches and threads", function()
+  on_each_isa("have the same bytes for any batches and threads #threads", function()
     for _, m in ipairs {
       grid(),
       nudged(grid(), 0.3),

@@ -160,7 +160,7 @@ describe("lamina.image", function()
     }
   end
 
-  it("gives the same bytes on any number of threads", function()
+  it("gives the same bytes on any number of threads #threads", function()
     local one = support.with(runtime.threads, 1, everything)
     assert.is_true(one:equals(support.with(runtime.threads, 3, everything)))
   end)

@@ -193,7 +193,7 @@ describe("values on a mesh", function()
     assert.equal(0.1, m:assign({ body = 0.1, rib = rib }):get(1, 1))
   end)
 
-  it("are gathered alike on one thread and two", function()
+  it("are gathered alike on one thread and two #threads", function()
     local rib = array.range(1, 60000):reshape { -1, 2 }
     for threads = 1, 2 do
       local values = support.with(

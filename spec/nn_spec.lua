@@ -182,7 +182,7 @@ describe("a network", function()
     assert.near(0.1 / math.sqrt(3), weights:std(), 1e-3)
   end)
 
-  it("trains and predicts the same bytes on any number of threads", function()
+  it("trains and predicts the same bytes on any number of threads #threads", function()
     local x, y = noise({ 131, 100 }, 1), noise({ 131, 4 }, 2)
     local function train()
       local net, loss = wide_net(1), nn.mse()

@@ -130,7 +130,7 @@ describe("core.topopt.grid", function()
     assert.is_true(select(3, grid:solve(stiffness * 7)) <= 2)
   end)
 
-  it("gives the same bytes on any number of threads", function()
+  it("gives the same bytes on any number of threads #threads", function()
     local function solve()
       local grid <close> = core.grid(beam(241, 139))
       local filter <close> = core.filter { columns = 241, rows = 139, radius = 9 }

@@ -20,7 +20,7 @@
 /* The name of this build's copy. */
 #define LAM_KERNEL(name) LAM_SUFFIX(name, LAM_ISA)
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(LAM_BASELINE_ONLY)
 #define LAM_KERNEL_DECLARE(result, name, parameters)                                               \
   result name##_baseline parameters, name##_avx2 parameters, name##_avx512 parameters
 #define LAM_DISPATCH(ctx, name)                                                                    \
