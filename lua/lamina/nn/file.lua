@@ -74,6 +74,7 @@ local function build(architecture, arrays)
     local kind = type(layer) == "table" and layer[1]
     if not core.layers[kind] then error(("layer %d is of unknown kind '%s'"):format(i, kind), 0) end
     local ok, made = pcall(function() return core.layers[kind](table.unpack(layer, 2)) end)
+    if not ok and made:find "not enough memory" then error(made, 0) end
     layers[i] = ok and made or error(("layer %d, %s, has impossible settings"):format(i, kind), 0)
   end
   local needed, stored = core.count_weights(layers), 0
