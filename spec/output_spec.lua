@@ -99,13 +99,33 @@ describe("files", function()
       assert.equal("measured", scratch:read "strain.npy")
     end)
 
-    it("include no result.json, old or new, after a failed write", function()
+    it("move the last run's other files aside, and touch nobody else's", function()
+      local one = lamina.array.from { 1 }
+      local arrays = { stale = one, edited = one, input = one }
+      output.open(scratch.dir):write { result = {}, arrays = arrays }
+      scratch:write("edited.npy", "mine now")
+      scratch:write("notes.txt", "mine")
+      output.open(scratch.dir, { inputs = { scratch:path "input.npy" } }):write { result = {} }
+      assert.same(
+        { "earlier-run", "edited.npy", "input.npy", "notes.txt", "result.json" },
+        shell.list(scratch.dir)
+      )
+      assert.same({ "stale.npy" }, shell.list(scratch:path "earlier-run"))
+    end)
+
+    it("leave the earlier run whole after a failed write", function()
       local folder = output.open(scratch.dir)
-      folder:write { result = { run = 1 } }
-      assert(lfs.mkdir(folder:path "counts.npy"))
-      local files = { result = { run = 2 }, arrays = { counts = lamina.array.from { 1 } } }
-      assert_raises("not a regular file", folder.write, folder, files)
-      assert.same({ "counts.npy" }, shell.list(scratch.dir))
+      folder:write { result = { run = 1 }, files = { a = "1" } }
+      local files =
+        { result = { run = 2 }, files = { a = "2", b = function() error "no room" end } }
+      assert_raises("no room", folder.write, folder, files)
+      assert(lfs.mkdir(folder:path "b"))
+      assert_raises("b': it is not a regular file", folder.write, folder, files)
+      assert.same(
+        { "1", { run = 1 } },
+        { scratch:read "a", json.decode(scratch:read "result.json") }
+      )
+      assert.same({ "a", "b", "result.json" }, shell.list(scratch.dir))
     end)
   end)
 end)

@@ -9,7 +9,8 @@
 /* Writes the content. It need not check its writes: the stream's error flag is read afterwards. */
 typedef lam_status lam_file_writer(lam_context *ctx, FILE *file, const void *content);
 
-/* On failure an earlier file at `path` is left as it was. */
+/* On failure an earlier file at `path` is left as it was. Removes the temporary file of a
+ * process that was killed while it wrote to `path`. */
 lam_status lam_file_write(lam_context *ctx, const char *path, lam_file_writer *write,
                           const void *content);
 

@@ -7,6 +7,8 @@ local lamina = require "lamina"
 local nn = require "lamina.nn"
 local options = require "lamina.options"
 local output = require "lamina.output"
+local runtime = require "lamina.runtime"
+local unfinished = require "lamina.unfinished"
 
 local EXTRAS = { metadata = { "table", {} }, arrays = { "table", {} } }
 
@@ -72,7 +74,7 @@ end
 ---The network for a set-up: from the cache, or else built and kept there if that is possible.
 ---@param kind string what the network is for; it begins the file's name
 ---@param setup table of plain values: everything that the training depends on
----@param build fun(): lamina.network, lamina.network_extras?
+---@param build fun(kept: lamina.unfinished): lamina.network, lamina.network_extras?
 ---@return lamina.network net
 ---@return { metadata: table, arrays: table<string, lamina.array> } extras
 ---@return boolean was_cached
@@ -83,12 +85,14 @@ function cache.network(kind, setup, build)
     error("cache.network takes a kind, a table of the set-up and a function that builds", 2)
   end
   local key, folder = key_of(kind, setup), cache.folder()
-  local name = ("%s-%016x.safetensors"):format(kind, bytes.checksum(key))
+  local stem = ("%s-%016x"):format(kind, bytes.checksum(key))
+  local name = stem .. ".safetensors"
   if folder then
     local net, extras = load(folder .. "/" .. name, key)
     if net and extras then return net, extras, true end
   end
-  local net, given = build()
+  local kept = unfinished.open(folder, stem, key .. runtime.isa())
+  local net, given = build(kept)
   if (getmetatable(net) or {}).__name ~= "lamina.network" then
     error("the function that builds must return a network, got " .. type(net), 2)
   end
@@ -97,6 +101,7 @@ function cache.network(kind, setup, build)
     local entry = { metadata = { key = key, content = extras.metadata }, arrays = extras.arrays }
     pcall(function() nn.save(output.open(folder):path(name), net, entry) end)
   end
+  kept:remove()
   return net, extras, false
 end
 

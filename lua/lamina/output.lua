@@ -1,11 +1,14 @@
 -- The folder that a study writes. It is opened before the work starts, so that a bad path costs
 -- nothing.
 local file = require "lamina.core.file"
+local folders = require "lamina.folders"
 local json = require "lamina.json"
 local lfs = require "lfs"
 local options = require "lamina.options"
 
 local RESULT, REPORT = "result.json", "report.html"
+local RECORD = ".lamina-files" -- the size of each file of the last run, by its name
+local STAGING, EARLIER = ".lamina-staging", "earlier-run"
 
 ---@class lamina.output_folder
 ---@field private dir string
@@ -22,17 +25,88 @@ local function same_file(first, second)
   return a and b and a.dev == b.dev and a.ino == b.ino or false
 end
 
+---@package
+---@param path string
+---@return boolean
+function Folder:is_input(path)
+  for _, input in pairs(self.inputs) do
+    if type(input) == "string" and same_file(path, input) then return true end
+  end
+  return false
+end
+
 ---The path of a file in the folder. Raises if that file is one of the inputs.
 ---@param name string
 ---@return string
 function Folder:path(name)
-  local path = self.dir:gsub("/+$", "") .. "/" .. name
-  for _, input in ipairs(self.inputs) do
-    if same_file(path, input) then
-      error(("writing '%s' would replace the input; choose another folder"):format(path), 0)
-    end
+  local path = self.dir .. "/" .. name
+  if self:is_input(path) then
+    error(("writing '%s' would replace the input; choose another folder"):format(path), 0)
   end
   return path
+end
+
+---@param path string
+local function check_replaceable(path)
+  if (lfs.attributes(path, "mode") or "file") ~= "file" then
+    error(("cannot write '%s': it is not a regular file"):format(path), 0)
+  end
+end
+
+---@param from string
+---@param to string
+local function move(from, to)
+  local moved, reason = os.rename(from, to)
+  if not moved then error(("cannot write '%s': %s"):format(to, reason), 0) end
+end
+
+---The last run's files that this one does not replace. One of another size is the user's by now.
+---@package
+---@param writers table<string, function>
+---@return string[] names
+function Folder:stale(writers)
+  local path, names = self:path(RECORD), {}
+  local record <close> = io.open(path, "rb")
+  for name, size in pairs(record and json.decode(record:read "a") or {}) do
+    path = ("%s/%s"):format(self.dir, name)
+    local found = not (writers[name] or tostring(name):find "/") and lfs.symlinkattributes(path)
+    if found and found.mode == "file" and found.size == size and not self:is_input(path) then
+      names[#names + 1] = name
+    end
+  end
+  return names
+end
+
+---Writes every file into the staging folder, with the record of them.
+---@package
+---@param writers table<string, fun(path: string)>
+function Folder:stage(writers)
+  local staging, sizes = self:path(STAGING), {}
+  folders.create(staging)
+  for name, write in pairs(writers) do
+    write(staging .. "/" .. name)
+    sizes[name] = lfs.attributes(staging .. "/" .. name, "size")
+  end
+  file.write(staging .. "/" .. RECORD, json.pretty(sizes))
+end
+
+---Only renames, which need no room on the disk. The earlier result goes first and the new one
+---comes last, so that a folder with a result.json is whole and of one run.
+---@package
+---@param writers table<string, function>
+function Folder:publish(writers)
+  local stale = self:stale(writers)
+  local function unstage(name) move(self:path(STAGING .. "/" .. name), self:path(name)) end
+  if #stale > 0 then folders.create(self:path(EARLIER)) end
+  os.remove(self:path(RESULT))
+  for _, name in ipairs(stale) do
+    move(self:path(name), self:path(EARLIER .. "/" .. name))
+  end
+  unstage(RECORD)
+  for name in pairs(writers) do
+    if name ~= RESULT then unstage(name) end
+  end
+  unstage(RESULT)
 end
 
 ---@class lamina.output_files
@@ -41,50 +115,49 @@ end
 ---@field arrays? table<string, lamina.array|lamina.spool> each becomes NAME.npy
 ---@field files? table<string, string|fun(path: string)> others by name: bytes, or their writer
 
----Writes a study's files. The result goes last and an earlier one first, so that a folder with a
----result.json is whole and of one run. Runs that share the folder take turns.
+---@param o lamina.output_files
+---@return table<string, fun(path: string)> writers by the file's name
+local function writers_of(o)
+  local writers = { [RESULT] = function(path) file.write(path, json.pretty(o.result)) end }
+  local function add(name, write)
+    if writers[name] or name:find "/" then
+      error(("each file needs a name of its own, without a '/', got '%s'"):format(name), 0)
+    end
+    writers[name] = write
+  end
+  if o.report then add(REPORT, function(path) o.report:save(path) end) end
+  for name, values in pairs(o.arrays) do
+    add(name .. ".npy", function(path) values:save(path) end)
+  end
+  for name, content in pairs(o.files) do
+    add(
+      name,
+      type(content) == "function" and content or function(path) file.write(path, content) end
+    )
+  end
+  return writers
+end
+
+---Writes a study's files, and replaces no earlier one until all are written. The last run's other
+---files move to the folder `earlier-run`. Runs that share the folder take turns.
 ---@param given lamina.output_files
 function Folder:write(given)
-  local o = options.read(given, {
+  local writers = writers_of(options.read(given, {
     result = { "table", required = true },
     report = { "table" },
     arrays = { "table", {} },
     files = { "table", {} },
-  })
-  local text, paths = json.pretty(o.result), {}
-  for name in pairs(o.arrays) do
-    paths[name] = self:path(name .. ".npy")
+  }))
+  for name in pairs(writers) do
+    check_replaceable(self:path(name))
   end
-  for name in pairs(o.files) do
-    paths[name] = self:path(name)
-  end
-  local _ <close> = file.lock(self.dir)
-  os.remove(self:path(RESULT))
-  for name, content in pairs(o.files) do
-    if type(content) == "function" then
-      content(paths[name])
-    else
-      file.write(paths[name], content)
-    end
-  end
-  for name, array in pairs(o.arrays) do
-    array:save(paths[name])
-  end
-  if o.report then o.report:save(self:path(REPORT)) end
-  file.write(self:path(RESULT), text)
-end
-
----@param dir string
-local function create_with_parents(dir)
-  for after in dir:gmatch "[^/]+()" do
-    local path = dir:sub(1, after - 1)
-    local _, reason = lfs.mkdir(path)
-    local mode = lfs.attributes(path, "mode")
-    if mode ~= "directory" then
-      reason = mode and ("'%s' is a file"):format(path) or reason
-      error(("cannot create the folder '%s': %s"):format(dir, reason), 0)
-    end
-  end
+  check_replaceable(self:path(RECORD))
+  local _ <close> = file.lock(self:path "")
+  folders.remove(self:path(STAGING)) -- a killed run's
+  local staged, problem = pcall(self.stage, self, writers)
+  if staged then self:publish(writers) end
+  folders.remove(self:path(STAGING))
+  if not staged then error((tostring(problem):gsub("/" .. STAGING:gsub("%p", "%%%0"), "")), 0) end
 end
 
 ---Only a real write tells: permission bits say nothing of read-only mounts, quotas or root.
@@ -96,12 +169,8 @@ local function check_writable(folder)
     error(("cannot write in '%s': %s"):format(folder:path "", tostring(reason):match ".*: (.*)"), 0)
   end
   os.remove(probe)
-  for _, name in ipairs { RESULT, REPORT } do
-    local path = folder:path(name)
-    if (lfs.attributes(path, "mode") or "file") ~= "file" then
-      error(("cannot write '%s': it is not a regular file"):format(path), 0)
-    end
-  end
+  check_replaceable(folder:path(RESULT))
+  check_replaceable(folder:path(REPORT))
 end
 
 ---The folder that a study writes.
@@ -117,8 +186,8 @@ function output.open(dir, given)
   if type(dir) ~= "string" or not dir:find "^[^\0]+$" then
     error("the output folder needs a name", 2)
   end
-  create_with_parents(dir)
-  local folder = setmetatable({ dir = dir, inputs = o.inputs }, Folder)
+  folders.create(dir)
+  local folder = setmetatable({ dir = dir:gsub("/+$", ""), inputs = o.inputs }, Folder)
   check_writable(folder)
   return folder
 end

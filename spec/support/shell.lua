@@ -49,11 +49,12 @@ function shell.scratch()
   return setmetatable({ parent = parent, dir = parent .. "/work" }, Scratch)
 end
 
--- The sorted names in a folder that match a pattern.
+-- The sorted names in a folder that match a pattern, without an output folder's hidden record.
 function shell.list(dir, pattern)
   local names = {}
   for name in lfs.dir(dir) do
-    if name ~= "." and name ~= ".." and name:find(pattern or "") then names[#names + 1] = name end
+    local shown = name ~= "." and name ~= ".." and name ~= ".lamina-files"
+    if shown and name:find(pattern or "") then names[#names + 1] = name end
   end
   table.sort(names)
   return names

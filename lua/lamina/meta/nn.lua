@@ -138,6 +138,15 @@ function Optimiser:rate(rate) end
 ---@return lamina.network
 function Optimiser:network() end
 
+---A copy of all that later steps depend on but the weights: the running `moments`, the `counters`
+---of steps and of the network's dropout, and the `settings` of both.
+---@return table<string, lamina.array>
+function Optimiser:state() end
+
+---Goes back to the moments and the counters of a state. The settings stay as they are.
+---@param state table<string, lamina.array>
+function Optimiser:restore(state) end
+
 ---Frees the optimiser's state now.
 function Optimiser:close() end
 

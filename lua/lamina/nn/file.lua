@@ -1,7 +1,6 @@
 -- A network as a safetensors file: the layers in the metadata, the parameters under their own
 -- names, and the user's arrays under "arrays.NAME".
 local array = require "lamina.array"
-local bytes = require "lamina.core.bytes"
 local core = require "lamina.core.nn"
 local json = require "lamina.json"
 local options = require "lamina.options"
@@ -17,21 +16,13 @@ local file = {}
 ---@field metadata? table strings, finite numbers, booleans and tables of them
 ---@field arrays? table<string, lamina.array|table>
 
----@param a lamina.array
----@return string
-local function layout(a) return a:dtype() .. " " .. table.concat(a:shape(), " x ") end
+local layout = safetensors.layout
 
----The format has no checksum of its own, and a flipped bit in a weight would pass unseen. The
----arrays' sums are added, so their order does not matter.
 ---@param arrays table<string, lamina.array>
 ---@param header table<string, string>
 ---@return string
 local function checksum(arrays, header)
-  local sum = bytes.checksum(("%s%s"):format(header.layers, header.metadata))
-  for name, values in pairs(arrays) do
-    sum = sum + bytes.checksum(values:bytes(), bytes.checksum(name .. layout(values)))
-  end
-  return ("%016x"):format(sum)
+  return safetensors.checksum(arrays, ("%s%s"):format(header.layers, header.metadata))
 end
 
 ---@param path string

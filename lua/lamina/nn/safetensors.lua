@@ -6,6 +6,7 @@ local json = require "lamina.json"
 
 local LONGEST_HEADER = 100000000 -- the format's own limit
 local MOST_AXES = 6
+local ITEMS_AT_ONCE = 1 << 20 -- a checksum copies no more, unless a row is longer
 local ITEM_SIZES = { F64 = 8, F32 = 4, I32 = 4, U16 = 2, U8 = 1 }
 
 local safetensors = {}
@@ -30,6 +31,32 @@ function safetensors.write(path, arrays, metadata)
   header.__metadata__ = metadata
   local text = json.encode(header)
   file.write(path, string.pack("<s8", text .. (" "):rep(-#text % 8)) .. table.concat(chunks))
+end
+
+---An array's type and shape, as text.
+---@param values lamina.array
+---@return string
+function safetensors.layout(values)
+  return values:dtype() .. " " .. table.concat(values:shape(), " x ")
+end
+
+---The format has no checksum of its own, and a flipped bit in a weight would pass unseen. The
+---arrays' sums are added, so their order does not matter.
+---@param arrays table<string, lamina.array>
+---@param text string whatever else it is to cover
+---@return string
+function safetensors.checksum(arrays, text)
+  local total = bytes.checksum(text)
+  for name, values in pairs(arrays) do
+    local sum = bytes.checksum(name .. safetensors.layout(values))
+    local rows = math.max(#values * ITEMS_AT_ONCE // math.max(values:size(), 1), 1)
+    for first = 1, #values, rows do
+      sum =
+        bytes.checksum(values:slice({ first, math.min(first + rows - 1, #values) }):bytes(), sum)
+    end
+    total = total + sum
+  end
+  return ("%016x"):format(total)
 end
 
 ---@param condition any

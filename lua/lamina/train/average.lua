@@ -2,8 +2,8 @@
 
 ---@class lamina.weight_average
 ---@field private weights table<string, lamina.array>
----@field private sums table<string, lamina.array>
----@field private count integer
+---@field sums table<string, lamina.array>
+---@field count integer
 local Average = {}
 Average.__index = Average
 

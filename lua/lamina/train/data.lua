@@ -7,7 +7,7 @@ local random = require "lamina.random"
 ---@class lamina.data
 ---@field x lamina.array the inputs in f32, one sample to a row
 ---@field y lamina.array the targets in f32
----@field private seed integer
+---@field seed integer of the shuffles
 ---@field private epochs integer how many passes have been started
 local Data = { __name = "lamina.data" }
 Data.__index = Data

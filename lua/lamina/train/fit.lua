@@ -1,4 +1,6 @@
 -- The training loop.
+local checkpoint = require "lamina.train.checkpoint"
+local lfs = require "lfs"
 local nn = require "lamina.nn"
 local options = require "lamina.options"
 local progress = require "lamina.progress"
@@ -14,6 +16,8 @@ local progress = require "lamina.progress"
 ---@field schedule? lamina.schedule default: a constant rate
 ---@field patience? integer stop after this many epochs without a better validation loss
 ---@field seed? integer of the shuffles; default: the data's
+---@field checkpoint? string a file that lets a killed training go on, and is removed at the end
+---@field keep_checkpoint? boolean leave it there, so that the same call returns at once
 ---@field quiet? boolean
 ---@field on_epoch? fun(epoch: integer, history: lamina.history): string? may return "stop"
 
@@ -35,6 +39,8 @@ local RULES = {
   schedule = { "function" },
   patience = { "count" },
   seed = { "integer" },
+  checkpoint = { "string" },
+  keep_checkpoint = { "boolean", false },
   quiet = { "boolean", false },
   on_epoch = { "function" },
 }
@@ -62,6 +68,9 @@ local function check_objects(o)
     error("the optimiser belongs to another network", 3)
   end
   if o.patience and not o.validation then error("option 'patience' needs validation data", 3) end
+  if o.keep_checkpoint and not o.checkpoint then
+    error("option 'keep_checkpoint' needs option 'checkpoint'", 3)
+  end
 end
 
 ---Trains on every sample once, then validates. `place` follows the work, for an error to name.
@@ -124,6 +133,51 @@ local function copy_weights(net)
   return copies
 end
 
+---@param o lamina.fit_options
+---@return table<string, lamina.array>
+local function arrays_of(o)
+  local held_out = o.validation or {}
+  return { x = o.data.x, y = o.data.y, validation_x = held_out.x, validation_y = held_out.y }
+end
+
+---@param o lamina.fit_options
+---@return lamina.checkpoint
+local function open_checkpoint(o)
+  local path = o.checkpoint --[[@as string]]
+  local in_a_folder = lfs.attributes(path:match "^.*/" or ".", "mode") == "directory"
+  if path == "" or not in_a_folder or (lfs.attributes(path, "mode") or "file") ~= "file" then
+    error(("option 'checkpoint' must name a file in an existing folder, got '%s'"):format(path), 3)
+  end
+  return checkpoint.open(path, o.optimiser, {
+    loss = tostring(o.loss),
+    epochs = o.epochs,
+    batch = o.batch,
+    patience = o.patience,
+    seed = o.seed or o.data.seed,
+    scheduled = o.schedule ~= nil,
+    watched = o.on_epoch ~= nil,
+  }, arrays_of(o))
+end
+
+---A schedule cannot be part of a key, but it must give the rates that were used.
+---@param o lamina.fit_options
+---@param saved lamina.checkpoint
+---@param first_rate number
+---@return lamina.history? history
+---@return table<string, lamina.array>? best_weights
+local function resume(o, saved, first_rate)
+  local history, groups = saved:resume(function(earlier)
+    for epoch, rate in ipairs(o.schedule and earlier.rate or {}) do
+      if o.schedule(epoch, o.epochs, first_rate) ~= rate then return false end
+    end
+    return true
+  end)
+  for name, values in pairs(groups.data or {}) do
+    arrays_of(o)[name]:assign(values)
+  end
+  return history, groups.best
+end
+
 ---Trains a network. With validation data, it ends with the weights of its best epoch.
 ---@param given lamina.fit_options
 ---@return lamina.history
@@ -131,21 +185,31 @@ return function(given)
   local o = options.read(given, RULES)
   check_objects(o)
   o.loss, o.optimiser = o.loss or nn.mse(), o.optimiser or nn.adam(o.net)
-  local first_rate, best_weights = o.optimiser:rate(), {}
-  local history = { loss = {}, validation_loss = {}, rate = {}, best_epoch = 0 }
+  local first_rate, saved = o.optimiser:rate(), o.checkpoint and open_checkpoint(o)
+  local history, best_weights
+  if saved then
+    history, best_weights = resume(o, saved, first_rate)
+  end
+  history = history or { loss = {}, validation_loss = {}, rate = {}, best_epoch = 0 }
   local bar <close> = progress.start("training epochs", o.epochs, o.quiet)
-  for epoch = 1, o.epochs do
+  if #history.loss > 0 then bar:update(#history.loss, "kept from before") end
+  while not history.stopped do
+    local epoch = #history.loss + 1
     if o.schedule then follow_schedule(o, epoch, first_rate) end
     bar:update(epoch, record_epoch(o, epoch, history))
     if o.validation and history.best_epoch == epoch then best_weights = copy_weights(o.net) end
     if o.patience and epoch - history.best_epoch >= o.patience then history.stopped = "patience" end
     if o.on_epoch and o.on_epoch(epoch, history) == "stop" then history.stopped = "on_epoch" end
-    if history.stopped then break end
+    if epoch == o.epochs then history.stopped = history.stopped or "epochs" end
+    if saved and (history.stopped and o.keep_checkpoint or saved:due()) then
+      -- on_epoch may have changed the data
+      saved:save(history, { best = best_weights, data = o.on_epoch and arrays_of(o) })
+    end
   end
-  history.stopped = history.stopped or "epochs"
+  if saved and not o.keep_checkpoint then checkpoint.remove(o.checkpoint) end
   if o.schedule then o.optimiser:rate(first_rate) end
   local parameters = o.net:parameters()
-  for name, values in pairs(best_weights) do
+  for name, values in pairs(best_weights or {}) do
     parameters[name]:assign(values)
   end
   return history

@@ -11,7 +11,7 @@ local STEP = 0.2 -- the root mean square of an update over the rate, which is ab
 
 ---@class lamina.muon
 ---@field private adam lamina.optimiser
----@field private matrices { weights: lamina.array, gradient: lamina.array, mean: lamina.array }[]
+---@field private matrices table<string, table<string, lamina.array>> the weights, gradient and mean
 local Muon = { __name = "lamina.muon" }
 Muon.__index = Muon
 
@@ -29,7 +29,7 @@ end
 ---Moves the weights by the gradients of the last `backward`, and uses those up.
 function Muon:step()
   local rate = self.adam:rate()
-  for _, m in ipairs(self.matrices) do
+  for _, m in pairs(self.matrices) do
     m.mean:assign(MOMENTUM * m.mean + m.gradient)
     local ahead = orthogonalised(m.gradient + MOMENTUM * m.mean)
     m.weights:assign(m.weights - (rate * STEP * math.sqrt(#ahead)) * ahead)
@@ -46,6 +46,25 @@ function Muon:rate(rate) return self.adam:rate(rate) end
 ---The network that this optimiser trains.
 ---@return lamina.network
 function Muon:network() return self.adam:network() end
+
+---A copy of all that later steps depend on but the weights.
+---@return table<string, lamina.array>
+function Muon:state()
+  local state = self.adam:state()
+  for name, m in pairs(self.matrices) do
+    state[name] = m.mean:copy()
+  end
+  return state
+end
+
+---Goes back to a state.
+---@param state table<string, lamina.array>
+function Muon:restore(state)
+  self.adam:restore(state)
+  for name, m in pairs(self.matrices) do
+    m.mean:assign(state[name] or error(("the state lacks '%s'"):format(name), 2))
+  end
+end
 
 ---Frees the optimiser's state now.
 function Muon:close() self.adam:close() end
@@ -67,10 +86,7 @@ return function(net, given)
     local matrix = tall(weights)
     if matrix:size(2) >= LEAST_SIDE then
       local mean = array.zeros(matrix:shape(), "f32")
-      table.insert(
-        self.matrices,
-        { weights = matrix, gradient = tall(gradients[name]), mean = mean }
-      )
+      self.matrices[name] = { weights = matrix, gradient = tall(gradients[name]), mean = mean }
     end
   end
   return setmetatable(self, Muon)

@@ -54,15 +54,16 @@ end
 
 ---@param s lamina.setup
 ---@param o lamina.training_options
+---@param kept lamina.unfinished
 ---@return { training: table, calibration: table, critic: table?, about: table }
-local function simulate(s, o)
+local function simulate(s, o, kept)
   local size, mesh_error = refinement.choose(s.layers)
   local affordable = affordable_count(s, size)
   local batches = math.ceil((o.count or affordable) / simulations.BATCH)
   local spared = math.max(1, math.floor(batches * CALIBRATION_SHARE))
   local bar <close> = progress.start("specimens simulated", batches * simulations.BATCH, o.quiet)
   local function run(use, count, viewpoints)
-    local how = { size = size, batches = count, use = use, seed = o.seed, bar = bar }
+    local how = { size = size, batches = count, use = use, seed = o.seed, bar = bar, kept = kept }
     return table.unpack(simulations.run(s, viewpoints, how))
   end
   local training, critic = run("prior", batches - spared, {
@@ -142,14 +143,14 @@ function estimator.for_setup(s, given)
   local key = { method = METHOD, setup = s, count = o.count, epochs = o.epochs, seed = o.seed }
   o.quiet = given.quiet
   local rows
-  local function simulated()
-    rows = rows or simulate(s, o)
+  local function simulated(kept)
+    rows = rows or simulate(s, o, kept)
     return rows
   end
   local net, extras, cached = cache.network(
     "modulus",
     key,
-    function() return train(simulated(), o) end
+    function(kept) return train(simulated(kept), o) end
   )
   local self = {
     setup = s,
@@ -162,7 +163,7 @@ function estimator.for_setup(s, given)
     net, extras = cache.network(
       "modulus-critic",
       key,
-      function() return train_critic(simulated().critic, o) end
+      function(kept) return train_critic(simulated(kept).critic, o) end
     )
     self.critic = posterior.restore(net, extras.arrays)
   end

@@ -132,12 +132,14 @@ end
 ---@field use "prior"|"calibration" calibration has its specimens in twos of one material
 ---@field seed integer
 ---@field bar lamina.progress_bar
+---@field kept lamina.unfinished
 
 ---@param s lamina.setup
 ---@param specimen lamina.coupon
 ---@param batch integer from 0
 ---@param viewpoints lamina.viewpoint[]
 ---@param o lamina.simulation_options
+---@return table<string, lamina.array> rows "x1" and "y1" for the first viewpoint, and so on
 local function run_batch(s, specimen, batch, viewpoints, o)
   local stream = random.stream { seed = o.seed, sample = batch + 1, purpose = o.use }
   local materials, range = draw_materials(stream, o.use == "calibration"), setup.lengths(s)
@@ -146,20 +148,18 @@ local function run_batch(s, specimen, batch, viewpoints, o)
   local pulled = specimen:pull(
     parameters.specimens(materials, { length = length, seed = o.seed, first = first })
   )
-  for _, v in ipairs(viewpoints) do
+  local rows = {}
+  for i, v in ipairs(viewpoints) do
     local shots, about = draw_shots(s, v.stated, stream)
     local seen = features.of(simulations.fold(s, specimen, pulled, shots, stream), v.features)
     local moduli = materials * (seen.mean_strain / pulled.stress):abs():reshape { -1, 1 }
-    table.insert(v.x, simulations.inputs(seen, about:slice({}, 1), about:slice({}, 2)))
-    table.insert(
-      v.y,
-      array.concat(
-        { moduli:log(), array.full({ #moduli, 1 }, math.log(length)), about:slice({}, { 3, 5 }) },
-        2
-      )
+    rows["x" .. i] = simulations.inputs(seen, about:slice({}, 1), about:slice({}, 2))
+    rows["y" .. i] = array.concat(
+      { moduli:log(), array.full({ #moduli, 1 }, math.log(length)), about:slice({}, { 3, 5 }) },
+      2
     )
   end
-  o.bar:advance(simulations.BATCH)
+  return rows
 end
 
 ---Half of the specimens are seen next to a grip and half far from both, since nobody states which.
@@ -174,7 +174,16 @@ function simulations.run(s, viewpoints, o)
   for half = 0, 1 do
     local specimen <close> = coupon.new(s, o.size, half == 0)
     for batch = half * o.batches // 2, (half + 1) * o.batches // 2 - 1 do
-      run_batch(s, specimen, batch, viewpoints, o)
+      local name = ("%s-%d-seen-%d-ways"):format(o.use, batch, #viewpoints)
+      local made = o.kept:piece(
+        name,
+        function() return run_batch(s, specimen, batch, viewpoints, o) end
+      )
+      for i, v in ipairs(viewpoints) do
+        table.insert(v.x, made["x" .. i])
+        table.insert(v.y, made["y" .. i])
+      end
+      o.bar:advance(simulations.BATCH)
     end
   end
   local rows = {}

@@ -71,7 +71,7 @@ function continuous.simulate(model, count, o)
 end
 
 ---@param seen lamina.array from `simulate`
----@param o { epochs: integer, seed: integer, quiet: boolean }
+---@param o lamina.regression_options
 ---@return lamina.continuous
 function continuous.train(seen, o)
   local truth = draw_prior(#seen, o.seed)

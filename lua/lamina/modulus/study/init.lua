@@ -1,6 +1,7 @@
 -- The paper's study, and three tests of what its score means: parameters between the trained ones,
 -- validation by re-simulation, and a sweep past its stated limit.
 local array = require "lamina.array"
+local checkpoint = require "lamina.train.checkpoint"
 local cluster = require "lamina.cluster"
 local continuous = require "lamina.modulus.study.continuous"
 local network = require "lamina.modulus.study.network"
@@ -82,11 +83,12 @@ local function simulate_paper(s)
 end
 
 ---@param s lamina.study
-local function reproduce_paper(s)
+---@param how lamina.regression_options
+local function reproduce_paper(s, how)
   local o, total = s.o, #s.truth
   local tested = math.max(math.floor(total * TEST_SHARE + 0.5), total // o.count // 2)
   local training, test = stats.split(total, { total - tested, tested }, { seed = o.seed })
-  s.paper = network.fit(s.histograms, s.truth, training, o)
+  s.paper = network.fit(s.histograms, s.truth, training, how)
   s.test = { truth = s.truth:take(test), paper = s.paper:predict(s.histograms:take(test)) }
 end
 
@@ -218,8 +220,13 @@ return function(given)
   local prior = continuous.simulate(model, s.continuous_count, o)
   if not prior then return end
 
-  reproduce_paper(s)
-  s.continuous = continuous.train(prior, { epochs = 4 * o.epochs, seed = o.seed, quiet = o.quiet })
+  local checkpoints = {}
+  local function training(name, epochs)
+    checkpoints[name] = folder and folder:path(name .. ".checkpoint") or nil
+    return { epochs = epochs, seed = o.seed, quiet = o.quiet, checkpoint = checkpoints[name] }
+  end
+  reproduce_paper(s, training("paper", o.epochs))
+  s.continuous = continuous.train(prior, training("continuous", 4 * o.epochs))
   test_between(s, scaled(384, 16))
   sweep(s, scaled(48, 6))
   validate(s)
@@ -234,6 +241,9 @@ return function(given)
       files = { ["network.safetensors"] = save },
       arrays = { histograms = s.histograms, parameters = s.truth },
     }
+  end
+  for _, path in pairs(checkpoints) do
+    checkpoint.remove(path)
   end
   return result, study_report.summary(result)
 end

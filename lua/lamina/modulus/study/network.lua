@@ -75,11 +75,17 @@ local function perceptron(inputs, outputs, seed)
   }, { seed = seed })
 end
 
+---@class lamina.regression_options
+---@field epochs integer
+---@field seed integer
+---@field quiet boolean
+---@field checkpoint? string it stays, for the caller to remove
+
 ---Learns y from x on the given rows, which are in random order. No other row is looked at.
 ---@param x lamina.array [sample, feature]
 ---@param y lamina.array [sample, target]
 ---@param rows lamina.array
----@param o { epochs: integer, seed: integer, quiet: boolean }
+---@param o lamina.regression_options
 ---@return lamina.regression
 function network.fit(x, y, rows, o)
   local some = x:take(rows:slice { 1, math.min(#rows, ROWS_AT_ONCE) })
@@ -97,6 +103,8 @@ function network.fit(x, y, rows, o)
     epochs = o.epochs,
     batch = network.BATCH,
     seed = o.seed,
+    checkpoint = o.checkpoint,
+    keep_checkpoint = o.checkpoint ~= nil,
     quiet = o.quiet,
   }
   return self

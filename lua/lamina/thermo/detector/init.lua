@@ -133,15 +133,22 @@ end
 
 ---@param s lamina.inspection_scene
 ---@param o { plates: integer, seed: integer, quiet: boolean }
+---@param kept lamina.unfinished
 ---@return lamina.training_plate[]
-local function simulate(s, o)
+local function simulate(s, o, kept)
   local bar <close> = progress.start("plates simulated", o.plates, o.quiet)
   local plates = {}
   for i = 1, o.plates do
-    local stream = random.stream { seed = o.seed, sample = i, purpose = "plates" }
-    local plate = random_plates.draw(s, stream)
-    random_defects.scatter(plate, s, stream)
-    plates[i] = random_plates.simulate(s, plate)
+    local plate = kept:piece("plate-" .. i, function()
+      local stream = random.stream { seed = o.seed, sample = i, purpose = "plates" }
+      local drawn = random_plates.draw(s, stream)
+      random_defects.scatter(drawn, s, stream)
+      local made = random_plates.simulate(s, drawn) --[[@as table]]
+      made.depths, made.diffusivity = array.from(made.depths), array.from { made.diffusivity }
+      return made
+    end) --[[@as table]]
+    plate.depths, plate.diffusivity = plate.depths:totable(), plate.diffusivity[1]
+    plates[i] = plate
     bar:update(i)
   end
   return plates
@@ -158,10 +165,10 @@ function detector.for_scene(s, o)
     )
   end
   local key = { method = METHOD, scene = s, plates = o.plates, steps = o.steps, seed = o.seed }
-  local net, extras = cache.network("thermo", key, function()
-    local plates = simulate(s, o)
+  local net, extras = cache.network("thermo", key, function(kept)
+    local plates = simulate(s, o, kept)
     local trained = math.floor(#plates * (1 - CALIBRATION_SHARE))
-    local net = training.run(s, table.move(plates, 1, trained, 1, {}), o)
+    local net = training.run(s, table.move(plates, 1, trained, 1, {}), o, kept)
     local made = setmetatable(
       { scene = s, net = net, about = { plates = o.plates, steps = o.steps } },
       Detector

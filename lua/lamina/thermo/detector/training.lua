@@ -1,6 +1,7 @@
 -- Trains a U-Net to mark the defects of random plates, and to tell their depth.
 local array = require "lamina.array"
 local blemishes = require "lamina.thermo.detector.blemishes"
+local checkpoint = require "lamina.train.checkpoint"
 local image = require "lamina.image"
 local muon = require "lamina.train.muon"
 local nn = require "lamina.nn"
@@ -118,11 +119,29 @@ local function crop(maps, stream, turned)
   return maps[1]:slice(rows, columns):transpose(axes), maps[2]:slice(rows, columns):transpose(axes)
 end
 
+---@param kept lamina.unfinished its folder is this set-up's alone
+---@param optimiser lamina.muon
+---@param average lamina.weight_average
+---@param film lamina.array the first
+---@return lamina.checkpoint? saved
+---@return integer steps done already
+---@return number error of the last of them
+local function resume(kept, optimiser, average, film)
+  local path = kept:path "training.checkpoint"
+  if not path then return nil, 0, 0 end
+  local saved = checkpoint.open(path, optimiser, {}, { film = film })
+  local state, groups = saved:resume()
+  if not state then return saved, 0, 0 end
+  average.sums, average.count = groups.sums or {}, state.averaged
+  return saved, state.step, state.recent
+end
+
 ---@param s lamina.inspection_scene
 ---@param plates lamina.training_plate[]
 ---@param o { steps: integer, seed: integer, quiet: boolean }
+---@param kept lamina.unfinished
 ---@return lamina.network
-function training.run(s, plates, o)
+function training.run(s, plates, o, kept)
   local stream, pool, filmed = random.stream { seed = o.seed, purpose = "detector" }, {}, 0
   local targets = {}
   local function film_next()
@@ -142,8 +161,8 @@ function training.run(s, plates, o)
     array.zeros({ BATCH, CROP, CROP, pool[1][1]:size(3) }, "f32"),
     array.zeros({ BATCH, CROP, CROP, 4 }, "f32")
   local average = weight_average(net)
-  local recent, isotropic = 0, s.conductivity[1] == s.conductivity[2]
-  for step = 1, o.steps do
+  local isotropic = s.conductivity[1] == s.conductivity[2]
+  local function draw_batch(step)
     if step % STEPS_TO_A_FILM == 0 then film_next() end
     for i = 1, BATCH do
       local inputs, wanted =
@@ -151,6 +170,14 @@ function training.run(s, plates, o)
       x[i]:assign(inputs)
       y[i]:assign(wanted)
     end
+  end
+  local saved, done, recent = resume(kept, optimiser, average, pool[1][1])
+  for step = 1, done do -- the pool and the stream depend on no weight, so they are drawn again
+    draw_batch(step)
+    bar:update(step, "kept from before")
+  end
+  for step = done + 1, o.steps do
+    draw_batch(step)
     optimiser:rate(RATE * math.min(step / WARMUP, 1, 1.3 * (1 - step / o.steps) + 0.05))
     local gradient, miss = loss_gradient(net:forward(x), y)
     net:backward(gradient)
@@ -158,6 +185,10 @@ function training.run(s, plates, o)
     if step % AVERAGED_EVERY == 0 and step > (1 - AVERAGED_SHARE) * o.steps then average:add() end
     recent = recent + (miss - recent) / math.min(step, 100)
     bar:update(step, ("error %.4f"):format(recent))
+    if saved and saved:due() then
+      local state = { step = step, recent = recent, averaged = average.count }
+      kept:attempt(saved.save, saved, state, { sums = average.sums })
+    end
   end
   average:apply()
   return net

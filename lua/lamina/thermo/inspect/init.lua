@@ -129,7 +129,7 @@ return function(given)
   local o = options.read(given, RULES)
   local stated = rig.of(o)
   local recording = film.open(o.file, { rate = o.rate, reading = o.reading, quiet = o.quiet })
-  local folder = o.out and output.open(o.out, { inputs = { o.file } })
+  local folder = o.out and output.open(o.out, { inputs = { o.file, o.material } })
   stated.rate = recording.rate
   local result = {
     file = o.file,

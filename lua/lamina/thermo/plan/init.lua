@@ -107,7 +107,7 @@ end
 return function(given)
   local o = options.read(given, RULES)
   local stated = rig.of(o)
-  local folder = o.out and output.open(o.out)
+  local folder = o.out and output.open(o.out, { inputs = { o.material } })
   local choice = heating_choice.compare(stated, o, RECORDED)
   local used = choice.planned
   if used.rise <= o.noise then

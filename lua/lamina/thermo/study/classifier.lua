@@ -101,8 +101,9 @@ end
 ---@param database lamina.thermo_database
 ---@param settings lamina.thermo_settings
 ---@param quiet boolean
+---@param checkpoint? string it stays, for the caller to remove
 ---@return lamina.thermo_classifier
-function classifier.fit(database, settings, quiet)
+function classifier.fit(database, settings, quiet, checkpoint)
   local training, validation = database:draw "training", database:draw "validation"
   local net = classifier.network(settings)
   local data = train.data(training.x, training.defect + 1)
@@ -117,6 +118,8 @@ function classifier.fit(database, settings, quiet)
     epochs = settings.epochs,
     batch = RECIPE.batch,
     seed = settings.seed,
+    checkpoint = checkpoint,
+    keep_checkpoint = checkpoint ~= nil,
     quiet = quiet,
     on_epoch = function(epoch) data.x:assign(database:draw("training", epoch + 1).x) end,
   }

@@ -1,5 +1,6 @@
 -- The paper's study, and a test of what its score means: a second plate, with other holes and
 -- another lamp.
+local checkpoint = require "lamina.train.checkpoint"
 local classifier = require "lamina.thermo.study.classifier"
 local cluster = require "lamina.cluster"
 local curves = require "lamina.thermo.study.curves"
@@ -118,6 +119,7 @@ end
 ---@field recording { raw: lamina.thermo_view, flat: lamina.thermo_view }
 ---@field correlation lamina.array [row, col], of the model with the recording
 ---@field classifier lamina.thermo_classifier
+---@field checkpoint? string of its training, outside a sweep
 ---@field runs? lamina.thermo_run[]
 ---@field test lamina.binary_scores
 ---@field roc { fpr: lamina.array, tpr: lamina.array, auc: number }
@@ -172,7 +174,7 @@ local function learn(s, data, grid)
     for _, axis in ipairs(AXES) do
       settings[axis.key] = grid[axis.key][1]
     end
-    s.classifier = classifier.fit(data, settings, s.o.quiet)
+    s.classifier = classifier.fit(data, settings, s.o.quiet, s.checkpoint)
   end
   local test = data:draw "test"
   local probability = s.classifier:probability(test.x)
@@ -237,6 +239,7 @@ return function(given)
     if o.sweep then search(s, simulate(s), grid) end
     return
   end
+  s.checkpoint = folder and not o.sweep and folder:path "classifier.checkpoint" or nil
   local recording = measured or plates.record(s.plates:filmed "stand_in")
 
   learn(s, simulate(s, recording), grid)
@@ -261,5 +264,6 @@ return function(given)
       },
     }
   end
+  if s.checkpoint then checkpoint.remove(s.checkpoint) end
   return result, study_report.summary(result)
 end

@@ -2,6 +2,7 @@
 -- interrupted search goes on where it stopped.
 local array = require "lamina.array"
 local bytes = require "lamina.core.bytes"
+local checkpoint = require "lamina.train.checkpoint"
 local classifier = require "lamina.thermo.study.classifier"
 local cluster = require "lamina.cluster"
 local file = require "lamina.core.file"
@@ -124,6 +125,7 @@ end
 ---@return lamina.job
 local function job_of(database, runs, names, folder, quiet)
   local job = { name = "runs", key = table.concat(names), pieces = #runs, folder = folder }
+  local function checkpoint_of(i) return folder and folder:path(names[i] .. ".checkpoint") or nil end
   function job.recall(i)
     local ok, trained = pcall(classifier.load, folder:path(names[i]))
     return ok and trained.record == names[i]
@@ -139,11 +141,14 @@ local function job_of(database, runs, names, folder, quiet)
     local run, line = runs[i], "run %d of %d: %d × %d units, dropout %g, seed %d"
     line = line:format(i, #runs, run.layers, run.units, run.dropout, run.seed)
     if not quiet then progress.note(line) end
-    local trained = classifier.fit(database, run, quiet)
+    local trained = classifier.fit(database, run, quiet, checkpoint_of(i))
     trained.record = names[i]
     return record_bytes(trained)
   end
-  function job.keep(i, _, record) file.write(folder:path(names[i]), record) end
+  function job.keep(i, _, record)
+    file.write(folder:path(names[i]), record)
+    checkpoint.remove(assert(checkpoint_of(i)))
+  end
   return job
 end
 
