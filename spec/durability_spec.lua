@@ -31,7 +31,8 @@ describe("a command", function()
 
   -- Every file with its checksum, except that a report tells how long the run took.
   local function contents(dir)
-    local line = "cd %s && find . | sort && find . -type f ! -name report.html ! -name .lamina-files \z
+    local line =
+      "cd %s && find . | sort && find . -type f ! -name report.html ! -name .lamina-files \z
       | sort | xargs cksum"
     return scratch:check(line:format(dir))
   end
@@ -56,9 +57,12 @@ describe("a command", function()
     end
   end
 
-  it("ends as an unbroken run after a kill: design", function()
-    assert_survives("design mbb --size 12x4 --radius 1.5 --iterations 5", SANITIZED and 2 or 4)
-  end)
+  it(
+    "ends as an unbroken run after a kill: design",
+    function()
+      assert_survives("design mbb --size 12x4 --radius 1.5 --iterations 5", SANITIZED and 2 or 4)
+    end
+  )
 
   if not SANITIZED then -- they slow the solver twentyfold
     it(
@@ -94,7 +98,10 @@ describe("a command", function()
     scratch:check(line .. 3)
     local before = contents "out"
     local run = scratch:run("trap '' XFSZ; ulimit -f 16; " .. line .. 4)
-    assert.matches("^lamina: cannot write 'out/[%a.]+': File too large\n$", run.err:match "lamina:.*")
+    assert.matches(
+      "^lamina: cannot write 'out/[%a.]+': File too large\n$",
+      run.err:match "lamina:.*"
+    )
     assert.same({ 1, before }, { run.status, contents "out" })
   end)
 

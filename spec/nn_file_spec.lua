@@ -25,7 +25,10 @@ describe("a network's file", function()
     local stored, extras = nn.load "spec/networks/version-1.safetensors"
     -- relu(x [[1, -2], [3, 4]] + [0.5, -7]) [2, -1] + 0.25
     assert.same({ { 15.25 }, { 10.25 } }, stored:predict({ { 1, 2 }, { -1, 3 } }):totable())
-    assert.same({ { unit = "MPa" }, { 0.1, 7 } }, { extras.metadata, extras.arrays.scale:totable() })
+    assert.same(
+      { { unit = "MPa" }, { 0.1, 7 } },
+      { extras.metadata, extras.arrays.scale:totable() }
+    )
   end)
 
   local function parts()
