@@ -27,10 +27,11 @@ local function keep(bytes, fault)
   write(name .. ".txt", fault .. "\n")
 end
 
--- An error from inside lamina that does not name the file is some other module's.
-local function is_raw(problem)
+-- An error from inside lamina that does not name the file is some other module's. A message
+-- may quote the input, so words that stand there prove nothing.
+local function is_raw(problem, bytes)
   for _, pattern in ipairs(RAW) do
-    if problem:find(pattern) then return true end
+    if problem:find(pattern) and not bytes:find(pattern) then return true end
   end
   return problem:find "%.lua:%d+:" and not problem:find(dir, 1, true)
 end
@@ -47,7 +48,7 @@ function harness.try(bytes)
   local start, memory = os.clock(), runtime.memory()
   for _, read in ipairs(target) do
     local ok, problem = pcall(read, path, bytes)
-    if not ok and is_raw(tostring(problem)) then keep(bytes, tostring(problem)) end
+    if not ok and is_raw(tostring(problem), bytes) then keep(bytes, tostring(problem)) end
   end
   if os.clock() - start > MOST_SECONDS then keep(bytes, "reading is slow") end
   if leaks(memory) then keep(bytes, "native memory leaks") end
