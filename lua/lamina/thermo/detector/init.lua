@@ -14,7 +14,8 @@ local training = require "lamina.thermo.detector.training"
 local METHOD = 1 -- rises with any change to the plates, the channels or the training
 local CALIBRATION_SHARE = 0.12
 local COVERAGE = 0.9
-local LEAST_PEAK = 0.66 -- the probability that some pixel of a defect must reach
+-- The probability that some pixel of a defect must reach. On a lit face, marks in the paint compete.
+local LEAST_PEAK = { transmission = 0.5, reflection = 0.7 }
 local LEAST_AREA = 2 -- merged pixels
 local BACKWARDS = { -1, 1, -1 }
 local MIRRORS = { { {}, {} }, { BACKWARDS, {} }, { {}, BACKWARDS }, { BACKWARDS, BACKWARDS } }
@@ -82,7 +83,7 @@ function Detector:inspect(inputs, view)
   local least = LEAST_AREA * (view and s.merged ^ 2 or 1)
   local labels, defects = findings.of(
     probability,
-    { pixel = view and view.pixel or s.pixel, least = least, peak = LEAST_PEAK }
+    { pixel = view and view.pixel or s.pixel, least = least, peak = LEAST_PEAK[s.mode] }
   )
   local marked = labels:find()
   local number, unit = labels:flatten():take(marked), s.thickness * training.DEPTH_UNIT
