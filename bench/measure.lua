@@ -47,8 +47,10 @@ function measure.best(repeats, work)
   return best
 end
 
----Runs a script of bench/peers and returns the time on its line "NAME 1.23 ms".
-local function peer_seconds(script, name)
+---Runs a script of bench/peers and returns the time on each of its lines "NAME 1.23 ms".
+---@param script string
+---@return table<string, number> seconds
+function measure.peer_figures(script)
   local peers = quoted(measure.FOLDER .. "/peers")
   local command = ("env -u OPENBLAS_L2_SIZE %s %s/python %s/%s"):format(
     PEER_ENVIRONMENT[runtime.isa()],
@@ -57,8 +59,12 @@ local function peer_seconds(script, name)
     script
   )
   local pipe <close> = assert(io.popen(command))
-  local milliseconds = pipe:read("a"):match(name .. " (%S+) ms")
-  return assert(milliseconds, "the peer failed: " .. command) / 1e3
+  local figures = {}
+  for name, milliseconds in pipe:read("a"):gmatch "(%S+) (%S+) ms" do
+    figures[name] = milliseconds / 1e3
+  end
+  assert(next(figures), "the peer failed: " .. command)
+  return figures
 end
 
 ---Times lamina and a peer on one thread each. A processor with AVX-512 gets a second row for AVX2.
@@ -72,7 +78,7 @@ function measure.beside_peer(case)
     rows[i] = {
       ("%s, %s"):format(case.label, isa),
       seconds = case.time(),
-      against = peer_seconds(case.script, case.figure),
+      against = measure.peer_figures(case.script)[case.figure],
       speedup = case.speedup,
     }
   end

@@ -20,7 +20,7 @@ local function case_names()
 end
 
 local function duration(seconds)
-  if seconds < 1e-3 then return ("%.1f us"):format(1e6 * seconds) end
+  if seconds < 1e-3 then return ("%.2f us"):format(1e6 * seconds) end
   return ("%.2f ms"):format(1e3 * seconds)
 end
 
