@@ -4,7 +4,9 @@ local measure = require "bench.measure"
 
 local array, image, stats = lamina.array, lamina.image, lamina.stats
 
-local function noise(shape, dtype) return lamina.random.stream():uniform(shape, 0.1, 3):astype(dtype) end
+local function noise(shape, dtype)
+  return lamina.random.stream():uniform(shape, 0.1, 3):astype(dtype)
+end
 
 local function on_vectors(count, dtype)
   local a, b = noise(count, dtype), noise(count, dtype) + 1

@@ -75,6 +75,27 @@ LAM_INLINE double logarithm(double x, lam_dtype precision) {
   return x < 0 ? NAN : result;
 }
 
+/* sin(x + turns pi / 2), from r = x - n pi / 2. The first two parts of pi / 2 have 33 bits, so
+ * their products with n are exact up to SINE_REACH. */
+static const double SINE_REACH = 1e6;
+
+LAM_INLINE double sine(double x, uint64_t turns, lam_dtype precision) {
+  double shifted = x * M_2_PI + ROUNDER;
+  double n = shifted - ROUNDER;
+  double r = x - n * 0x1.921fb544p0 - n * 0x1.0b4611a6p-34 - n * 0x1.3198a2e037073p-69;
+  uint64_t quadrant = (word){shifted}.bits + turns;
+  double odd = 1;
+  double even = 1;
+  LAM_UNROLL
+  for (int k = precision == LAM_F32 ? 10 : 18; k > 0; k -= 2) {
+    odd = 1 - odd * (r * r) * (1.0 / (k * (k + 1)));
+    even = 1 - even * (r * r) * (1.0 / (k * (k - 1)));
+  }
+  uint64_t swapped = 0 - (quadrant & 1);
+  uint64_t bits = ((word){even}.bits & swapped) | ((word){r * odd}.bits & ~swapped);
+  return (word){.bits = bits ^ (quadrant & 2) << 62}.value;
+}
+
 LAM_INLINE double modulo(double x, double y) {
   double rest = fmod(x, y);
   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
@@ -94,6 +115,17 @@ LAM_INLINE double choose(double mask, double yes, double no) { return mask != 0 
 #define TEST(formula)                                                                              \
   for (int64_t i = 0; i < count; i++) ((uint8_t *)out)[i] = (formula)
 
+/* Computes all items by a formula that vectorises, and again by libm those that it does not suit.
+ */
+#define MOSTLY(quick, suits, slow)                                                                 \
+  do {                                                                                             \
+    int64_t unsuited = 0;                                                                          \
+    EACH(quick);                                                                                   \
+    for (int64_t i = 0; i < count; i++) unsuited += !(suits);                                      \
+    for (int64_t i = 0; unsuited && i < count; i++)                                                \
+      if (!(suits)) lam_item_store(out, work, i, slow);                                            \
+  } while (0)
+
 LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, const void *z,
                       void *restrict out, int64_t count) {
   switch (op) {
@@ -102,8 +134,8 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
   case LAM_OP_SQRT: EACH(sqrt(X)); break;
   case LAM_OP_EXP: EACH(exponential(X, work)); break;
   case LAM_OP_LOG: EACH(logarithm(X, work)); break;
-  case LAM_OP_SIN: EACH(sin(X)); break;
-  case LAM_OP_COS: EACH(cos(X)); break;
+  case LAM_OP_SIN: MOSTLY(sine(X, 0, work), fabs(X) < SINE_REACH, sin(X)); break;
+  case LAM_OP_COS: MOSTLY(sine(X, 1, work), fabs(X) < SINE_REACH, cos(X)); break;
   case LAM_OP_TANH: EACH(hyperbolic_tangent(X, work)); break;
   case LAM_OP_FLOOR: EACH(floor(X)); break;
   case LAM_OP_CEIL: EACH(ceil(X)); break;
@@ -112,7 +144,13 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
   case LAM_OP_SUBTRACT: EACH(X - Y); break;
   case LAM_OP_MULTIPLY: EACH(X * Y); break;
   case LAM_OP_DIVIDE: EACH(X / Y); break;
-  case LAM_OP_POWER: EACH(pow(X, Y)); break;
+  case LAM_OP_POWER: /* only f32 can spare the digits that the logarithm loses */
+    if (work != LAM_F32) {
+      EACH(pow(X, Y));
+    } else
+      MOSTLY(exponential(Y * logarithm(X, LAM_F64), LAM_F64), (X > 0) & (X + fabs(Y) < INFINITY),
+             pow(X, Y));
+    break;
   case LAM_OP_MODULO: EACH(modulo(X, Y)); break;
   case LAM_OP_MINIMUM: EACH(smaller(X, Y)); break;
   case LAM_OP_MAXIMUM: EACH(larger(X, Y)); break;
