@@ -46,7 +46,7 @@ test: export LSAN_OPTIONS := suppressions=$(abspath spec/lsan.supp):print_suppre
 test: override export LAMINA_CACHE := $(abspath $(BUILD)/test-cache)
 test: all
 	rm -rf $(BUILD)/test-cache
-	LAMINA=$(abspath $(BUILD)/lamina) $(BUILD)/lamina "$$(command -v busted)" $(SPECS)
+	LAMINA=$(abspath $(BUILD)/lamina) tools/run-specs $(SPECS)
 
 lint:
 	@tools/lint
