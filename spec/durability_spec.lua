@@ -67,7 +67,7 @@ describe("a command", function()
   if not SANITIZED then -- they slow the solver twentyfold
     it(
       "ends as an unbroken run after a kill: modulus study",
-      function() assert_survives("modulus study --count 1 --epochs 6", 2) end
+      function() assert_survives("modulus study --count 1 --epochs 6", 1) end
     )
   end
 
@@ -121,8 +121,8 @@ describe("a command", function()
         ["a.safetensors"] = function(path) lamina.nn.save(path, net) end,
       } do
         assert(io.open(path, "w")):write("earlier"):close()
-        local _, problem = pcall(write, path)
-        assert(tostring(problem):find(path .. "': .*File too large"), path .. ": " .. tostring(problem))
+        local problem = tostring(select(2, pcall(write, path)))
+        assert(problem:find(path .. "': .*File too large"), path .. ": " .. problem)
         assert(io.open(path):read "a" == "earlier")
       end]]
     )

@@ -89,7 +89,10 @@ function cache.network(kind, setup, build)
   local name = stem .. ".safetensors"
   if folder then
     local net, extras = load(folder .. "/" .. name, key)
-    if net and extras then return net, extras, true end
+    if net and extras then
+      unfinished.remove(folder, stem)
+      return net, extras, true
+    end
   end
   local kept = unfinished.open(folder, stem, key .. runtime.isa())
   local net, given = build(kept)

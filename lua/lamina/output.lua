@@ -130,10 +130,10 @@ local function writers_of(o)
     add(name .. ".npy", function(path) values:save(path) end)
   end
   for name, content in pairs(o.files) do
-    add(
-      name,
-      type(content) == "function" and content or function(path) file.write(path, content) end
-    )
+    add(name, function(path)
+      if type(content) == "function" then return content(path) end
+      file.write(path, content)
+    end)
   end
   return writers
 end

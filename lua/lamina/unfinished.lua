@@ -4,12 +4,13 @@ local folders = require "lamina.folders"
 local lfs = require "lfs"
 local safetensors = require "lamina.nn.safetensors"
 
+local SUFFIX = ".unfinished"
 local ABANDONED_AFTER = 7 * 86400 -- seconds without a write
 
 local unfinished = {}
 
 ---@class lamina.unfinished
----@field private dir? string
+---@field package dir? string
 ---@field private key string
 local Unfinished = {}
 Unfinished.__index = Unfinished
@@ -51,7 +52,7 @@ end
 local function remove_abandoned(parent, own)
   for _, name in ipairs(folders.list(parent)) do
     local dir = parent .. "/" .. name
-    local written = name:find "%-%x+%.unfinished$" and lfs.attributes(dir, "modification")
+    local written = name:find("%-%x+%" .. SUFFIX .. "$") and lfs.attributes(dir, "modification")
     if written and name ~= own and os.time() - written > ABANDONED_AFTER then
       folders.remove(dir)
     end
@@ -65,11 +66,16 @@ end
 function unfinished.open(parent, name, key)
   local self = setmetatable({ key = key }, Unfinished)
   if not parent then return self end
-  name = name .. ".unfinished"
+  name = name .. SUFFIX
   remove_abandoned(parent, name)
   self.dir = parent .. "/" .. name
   self:attempt(folders.create, self.dir)
   return self
 end
+
+---Removes what a run has left that was killed just as it finished.
+---@param parent string
+---@param name string
+function unfinished.remove(parent, name) folders.remove(parent .. "/" .. name .. SUFFIX) end
 
 return unfinished

@@ -203,7 +203,7 @@ return function(given)
     if epoch == o.epochs then history.stopped = history.stopped or "epochs" end
     if saved and (history.stopped and o.keep_checkpoint or saved:due()) then
       -- on_epoch may have changed the data
-      saved:save(history, { best = best_weights, data = o.on_epoch and arrays_of(o) })
+      saved:save(history, { best = best_weights or {}, data = o.on_epoch and arrays_of(o) or {} })
     end
   end
   if saved and not o.keep_checkpoint then checkpoint.remove(o.checkpoint) end

@@ -125,10 +125,15 @@ end
 ---@return lamina.job
 local function job_of(database, runs, names, folder, quiet)
   local job = { name = "runs", key = table.concat(names), pieces = #runs, folder = folder }
-  local function checkpoint_of(i) return folder and folder:path(names[i] .. ".checkpoint") or nil end
+  local function checkpoint_of(i)
+    local path = folder and folder:path(names[i] .. ".checkpoint") -- other ranks have no folder
+    return path or nil
+  end
   function job.recall(i)
     local ok, trained = pcall(classifier.load, folder:path(names[i]))
-    return ok and trained.record == names[i]
+    local sound = ok and trained.record == names[i]
+    if sound then os.remove(assert(checkpoint_of(i))) end -- left by a kill within `keep`
+    return sound
   end
   function job.begin(pending)
     local left = {}
