@@ -15,6 +15,7 @@ local unfinished = {}
 local Unfinished = {}
 Unfinished.__index = Unfinished
 
+---The path for a file of the caller's own, which goes when the pieces do.
 ---@param name string
 ---@return string? path nil if nothing is kept
 function Unfinished:path(name) return self.dir and self.dir .. "/" .. name end
