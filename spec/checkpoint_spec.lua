@@ -7,6 +7,9 @@ local support = require "spec.support"
 
 local array, nn, train = lamina.array, lamina.nn, lamina.train
 
+-- The sanitizers slow the solvers twentyfold, and other specs take them through the same code.
+local simulated = (os.getenv "SANITIZE" or "") ~= "" and function() end or it
+
 local function weights_of(net)
   local all = {}
   for name, values in pairs(net:parameters()) do
@@ -130,7 +133,7 @@ describe("an interrupted", function()
     assert.same(shell.list(scratch:path "whole"), shell.list(scratch:path "broken"))
   end
 
-  it("detector keeps its plates and its steps", function()
+  simulated("detector keeps its plates and its steps", function()
     local material = lamina.materials.get "PETG"
     local scene = require("lamina.thermo.detector.scene").new(
       { material = material, thickness = 3, pixel = 1, heating = 5, mode = "transmission" },
@@ -144,7 +147,7 @@ describe("an interrupted", function()
     assert_resumes(build, "training steps", 12, { plates, "simulate" }, 1)
   end)
 
-  it("estimator keeps its specimens", function()
+  simulated("estimator keeps its specimens", function()
     local rig = { view = { 4, 4 }, spacing = { 0.1, 0.1 }, pitch = 0.52, dic = "exact" }
     local setup = require("lamina.modulus.estimator.setup").new(rig)
     local function build(quiet)

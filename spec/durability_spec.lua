@@ -130,6 +130,20 @@ describe("a command", function()
     assert.equal(11, #shell.list(scratch.dir))
   end)
 
+  it("refuses to write over its problem, set-up or material", function()
+    for command, content in pairs {
+      ["design in.lua"] = [[{ size = { 8, 4 }, fix = { { at = "left" } },
+        loads = { { at = "right", force = { 0, -1 } } } }]],
+      ["thermo simulate in.lua"] = "{ size = { 9, 9 }, pixels = { 8, 8 }, holes = {} }",
+      ["thermo plan --thickness 3 --material in.lua"] = [[{ base = "PLA" }]],
+    } do
+      scratch:write("result.json", "return " .. content)
+      local run = scratch:run(("ln -sf result.json in.lua; lamina %s --out ."):format(command))
+      assert.matches("result.json' would replace the input", run.err, 1, true)
+      assert.equal("return " .. content, scratch:read "result.json")
+    end
+  end)
+
   it("stops within a second of Ctrl-C", function()
     for _, command in ipairs { "modulus study", "thermo study", "design mbb --size 600x200" } do
       local line = "timeout --preserve-status -s INT -k 1 0.4 lamina %s; exit $?"
