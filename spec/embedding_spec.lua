@@ -100,6 +100,19 @@ describe("a host", function()
       assert.equal("log: 233.7\n0 \n", host("restricted", "100", script))
     end)
 
+    it("matches everyday patterns, and lays their misuse at the script's line", function()
+      local out = host(
+        "restricted",
+        "100",
+        "print(('on 2024-01-05 at 12:30, gain = 7'):match '(%d+)-(%d+)-(%d+).-(%w+)%s*=%s*(%w+)')",
+        "local n = 0; for _ in ('1,2\\n'):rep(9999):gmatch '[^\\n]+' do n = n + 1 end; print(n)",
+        "print(#(' x'):rep(300):match '^%s*(.-)%s*$')"
+      )
+      assert.equal("log: 2024\t01\t05\tgain\t7\n0 \nlog: 9999\n0 \nlog: 599\n0 \n", out)
+      assert_all(ERROR, "script:1: bad argument #1 to 'find'", "10", { "string.find(nil)" })
+      assert_all(ERROR, "script:1: malformed pattern", "10", { "('a'):find '[a'" })
+    end)
+
     it("has no files, processes or bytecode", function()
       assert_all(ERROR, "not available", "10", {
         "io.open 'host'",
@@ -132,6 +145,8 @@ describe("a host", function()
       assert_all(ERROR, "not available", "10", {
         "setmetatable({}, { __gc = function() while true do end end })",
         "('a'):rep(9999):find '.*.*.*b'",
+        "('a'):rep(9999):find '[]a]*%a-a+b'",
+        "('^'):rep(9999):find '(^*)(^*)(^*)b'",
         "string.rep('', 1 << 60)",
         "table.move({}, 1, 1 << 60, 2)",
       })

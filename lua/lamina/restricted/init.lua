@@ -1,17 +1,15 @@
 -- Takes from a state what an untrusted script must not have: the world outside it, bytecode, and
 -- ways to compute where the watch on its time cannot reach. The core refuses files by itself.
+local bound_libraries = require "lamina.restricted.bounds"
 
-local MOST_STEPS = 1e9 -- of one call into Lua's own libraries: a few seconds
-local MOST_ITEMS = 1e8
 local OUTSIDE = { "io", "debug", "package", "dofile", "loadfile" }
 
-local getinfo, real = debug.getinfo, {}
+local real = {}
 for _, name in ipairs {
   "error",
   "load",
   "pcall",
   "rawget",
-  "rawlen",
   "require",
   "select",
   "setmetatable",
@@ -19,8 +17,7 @@ for _, name in ipairs {
 } do
   real[name] = _G[name]
 end
-local metatable_of, find, gsub, sub, number_type =
-  debug.getmetatable, string.find, string.gsub, string.sub, math.type
+local metatable_of, find, number_type = debug.getmetatable, string.find, math.type
 
 ---@param what string
 local function refuse(what) real.error(what .. " is not available to a restricted script", 3) end
@@ -37,13 +34,11 @@ local function confine_modules()
     package.loaded, package.searchers[2], package.searchers[4]
   loaded.dkjson, loaded.lfs = require "dkjson", absent "the file system"
   package.searchers = { lua_searcher, all_in_one }
-  local hidden = { ["lamina.embedded"] = true, ["lamina.restricted"] = true }
   rawset(_G, "require", function(name)
     local own = real.type(name) == "string"
       and (name == "lamina" or find(name, "^lamina%.[%l%d_.]+$"))
-    if not (own and not hidden[name] or name == "dkjson" or name == "lfs") then
-      refuse "that module"
-    end
+    local hidden = own and (name == "lamina.embedded" or find(name, "^lamina%.+restricted"))
+    if not (own and not hidden or name == "dkjson" or name == "lfs") then refuse "that module" end
     return (real.require(name))
   end)
   for _, name in ipairs(OUTSIDE) do
@@ -82,71 +77,6 @@ local function keep_watched()
   end)
 end
 
----Each repetition in a pattern may try every length, and an unanchored search every start.
----@param text any
----@param pattern any
----@param plain boolean
----@return number
-local function worst_steps(text, pattern, plain)
-  text, pattern =
-    number_type(text) and text .. "" or text, number_type(pattern) and pattern .. "" or pattern
-  if real.type(text) ~= "string" or real.type(pattern) ~= "string" then return 0 end
-  if plain then return #text * 1.0 * #pattern end
-  local bare = gsub(gsub(pattern, "%%[b1-9]", "*"), "%%.", "x")
-  local repeats, choices =
-    real.select(2, gsub(bare, "[*+-]", "")), real.select(2, gsub(bare, "%?", ""))
-  return (#text + 1.0) ^ (repeats + (sub(pattern, 1, 1) == "^" and 0 or 1))
-    * 2.0 ^ choices
-    * #pattern
-end
-
----Lua's own libraries cannot be interrupted, so a call that might take long is refused beforehand.
-local function bound_libraries()
-  local own = gsub(getinfo(1, "S").source, "restricted.lua$", "")
-  local function bound(library, name, cost, most)
-    local call = library[name]
-    library[name] = function(...)
-      if
-        cost(...) > most
-        and (getinfo(1, "t").istailcall or sub(getinfo(2, "S").source, 1, #own) ~= own)
-      then
-        refuse "a call that might take that long"
-      end
-      return call(...)
-    end
-  end
-  bound(
-    string,
-    "find",
-    function(text, pattern, _, plain) return worst_steps(text, pattern, plain) end,
-    MOST_STEPS
-  )
-  for _, name in ipairs { "match", "gmatch", "gsub" } do
-    bound(
-      string,
-      name,
-      function(text, pattern) return worst_steps(text, pattern, false) end,
-      MOST_STEPS
-    )
-  end
-  local tonumber = tonumber
-  bound(string, "rep", function(_, count) return tonumber(count) or 0 end, MOST_STEPS)
-  bound(
-    table,
-    "move",
-    function(_, first, last) return (tonumber(last) or 0) + 0.0 - (tonumber(first) or 0) end,
-    MOST_ITEMS
-  )
-  local function length(list)
-    if real.type(list) ~= "table" then return real.type(list) == "userdata" and 1 / 0 or 0 end
-    local metatable = metatable_of(list)
-    return metatable and real.rawget(metatable, "__len") and 1 / 0 or real.rawlen(list)
-  end
-  for _, name in ipairs { "insert", "remove", "sort" } do
-    bound(table, name, length, MOST_ITEMS)
-  end
-end
-
 return function()
   local runtime = require "lamina.runtime"
   local threads, most = runtime.threads, runtime.threads()
@@ -154,7 +84,7 @@ return function()
     return threads(number_type(count) and count > most and most or count)
   end
   function runtime.memory_limit() refuse "the memory limit" end
-  bound_libraries()
+  bound_libraries(refuse)
   confine_modules()
   keep_watched()
   rawset(string, "dump", nil)
