@@ -200,6 +200,68 @@ describe("lamina design", function()
     assert.matches("fits_model is false", scratch:run(command .. "bad.json").err)
   end)
 
+  local function material(changes)
+    local estimate = {}
+    local values =
+      { bulk_mean = 1200, bulk_std = 600, fusion_mean = 400, fusion_std = 300, length = 2 }
+    for key, value in pairs(values) do
+      estimate[key] = { value = changes[key] or value }
+    end
+    return { estimate = estimate, layers = changes.layers }
+  end
+
+  it("does not pass further iterations off as robustness", function()
+    local _, summary = lamina.design.run {
+      problem = "mbb",
+      size = { 18, 6 },
+      material = material {},
+      iterations = 4,
+      samples = 16,
+      quiet = true,
+    }
+    assert.matches("further iterations, and not from robustness", summary)
+  end)
+
+  it("settles under a projection, with the volume that was asked for", function()
+    local problem = topopt.problem {
+      size = { 24, 12 },
+      fix = { { at = "left" } },
+      cases = {
+        { { at = { x = 24, y = 0 }, force = { 0, -1 } } },
+        { { at = "top", force = { 1, 0 } } },
+      },
+    }
+    local best = topopt.optimise(problem, { projection = 16, quiet = true })
+    assert.is_true(best.stopped == "settled" and best.change <= 0.01)
+    assert.near(0.5, best.density:mean(), 1e-3)
+  end)
+
+  it("keeps the domain of a user's problem when the element changes", function()
+    local result, summary =
+      lamina.design.run { problem = bracket {}, element = 0.5, k = 2, iterations = 1, quiet = true }
+    assert.same({ 32, 20 }, result.size)
+    assert.matches("had no effect: k", summary)
+  end)
+
+  it("refuses options and materials that cannot be meant", function()
+    local run = lamina.design.run
+    support.assert_refusals {
+      { "16 x 10 mm with whole elements", run, { problem = bracket {}, element = 0.7 } },
+      { "at least 2", run, { problem = "mbb", samples = 1 } },
+      { "at most 512", run, { problem = "mbb", projection = 1e6 } },
+      {
+        "impossible estimate.length",
+        run,
+        { problem = "mbb", material = material { length = 0 } },
+      },
+      {
+        "must give layers.bulk",
+        run,
+        { problem = "mbb", material = material { layers = { 0.3, 0.1 } } },
+      },
+    }
+  end)
+
   it("says why it stopped, and names what is wrong with a problem", function()
     local _, summary = lamina.design.run { problem = "mbb", iterations = 3, quiet = true }
     assert.matches("stopped at the cap of 3 iterations", summary)
@@ -215,6 +277,9 @@ describe("lamina design", function()
       { "volume of 0.99 is ruled out", run, { volume = 0.99 } },
       { "support 1 holds no node of the 16 x 10 mm", run, { fix = { { at = { x = 40 } } } } },
       { "did you mean 'left'", run, { fix = { { at = "lft" } } } },
+      { "cut a load off", run, { void = { { x = { 3, 5 } } }, solid = {} } },
+      { "cut a load off", run, { void = { { x = { 0, 2 } } }, solid = {} } },
+      { "support 1 must be a table", run, { fix = { "left" } } },
       { "inside a void", run, { void = { { x = { 13, 16 } } }, solid = {} } },
     }
   end)

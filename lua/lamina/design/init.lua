@@ -4,13 +4,12 @@ local design_report = require "lamina.design.report"
 local material = require "lamina.design.material"
 local options = require "lamina.options"
 local output = require "lamina.output"
+local problem_of = require "lamina.design.problem"
 local robust = require "lamina.design.robust"
-local script = require "lamina.script"
 local topopt = require "lamina.topopt"
 
-local EXAMPLE = '{ size = { 60, 20 }, fix = { { at = "left" } }, loads = { ... } }'
 local SAMPLES, SAMPLE_BUDGET = { 200, 2000 }, 2e7 -- by default, as many as have so many elements
-local CHANGES = { "size", "element", "thickness", "volume", "radius", "force" }
+local FOR_A_MATERIAL = { "print_direction", "k", "robust", "samples" }
 
 ---@class lamina.design_options: lamina.topopt_options
 ---@field problem string|table "mbb", "cantilever", a Lua file, or the options of `topopt.problem`
@@ -50,38 +49,16 @@ local RULES = {
   quiet = { "boolean", false },
 }
 
----Places are in mm, so a new size of a user's problem refines its domain, and keeps its shape.
----@param own table
----@param o lamina.design_options
-local function resize(own, o)
-  if not o.size or o.element then return end
-  local before = options.read({ size = own.size }, { size = { "counts", required = true } }).size
-  local ratio = o.size[1] / before[1]
-  if math.abs(o.size[2] - ratio * before[2]) > 1e-9 then
-    error(("option 'size' must keep the problem's shape, %d by %d"):format(before[1], before[2]), 0)
+---@param given lamina.design_options
+---@return string note on the options that were given in vain, or ""
+local function unused(given)
+  local names = {}
+  for _, key in ipairs(given.material and {} or FOR_A_MATERIAL) do
+    names[#names + 1] = given[key] and key:gsub("_", " ") or nil
   end
-  own.element, own.radius = (own.element or 1) / ratio, own.radius and own.radius * ratio
-end
-
----@param o lamina.design_options
----@return lamina.problem
-local function problem_of(o)
-  local changes, name = {}, o.problem
-  for _, key in ipairs(CHANGES) do
-    changes[key] = o[key]
-  end
-  local preset = type(name) == "string"
-    and ({ mbb = topopt.mbb, cantilever = topopt.cantilever })[name:lower()]
-  if preset then return preset(changes) end
-  if type(name) == "string" and not name:find "[./]" then
-    error(("unknown problem '%s': give mbb, cantilever or a Lua file"):format(name), 0)
-  elseif o.force then
-    error("option 'force' is for mbb and cantilever; other problems state their loads", 0)
-  end
-  local own =
-    options.join(type(name) == "string" and script.load(name, EXAMPLE) or name --[[@as table]])
-  resize(own, o)
-  return topopt.problem(options.join(own, changes))
+  return names[1]
+      and ("\nWithout a material these had no effect: %s."):format(table.concat(names, ", "))
+    or ""
 end
 
 ---@param figures lamina.monte_carlo
@@ -149,14 +126,17 @@ local design = {}
 ---@return string summary
 function design.run(given)
   local o = options.read(given, RULES)
-  local problem, print = problem_of(o), o.material and material(o.material)
+  if o.samples == 1 then
+    error("option 'samples' must be at least 2, for a standard deviation", 0)
+  end
+  local problem, printed = problem_of(o), o.material and material(o.material)
   local inputs = { type(o.problem) == "string" and o.problem or nil }
   inputs[#inputs + 1] = type(o.material) == "string" and o.material or nil
   local folder = o.out and output.open(o.out, { inputs = inputs })
-  local scatter <close> = print
+  local scatter <close> = printed
     and topopt.scatter(
       problem,
-      options.join(print, { direction = o.print_direction, seed = o.seed })
+      options.join(printed, { direction = o.print_direction, seed = o.seed })
     )
   local loop = {
     filter = o.filter,
@@ -167,7 +147,8 @@ function design.run(given)
   }
   loop.objective = topopt.compliance(problem, scatter)
   local plain = topopt.optimise(problem, loop)
-  local run = { problem = problem, plain = plain, chosen = plain, print = print, scatter = scatter }
+  local run =
+    { problem = problem, plain = plain, chosen = plain, print = printed, scatter = scatter }
   local result =
     { compliance = plain.value, iterations = plain.number, stopped = plain.stopped, seed = o.seed }
   result.monte_carlo = { mean = plain.value, std = 0 }
@@ -187,7 +168,7 @@ function design.run(given)
       files = { ["part.svg"] = run.outline:svg(), ["part.stl"] = run.outline:stl() },
     }
   end
-  return result, design_report.summary(result)
+  return result, design_report.summary(result) .. unused(given)
 end
 
 return design

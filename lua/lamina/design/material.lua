@@ -10,8 +10,23 @@ local function read(path)
   local file <close>, problem = io.open(path, "rb")
   local text, cause = (file or error("cannot read " .. problem, 0)):read(MOST_BYTES)
   if cause then error(("cannot read %s: %s"):format(path, cause), 0) end
-  local ok, result = pcall(json.decode, (text or ""):gsub("^\xEF\xBB\xBF", ""))
+  local ok, result = pcall(json.decode, ((text or ""):gsub("^\xEF\xBB\xBF", "")))
   return ok and result
+end
+
+---@param value any
+---@return boolean
+local function is_size(value) return type(value) == "number" and value >= 0 and value < 1 / 0 end
+
+---@param layers any
+---@param name string of the material
+---@return [number, number]?
+local function thicknesses(layers, name)
+  if layers == nil then return nil end
+  if type(layers) ~= "table" or not (is_size(layers.bulk) and is_size(layers.fusion)) then
+    error(name .. " must give layers.bulk and layers.fusion, both in mm, or no layers", 0)
+  end
+  return { layers.bulk, layers.fusion }
 end
 
 ---@param given string|table a result.json, or what `modulus.infer` returns
@@ -40,15 +55,14 @@ return function(given)
           writes"):format(name, target.key),
         0
       )
+    elseif not is_size(values[i]) or values[i] == 0 and not target.key:find "_std$" then
+      error(("%s has an impossible estimate.%s.value, %g"):format(name, target.key, values[i]), 0)
     end
   end
-  local layers = type(result.layers) == "table"
-    and result.layers.bulk
-    and { result.layers.bulk, result.layers.fusion }
   return {
     bulk = { values[1], values[2] },
     fusion = { values[3], values[4] },
     length = values[5],
-    layers = layers or nil,
+    layers = thicknesses(result.layers, name),
   }
 end

@@ -38,6 +38,12 @@ local function findings(result)
     100 * robust.change_error / plain.objective,
     100 * (robust.std / plain.std - 1)
   )
+  local stiffer = 1 - robust.compliance / plain.compliance
+  if stiffer > gain / 2 then
+    redesign = redesign
+      .. (" Most of that comes from its further iterations, and not from robustness: at the mean \z
+        moduli too it is %.2f%% less compliant."):format(100 * stiffer)
+  end
   if excess <= gain then return { redesign, correction } end
   return { correction .. " That correction is the main gain.", redesign }
 end
@@ -49,9 +55,10 @@ local function warnings(result)
   if part.carries_loads and part.pieces == 1 then return {} end
   local fault = part.carries_loads and ("is in %d pieces"):format(part.pieces)
     or "does not reach every load"
+  local remedy = part.carries_loads and "" or ", or make the loaded places solid"
   return {
     ("The outline %s, because too much of the design is grey. Run longer, or with a finer grid, a \z
-      smaller radius or a projection."):format(fault),
+      smaller radius or a projection%s."):format(fault, remedy),
   }
 end
 
@@ -215,6 +222,7 @@ local function facts(run, o)
     { "Thickness", p.thickness .. " mm" },
     { "Load cases", #p.forces },
     { "Filter", ("%s, radius %g"):format(o.filter, p.radius) },
+    { "Projection", (o.projection or 0) > 0 and ("up to %g"):format(o.projection) or "none" },
     { "Update", o.method == "mma" and "moving asymptotes" or "optimality criteria" },
   }
   if not (m and scatter) then

@@ -16,6 +16,12 @@ local PAIRS = { 6, 24 } -- in a square: as many as in an element, within these l
 ---@return number
 local function averaged_length(length, side) return math.sqrt(length ^ 2 + side ^ 2 / 3) end
 
+---@param phase [number, number] mean and standard deviation of a lognormal modulus
+---@return number
+local function mean_logarithm(phase)
+  return math.log(phase[1]) - math.log(1 + (phase[2] / phase[1]) ^ 2) / 2
+end
+
 ---@param model lamina.plate
 ---@param moduli lamina.array
 ---@return lamina.array moduli [square], along the layers
@@ -50,12 +56,8 @@ return function(m, side)
   local batch = model:solve { bulk = m.bulk, fusion = m.fusion, length = m.length, count = SQUARES }
   local logs = array.stack({ pull_along(model, batch.moduli), batch.stress / plate.STRAIN }):log()
   -- The squares' own mean logarithm is known to miss the true one, and the miss is taken out.
-  local drawn, share, expected =
-    batch.moduli:log():mean(), o.refine[2] / (o.refine[1] + o.refine[2]), 0
-  for phase, weight in pairs { [m.bulk] = 1 - share, [m.fusion] = share } do
-    expected = expected
-      + weight * (math.log(phase[1]) - math.log(1 + (phase[2] / phase[1]) ^ 2) / 2)
-  end
+  local drawn, share = batch.moduli:log():mean(), o.refine[2] / (o.refine[1] + o.refine[2])
+  local expected = (1 - share) * mean_logarithm(m.bulk) + share * mean_logarithm(m.fusion)
   local along, across = table.unpack((logs:mean(2) + (expected - drawn)):exp():totable())
   local even = laminate.moduli(m.bulk[1], m.fusion[1], m.layers[2] / pitch, plate.POISSON)
   local length = averaged_length(m.length, side)

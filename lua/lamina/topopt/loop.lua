@@ -6,7 +6,8 @@ local objectives = require "lamina.topopt.objectives"
 local options = require "lamina.options"
 local progress = require "lamina.progress"
 
-local STEPS_AT_A_SHARPNESS = 50
+local STEPS_AT_A_SHARPNESS, SHARPEST = 50, 512
+local DAMPING = 0.7 -- of the move, each time that a projected design overshoots
 
 local loop = {}
 
@@ -92,13 +93,15 @@ local function iterate(problem, o)
     error("expected a problem, as from topopt.problem or topopt.mbb", 0)
   elseif o.projection > 0 and o.filter ~= "density" then
     error("a projection needs the density filter", 0)
+  elseif o.projection > SHARPEST then
+    error(("option 'projection' must be at most %d, got %g"):format(SHARPEST, o.projection), 0)
   elseif o.penalty < 1 then
     error("option 'penalty' must be at least 1, got " .. o.penalty, 0)
   end
   local model, objective =
     material_model(problem, o.filter, o.penalty), o.objective or objectives.compliance(problem)
   local update, x, number, since, slope = updater(problem, o), first_design(problem, o), 0, 0, nil
-  local over = false
+  local over, damping, before = false, 1, math.huge
   model.sharpness = math.min(o.projection or 0, o.start and math.huge or 1)
   return function()
     if over then return nil end
@@ -107,7 +110,9 @@ local function iterate(problem, o)
     number, since = number + 1, since + 1
     state.number, state.value = number, value
     slope = o.projection == 0 and slope or model:back(state, 1):maximum(1e-9)
-    local move = type(o.move) == "function" and o.move(number) or o.move
+    if o.projection > 0 and value > before and since > 2 then damping = damping * DAMPING end
+    before = value
+    local move = type(o.move) == "function" and o.move(number) or o.move * damping
     x = update(
       state,
       model:back_from_stiffness(state, by_stiffness),
@@ -116,9 +121,9 @@ local function iterate(problem, o)
     )
     state.change = (x - state.x):abs():max()
     local settled = state.change <= o.tolerance
-      or o.projection > 0 and not o.start and since >= STEPS_AT_A_SHARPNESS
-    if settled and model.sharpness < o.projection then
-      model.sharpness, since, settled = math.min(2 * model.sharpness, o.projection), 0, false
+    if model.sharpness < o.projection and (settled or since >= STEPS_AT_A_SHARPNESS) then
+      model.sharpness = math.min(2 * model.sharpness, o.projection)
+      since, damping, settled = 0, 1, false
     end
     state.stopped = settled and "settled" or number == o.iterations and "iterations" or nil
     over = state.stopped ~= nil

@@ -1,5 +1,6 @@
 -- A design problem: a grid of square elements with supports, load cases and passive regions.
 local array = require "lamina.array"
+local image = require "lamina.image"
 local options = require "lamina.options"
 local places = require "lamina.topopt.places"
 
@@ -69,12 +70,25 @@ local function listed(key, list)
   return list
 end
 
+---@param what string for the message
+---@param given any
+---@param rules table
+---@return table
+local function entry(what, given, rules)
+  if type(given) ~= "table" then
+    error(what .. ' must be a table, as in { at = "left", ... }', 0)
+  end
+  local ok, read = pcall(options.read, given, rules)
+  return ok and read
+    or error(("%s: %s"):format(what, (tostring(read):gsub("^.-%.lua:%d+: ", ""))), 0)
+end
+
 ---@param o lamina.problem_options
 ---@return lamina.array fixed [row, col, 2]
 local function supports(o)
   local fixed = array.zeros({ o.size[2] + 1, o.size[1] + 1, 2 }, "u8")
   for i, given in ipairs(listed("fix", o.fix)) do
-    local support = options.read(given, SUPPORT)
+    local support = entry("support " .. i, given, SUPPORT)
     local mask = places.find("support " .. i, support.at, o, "node")
     for axis, name in ipairs { "x", "y" } do
       local held = fixed:slice({}, {}, axis)
@@ -93,7 +107,7 @@ local function load_cases(o, fixed)
   for number, loads in ipairs(listed("cases", o.cases or { o.loads })) do
     local forces, case = array.zeros(fixed:shape()), o.cases and " of case " .. number or ""
     for i, given in ipairs(listed(o.cases and "cases" or "loads", loads)) do
-      local load = options.read(given, LOAD)
+      local load = entry("load " .. i .. case, given, LOAD)
       local shares = places.shares(places.find("load " .. i .. case, load.at, o, "node"))
       forces = forces + shares:reshape { #shares, -1, 1 } * load.force
     end
@@ -117,15 +131,33 @@ local function passive(o, key)
   return all
 end
 
----A force in the middle of a void would act on nothing.
+---@param elements lamina.array [row, col], none negative
+---@return lamina.array [row + 1, col + 1] the largest value round each node
+local function at_nodes(elements)
+  local padded = array.zeros { #elements + 2, elements:size(2) + 2 }
+  padded:slice({ 2, -2 }, { 2, -2 }):assign(elements)
+  local rows = padded:slice({ 1, -2 }):maximum(padded:slice { 2, -1 })
+  return rows:slice({}, { 1, -2 }):maximum(rows:slice({}, { 2, -1 }))
+end
+
+---A force must reach a support by way of elements that may hold material.
 ---@param void lamina.array [row, col]
----@param acting lamina.array [row + 1, col + 1]
----@return boolean
-local function lies_in(void, acting)
-  local padded = array.ones { #void + 2, void:size(2) + 2 }
-  padded:slice({ 2, -2 }, { 2, -2 }):assign(void)
-  local pairs_void = padded:slice { 1, -2 } * padded:slice { 2, -1 }
-  return (pairs_void:slice({}, { 1, -2 }) * pairs_void:slice({}, { 2, -1 }) * acting):any()
+---@param loaded lamina.array [row + 1, col + 1]
+---@param held lamina.array the same
+local function check_load_paths(void, loaded, held)
+  local labels = image.regions(void:eq(0), { connectivity = 4 })
+  local pieces = at_nodes(labels)
+  local adrift = pieces:select(loaded)
+  if adrift:min() == 0 then
+    error("a load acts inside a void region, where there is nothing to carry it", 0)
+  end
+  while adrift:any() do
+    local piece = adrift:max()
+    if not (at_nodes(labels:eq(piece)) * held):any() then
+      error("the void regions cut a load off from every support", 0)
+    end
+    adrift = adrift * adrift:ne(piece)
+  end
 end
 
 ---A grid of square elements with supports, load cases and passive regions.
@@ -154,8 +186,8 @@ return function(given)
     local problem =
       "a volume of %g is ruled out: with these passive regions it must lie between %.4g and %.4g"
     error(problem:format(o.volume, solid:mean(), 1 - void:mean()), 0)
-  elseif lies_in(void, forces:abs():sum(4):sum(1)) then
-    error("a load acts inside a void region, where there is nothing to carry it", 0)
+  elseif void:any() and fixed:any() then
+    check_load_paths(void, forces:abs():sum(4):sum(1), fixed:max(3))
   end
   o.fixed, o.forces = fixed:reshape { -1, 2 }, forces:reshape { #forces, -1, 2 }
   o.low, o.high = solid:flatten(), 1 - void:flatten()
