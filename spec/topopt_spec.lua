@@ -243,6 +243,16 @@ describe("lamina design", function()
     assert.matches("had no effect: k", summary)
   end)
 
+  it("names an argument of the wrong kind", function()
+    local beam = topopt.mbb { size = { 6, 2 } }
+    support.assert_refusals {
+      { "expected a problem", topopt.compliance, {} },
+      { "expected a scatter", topopt.monte_carlo, beam, { beam.high } },
+      { "expected a scatter", topopt.perturbation, beam },
+      { "array of 12 numbers", topopt.outline, beam, beam:picture(beam.high) },
+    }
+  end)
+
   it("refuses options and materials that cannot be meant", function()
     local run = lamina.design.run
     support.assert_refusals {

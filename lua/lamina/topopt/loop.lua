@@ -1,5 +1,6 @@
 -- The optimisation: analyse, find the gradient, move the design, and again.
 local array = require "lamina.array"
+local check = require "lamina.topopt.check"
 local core = require "lamina.core.topopt"
 local material_model = require "lamina.topopt.material_model"
 local objectives = require "lamina.topopt.objectives"
@@ -89,9 +90,8 @@ end
 ---@param o lamina.topopt_options checked
 ---@return fun(): lamina.iteration?
 local function iterate(problem, o)
-  if (getmetatable(problem) or {}).__name ~= "lamina.problem" then
-    error("expected a problem, as from topopt.problem or topopt.mbb", 0)
-  elseif o.projection > 0 and o.filter ~= "density" then
+  check.problem(problem)
+  if o.projection > 0 and o.filter ~= "density" then
     error("a projection needs the density filter", 0)
   elseif o.projection > SHARPEST then
     error(("option 'projection' must be at most %d, got %g"):format(SHARPEST, o.projection), 0)

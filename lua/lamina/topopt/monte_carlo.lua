@@ -1,5 +1,6 @@
 -- What designs really do: their compliance on printed specimens that no optimiser has seen.
 local array = require "lamina.array"
+local check = require "lamina.topopt.check"
 local options = require "lamina.options"
 local progress = require "lamina.progress"
 
@@ -34,6 +35,13 @@ local function error_of(influence) return influence:std() / math.sqrt(#influence
 ---@param given? { count: integer?, k: number?, first: integer?, quiet: boolean? }
 ---@return lamina.monte_carlo[]
 return function(scatter, stiffnesses, given)
+  check.scatter(scatter)
+  if type(stiffnesses) ~= "table" or not stiffnesses[1] then
+    error("expected a list of stiffnesses, as in { design.stiffness }", 2)
+  end
+  for i, stiffness in ipairs(stiffnesses) do
+    check.elements("stiffness " .. i, stiffness, scatter.problem)
+  end
   local o, results = options.read(given, RULES), {}
   if o.count < 2 then error("a standard deviation needs at least 2 samples", 2) end
   local all = array.zeros { #stiffnesses, o.count }

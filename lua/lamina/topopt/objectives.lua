@@ -1,6 +1,7 @@
 -- What a design may minimise. Each objective takes the elements' relative stiffnesses, and returns
 -- its value and minus its gradient in them.
 local analysis = require "lamina.topopt.analysis"
+local check = require "lamina.topopt.check"
 local options = require "lamina.options"
 
 local STEP = 1e-3 -- of the central difference, in the logarithm of a modulus
@@ -13,6 +14,8 @@ local objectives = {}
 ---@param tolerance? number of each solve, in the energy norm; 1e-5 by default
 ---@return lamina.objective
 function objectives.compliance(problem, scatter, tolerance)
+  check.problem(problem)
+  if scatter then check.scatter(scatter) end
   local grid = analysis.grid(problem, scatter and scatter.mean_law)
   local moduli = scatter and scatter.mean_moduli or problem.modulus
   return function(stiffness)
@@ -32,6 +35,7 @@ local SAMPLED = { k = { "nonnegative", 1 }, count = { "count", 32 }, memory = { 
 ---@param given? { k: number?, count: integer?, memory: number? }
 ---@return lamina.objective
 function objectives.sample_average(scatter, given)
+  check.scatter(scatter)
   local o, first, kept = options.read(given, SAMPLED), 1, nil
   if o.count < 2 then error("a standard deviation needs at least 2 samples", 2) end
   return function(stiffness)
@@ -56,6 +60,7 @@ end
 ---@param given? { k: number? }
 ---@return lamina.objective
 function objectives.perturbation(scatter, given)
+  check.scatter(scatter)
   local k = options.read(given, { k = SAMPLED.k }).k
   return function(stiffness)
     local moduli = (stiffness * scatter.median_moduli):reshape { 1, -1 }

@@ -1,5 +1,6 @@
 -- From densities to a part that can be made: a smooth outline, as SVG and as an extruded solid.
 local array = require "lamina.array"
+local check = require "lamina.topopt.check"
 local image = require "lamina.image"
 local stats = require "lamina.stats"
 local stl = require "lamina.core.stl"
@@ -64,6 +65,8 @@ end
 ---@param density lamina.array [element]
 ---@return lamina.outline
 return function(problem, density)
+  check.problem(problem)
+  check.elements("the density", density, problem)
   local columns, rows = table.unpack(problem.size)
   local refinement =
     math.max(1, math.min(math.floor(math.sqrt(NODES / (columns * rows))), MOST_REFINEMENT))

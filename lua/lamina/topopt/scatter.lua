@@ -1,6 +1,7 @@
 -- The random stiffness of a printed part, element by element, from the statistics of its layers.
 local analysis = require "lamina.topopt.analysis"
 local array = require "lamina.array"
+local check = require "lamina.topopt.check"
 local field = require "lamina.field"
 local homogenise = require "lamina.topopt.homogenise"
 local laminate = require "lamina.modulus.laminate"
@@ -33,11 +34,11 @@ local RULES = {
 ---@field median_moduli lamina.array|number
 ---@field length number of the elements' stiffness, mm
 ---@field log_stds (lamina.array|number)[] of each independent field, in each element
----@field private problem lamina.problem
+---@field problem lamina.problem
 ---@field private solver lamina.elastic
 ---@field private field lamina.field
 ---@field private seed integer
-local Scatter = {}
+local Scatter = { __name = "lamina.print_scatter" }
 Scatter.__index = Scatter
 
 ---Draws the moduli of printed specimens.
@@ -138,6 +139,7 @@ end
 ---@param given lamina.print
 ---@return lamina.print_scatter
 return function(problem, given)
+  check.problem(problem)
   local m = options.read(given, RULES)
   parameters.check_layers(m.layers)
   for _, phase in ipairs { "bulk", "fusion" } do
