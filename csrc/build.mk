@@ -39,6 +39,10 @@ INCLUDES := $(shell pkg-config --cflags lua5.4 openblas lapacke \
   $(foreach name,$(PRESENT),$($(name)_LIBRARIES)))
 SANITIZERS := $(if $(filter thread,$(SANITIZE)),-fsanitize=thread, \
   $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all))
+# A kernel's vectors must stay in registers, or it runs thirty times slower. Its loads and stores of
+# the heap are still checked, and so is its arithmetic.
+KERNEL_SANITIZERS := $(if $(filter-out thread,$(SANITIZE)),-fno-sanitize-address-use-after-scope \
+  -fno-sanitize=alignment -fno-sanitize=null -fno-sanitize=pointer-overflow -fno-sanitize=object-size)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Icsrc $(patsubst -I%,-isystem %,$(INCLUDES)) \
   -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-psabi
 COMPILE = $(CC) $(LANGUAGE) -ffp-contract=fast -fno-trapping-math -fno-math-errno -fPIC \
@@ -126,7 +130,7 @@ $(BUILD)/obj/%.o: csrc/%.c csrc/build.mk
 define variant
 $$(BUILD)/obj/%.$1.o: csrc/%.$2.c csrc/build.mk
 	$$(announce)
-	@$$(COMPILE) -DLAM_ISA=$3 $$($3_FLAGS) $4
+	@$$(COMPILE) $$(KERNEL_SANITIZERS) -DLAM_ISA=$3 $$($3_FLAGS) $4
 endef
 $(foreach isa,$(ISAS), \
   $(eval $(call variant,$(isa),kernel,$(isa))) \

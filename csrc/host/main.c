@@ -3,6 +3,7 @@
 #include <lua.h>
 #include <lualib.h>
 #include <malloc.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,6 +43,7 @@ static void keep_freed_memory(void) {
 int main(int argc, char **argv) {
   (void)argc;
   setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or OpenBLAS starts spinning threads as it loads */
+  signal(SIGXFSZ, SIG_IGN); /* so that a write past a size limit fails with its message */
   keep_freed_memory();
   lua_State *L = luaL_newstate();
   if (!L) {

@@ -31,7 +31,7 @@ local WIDTH =
 local CROSS_SECTION =
   { "--section WxT", "Width and thickness in mm, with --force.", value = SECTION }
 local COUNT =
-  { "--count N", "Specimens to simulate (default: 4096 to 12288).", value = values.count }
+  { "--count N", "Specimens to simulate (default: 9216 to 12288).", value = values.count }
 local EPOCHS = { "--epochs N", "Passes over the training data.", value = values.count }
 
 ---Turns a force and a section into the stress.

@@ -14,7 +14,8 @@ local training = require "lamina.thermo.detector.training"
 local METHOD = 1 -- rises with any change to the plates, the channels or the training
 local CALIBRATION_SHARE = 0.12
 local COVERAGE = 0.9
--- The probability that some pixel of a defect must reach. On a lit face, marks in the paint compete.
+-- The probability that some pixel of a defect must reach. On a lit face, marks in the paint
+-- compete.
 local LEAST_PEAK = { transmission = 0.5, reflection = 0.85 }
 local LEAST_AREA = 2 -- merged pixels
 local BACKWARDS = { -1, 1, -1 }
