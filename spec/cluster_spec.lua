@@ -56,9 +56,7 @@ describe("on many machines", function()
       assert.same({}, shell.list(scratch:path "second"))
     end)
 
-    local function script(code)
-      return scratch:run(MPIRUN .. "-n 2 lamina -e " .. shell.quote(code))
-    end
+    local function script(code) return scratch:run(MPIRUN .. "-n 2 lamina -e " .. shell.quote(code)) end
 
     with_mpi("the ranks take turns at a script's rows, and share the cores", function()
       local run = script [[

@@ -183,8 +183,9 @@ describe("lamina design", function()
     end
     scratch:write("good.json", json.encode { fits_model = true, estimate = estimate })
     scratch:write("bad.json", json.encode { fits_model = false, estimate = estimate })
-    local command =
-      "lamina design cantilever --size 24x12 --k 3 --out out --samples " .. (SANITIZED and 16 or 500) .. " --material "
+    local command = "lamina design cantilever --size 24x12 --k 3 --out out --samples "
+      .. (SANITIZED and 16 or 500)
+      .. " --material "
     assert.matches(
       "more compliant on average",
       scratch:check(command .. "good.json" .. (SANITIZED and " --iterations 3" or ""))
@@ -195,7 +196,9 @@ describe("lamina design", function()
     )
     local sampled = json.decode(scratch:read "out/result.json").designs.robust
     assert.is_true(sampled.objective <= result.designs.deterministic.objective)
-    if not SANITIZED then assert.near(1, sampled.objective / result.designs.robust.objective, 0.02) end
+    if not SANITIZED then
+      assert.near(1, sampled.objective / result.designs.robust.objective, 0.02)
+    end
     assert.is_true(result.designs.robust.objective <= result.designs.deterministic.objective)
     assert.is_true(result.monte_carlo.mean > 1.25 * result.compliance)
     assert.matches("fits_model is false", scratch:run(command .. "bad.json").err)

@@ -16,9 +16,7 @@ local BLOCK = 64
 ---@return lamina.array? rows nil in a shard, and on every rank but the first
 return function(model, samples, o)
   local specimens = samples.specimens
-  local function make(first, last)
-    return samples.observe(model:solve(specimens, { first, last }))
-  end
+  local function make(first, last) return samples.observe(model:solve(specimens, { first, last })) end
   return dataset.generate {
     name = samples.name,
     count = specimens.count,

@@ -137,8 +137,6 @@ end
 function viewer.style() return source "viewer.css" end
 
 ---@return string
-function viewer.script()
-  return '<script type="module">\n' .. source "viewer.js" .. "</script>\n"
-end
+function viewer.script() return '<script type="module">\n' .. source "viewer.js" .. "</script>\n" end
 
 return viewer
