@@ -13,7 +13,7 @@
 
 PREFIX ?= /usr/local
 BUILD ?= build$(if $(SANITIZE),/$(if $(filter thread,$(SANITIZE)),thread,sanitize))
-CFLAGS ?= $(if $(SANITIZE),-O2,-O3) -g1
+CFLAGS ?= $(if $(SANITIZE),-O1,-O3) -g1
 THREADED = --tags=threads $(shell grep -l '[\#]threads' spec/*_spec.lua)
 SPECS ?= $(if $(filter thread,$(SANITIZE)),$(THREADED),spec)
 SECONDS ?= 600

@@ -41,7 +41,7 @@ SANITIZERS := $(if $(filter thread,$(SANITIZE)),-fsanitize=thread, \
   $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all))
 # A kernel's vectors must stay in registers, or it runs thirty times slower. Its loads and stores of
 # the heap are still checked, and so is its arithmetic.
-KERNEL_SANITIZERS := $(if $(filter-out thread,$(SANITIZE)),-fno-sanitize-address-use-after-scope \
+KERNEL_SANITIZERS := $(if $(filter-out thread,$(SANITIZE)),-O2 -fno-sanitize-address-use-after-scope \
   -fno-sanitize=alignment -fno-sanitize=null -fno-sanitize=pointer-overflow -fno-sanitize=object-size)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Icsrc $(patsubst -I%,-isystem %,$(INCLUDES)) \
   -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-psabi

@@ -56,7 +56,10 @@ describe("on many machines", function()
       assert.same({}, shell.list(scratch:path "second"))
     end)
 
-    local function script(code) return scratch:run(MPIRUN .. "-n 2 lamina -e " .. shell.quote(code)) end
+    local function script(code)
+      local line = MPIRUN .. "-n 2 lamina -e " .. shell.quote(code)
+      return scratch:run(line)
+    end
 
     with_mpi("the ranks take turns at a script's rows, and share the cores", function()
       local run = script [[

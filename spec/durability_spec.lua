@@ -73,8 +73,9 @@ describe("a command", function()
 
   it("clears away a file that it was killed in the middle of", function()
     local write = [[lamina -e 'lamina.array.zeros(9999):save "a.npy"']]
-    scratch:run("ulimit -c 0; ulimit -f 8; " .. write) -- the system ends it at the limit
-    assert.matches("^a%.npy%..*%.part$", table.concat(shell.list(scratch.dir), " "))
+    scratch:check 'echo half >"a.npy.$(uname -n | cut -d. -f1)-0.part"'
+    assert.matches("File too large", scratch:run("ulimit -f 8; " .. write).err)
+    assert.same({}, shell.list(scratch.dir))
     scratch:check(write)
     assert.same({ "a.npy" }, shell.list(scratch.dir))
   end)

@@ -1,4 +1,4 @@
--- Draws the README's picture from simulated experiments: lamina tools/overview.lua docs/overview.png
+-- Draws the README's picture from simulations: lamina tools/overview.lua docs/overview.png
 local lamina = require "lamina"
 local virtual = require "bench.virtual"
 

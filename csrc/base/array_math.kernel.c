@@ -148,7 +148,7 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
     if (work != LAM_F32) {
       EACH(pow(X, Y));
     } else
-      MOSTLY(exponential(Y * logarithm(X, LAM_F64), LAM_F64), (X > 0) & (X + fabs(Y) < INFINITY),
+      MOSTLY(exponential(Y * logarithm(X, LAM_F64), LAM_F64), X > 0 && X + fabs(Y) < INFINITY,
              pow(X, Y));
     break;
   case LAM_OP_MODULO: EACH(modulo(X, Y)); break;

@@ -30,7 +30,7 @@ static inline bool lam_is_present(float pixel) { return fabsf(pixel) <= FLT_MAX;
 /* The edge rule: the image goes on as its mirror image, c b a | a b c | c b a. */
 static inline int64_t lam_reflect(int64_t index, int64_t size) {
   if (index >= 0 && index < size) return index;
-  int64_t phase = (index < 0 ? -index - 1 : index) % (2 * size);
+  int64_t phase = (index < 0 ? -index - 1 : index) % (2 * lam_max(size, 1));
   return phase < size ? phase : 2 * size - 1 - phase;
 }
 

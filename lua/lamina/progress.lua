@@ -5,7 +5,11 @@ local WIDTH = 24
 local REDRAW_SECONDS = 0.1
 
 ---Where a host takes what would go to standard error.
----@type { progress: fun(label: string, done: number, total: number), log: fun(line: string) }?
+---@class lamina.progress_sink
+---@field progress fun(label: string, done: number, total: number)
+---@field log fun(line: string)
+
+---@type lamina.progress_sink?
 local host
 
 local progress = {}
@@ -68,7 +72,7 @@ end
 Bar.__close = Bar.close
 
 ---Sends all progress and notes to two functions.
----@param sink? { progress: fun(label: string, done: number, total: number), log: fun(line: string) }
+---@param sink? lamina.progress_sink
 function progress.redirect(sink) host = sink end
 
 ---Starts a bar; hold it with `<close>`.

@@ -16,7 +16,10 @@ local BLOCK = 64
 ---@return lamina.array? rows nil in a shard, and on every rank but the first
 return function(model, samples, o)
   local specimens = samples.specimens
-  local function make(first, last) return samples.observe(model:solve(specimens, { first, last })) end
+  local function make(first, last)
+    local batch = model:solve(specimens, { first, last })
+    return samples.observe(batch)
+  end
   return dataset.generate {
     name = samples.name,
     count = specimens.count,

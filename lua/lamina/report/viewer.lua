@@ -137,6 +137,9 @@ end
 function viewer.style() return source "viewer.css" end
 
 ---@return string
-function viewer.script() return '<script type="module">\n' .. source "viewer.js" .. "</script>\n" end
+function viewer.script()
+  local code = source "viewer.js"
+  return '<script type="module">\n' .. code .. "</script>\n"
+end
 
 return viewer

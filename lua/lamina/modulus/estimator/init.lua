@@ -11,7 +11,7 @@ local stats = require "lamina.stats"
 
 local METHOD = 1 -- rises with any change to the simulations, the features or the training
 local ELEMENT_BUDGET = 2e8 -- elements in all the specimens together, within the next line's limits
-local COUNTS = { 4096, 12288 }
+local COUNTS = { 9216, 12288 }
 local MOST_ELEMENTS, MOST_COUNT = 250000, 500000
 local CALIBRATION_SHARE = 1 / 7
 
