@@ -59,6 +59,7 @@ reference: all
 	$(BUILD)/lamina tools/reference.lua .
 
 bench: all
+	@tools/install-packages time
 	$(BUILD)/lamina bench/run.lua $(BENCH)
 
 fuzz: all

@@ -1,20 +1,8 @@
 """PyTorch on the network of the stiffness study: CPU time per Adam step, one thread."""
 
-import time
-from collections.abc import Callable
-
 import torch
+from timing import best_seconds, report
 from torch import nn
-
-
-def best_seconds(work: Callable[[], object], repeats: int) -> float:
-    work()
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def step_seconds(model: nn.Module, loss: nn.Module, x: torch.Tensor, y: torch.Tensor, repeats: int) -> float:
