@@ -5,13 +5,10 @@ local films = require "spec.support.films"
 local heat = require "lamina.heat"
 local image = require "lamina.image"
 local materials = require "lamina.materials"
+local support = require "spec.support"
 
 local DATA = os.getenv "LAMINA_DATA"
 local on_real_data = DATA and it or pending
-
--- The sanitizers slow the heat solver twentyfold, so they skip the cases that run it again.
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
-local unsanitized = SANITIZED and pending or it
 
 local PETG = 0.29 / 1.56 -- mm²/s
 local OTHER = { transmission = "reflection", reflection = "transmission" }
@@ -30,7 +27,7 @@ local function assert_fits(fit, diffusivity, tolerance)
   assert.near(1, fit.diffusivity / diffusivity, tolerance or 0.05)
 end
 
-for mode, other in pairs(SANITIZED and { transmission = "reflection" } or OTHER) do
+for mode, other in pairs(support.SANITIZED and { transmission = "reflection" } or OTHER) do
   describe("calibration.fit in " .. mode, function()
     local face = mode == "reflection" and "front" or "rear"
     local frames = films.record {
@@ -53,7 +50,7 @@ for mode, other in pairs(SANITIZED and { transmission = "reflection" } or OTHER)
       assert.is_true(fit.correlation:select(fit.sound):min() > 0.99)
     end)
 
-    unsanitized("recovers the lamp's pattern, and follows each area", function()
+    support.unsanitized("recovers the lamp's pattern, and follows each area", function()
       local x = array.linspace(0, math.pi, 48)
       local flux = array.zeros { 40, 48 } + 4000 + 1000 * x:cos()
       local lit = films.record { source = heat.flux(flux, { face = face }), insulated_edges = true }
@@ -64,7 +61,7 @@ for mode, other in pairs(SANITIZED and { transmission = "reflection" } or OTHER)
       end
     end)
 
-    unsanitized("finds a start long after the first frame, or long before it", function()
+    support.unsanitized("finds a start long after the first frame, or long before it", function()
       local idle = films.record { source = heat.flux(0), frames = 50 }
       local waited = calibration.fit(films.open(array.concat { idle, frames }, 0.5), rig(mode))
       assert_fits(waited, 0.75 * PETG)
@@ -74,7 +71,7 @@ for mode, other in pairs(SANITIZED and { transmission = "reflection" } or OTHER)
       assert.near(-70, late.start, 3)
     end)
 
-    unsanitized("fits a flash on an anisotropic plate", function()
+    support.unsanitized("fits a flash on an anisotropic plate", function()
       local flash = films.record {
         material = "CFRP",
         thickness = 2,
@@ -87,13 +84,13 @@ for mode, other in pairs(SANITIZED and { transmission = "reflection" } or OTHER)
       assert_fits(calibration.fit(films.open(flash, 25), stated), 0.4469)
     end)
 
-    unsanitized("bears a slow lamp with an afterglow", function()
+    support.unsanitized("bears a slow lamp with an afterglow", function()
       local course = heat.ramps { { 0, 0 }, { 3, 1 }, { 60, 1 }, { 62, 0.08 }, { 90, 0 } }
       local glowing = films.open(films.record { mode = mode, course = course }, 0.5)
       assert_fits(calibration.fit(glowing, rig(mode)), PETG, 0.1)
     end)
 
-    unsanitized("names what is wrong with the set-up or the data", function()
+    support.unsanitized("names what is wrong with the set-up or the data", function()
       local rescaled = films.open(image.normalise(frames, { method = "range" }) * 20 + 290, 0.5)
       for _, case in ipairs {
         { opened, rig(other), "as in " .. mode },
@@ -113,13 +110,16 @@ for mode, other in pairs(SANITIZED and { transmission = "reflection" } or OTHER)
 end
 
 describe("calibration.fit", function()
-  unsanitized("stays at the stated diffusivity when the heat never reaches the far face", function()
-    local thick = films.record { mode = "reflection", thickness = 30, frames = 50 }
-    local fit = calibration.fit(films.open(thick, 0.5), rig("reflection", { thickness = 30 }))
-    assert_fits(fit, PETG, 0.1)
-  end)
+  support.unsanitized(
+    "stays at the stated diffusivity when the heat never reaches the far face",
+    function()
+      local thick = films.record { mode = "reflection", thickness = 30, frames = 50 }
+      local fit = calibration.fit(films.open(thick, 0.5), rig("reflection", { thickness = 30 }))
+      assert_fits(fit, PETG, 0.1)
+    end
+  )
 
-  unsanitized("says when a recording ends before the heat has crossed the plate", function()
+  support.unsanitized("says when a recording ends before the heat has crossed the plate", function()
     local short = films.open(films.record { frames = 12 }, 0.5)
     local fit = calibration.fit(short, rig("transmission", { thickness = 21 }))
     assert.matches("Record for longer", table.concat(fit.reasons))

@@ -8,7 +8,7 @@ local support = require "spec.support"
 local array, nn, train = lamina.array, lamina.nn, lamina.train
 
 -- The sanitizers slow the solvers twentyfold, and other specs take them through the same code.
-local simulated = (os.getenv "SANITIZE" or "") ~= "" and function() end or it
+local simulated = support.SANITIZED and function() end or it
 
 local function weights_of(net)
   local all = {}

@@ -1,12 +1,13 @@
 local json = require "lamina.json"
 local shell = require "spec.support.shell"
+local support = require "spec.support"
 
 describe("on many machines", function()
   local OPTIONS = "modulus simulate --bulk 1200,400 --fusion 400,200 --count 66 "
   local SIMULATE = "lamina " .. OPTIONS
   local scratch = shell.scratch()
   -- Under the sanitizers, whole blocks of specimens take too long.
-  local is_plain = (os.getenv "SANITIZE" or "") == ""
+  local is_plain = not support.SANITIZED
   local plain = is_plain and it or pending
   setup(function() scratch:check(is_plain and SIMULATE .. "--out one" or "mkdir one") end)
   teardown(function() scratch:remove() end)

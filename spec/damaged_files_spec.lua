@@ -7,7 +7,7 @@ local runtime = require "lamina.runtime"
 local shell = require "spec.support.shell"
 local support = require "spec.support"
 
-local SECONDS = (os.getenv "SANITIZE" or "") == "" and 1 or 10
+local SECONDS = support.SANITIZED and 10 or 1
 
 -- Reads the bytes in little time and memory. Returns what pcall does.
 local function attempt(read, bytes, arrays)

@@ -9,7 +9,7 @@ local array, dic = lamina.array, lamina.dic
 local WIDTH, HEIGHT = 200, 160
 local ROI = "--roi 20,20,160,120 "
 
-local function finite(values) return values:select(values:isfinite()) end
+local finite = support.finite
 
 describe("lamina dic", function()
   local scratch

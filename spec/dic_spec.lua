@@ -1,4 +1,5 @@
 local lamina = require "lamina"
+local options = require "lamina.options"
 local support = require "spec.support"
 
 local array, dic, runtime = lamina.array, lamina.dic, lamina.runtime
@@ -6,15 +7,7 @@ local assert_near = support.assert_near
 
 local SETTINGS = { radius = 12, step = 6, strain_radius = 2 }
 
-local function settings(more)
-  local merged = {}
-  for _, part in ipairs { SETTINGS, more or {} } do
-    for key, value in pairs(part) do
-      merged[key] = value
-    end
-  end
-  return merged
-end
+local function settings(more) return options.join(SETTINGS, more) end
 
 local function pixels(width, height)
   local zeros = array.zeros({ height, width }, "f32")
@@ -55,7 +48,7 @@ local function assert_affine(field, f, shift, tolerance)
   assert_near(0, (field.v - (f[3] * x + (f[4] - 1) * y + shift[2])):select(valid), tolerance, "v")
 end
 
-local function finite(values) return values:select(values:isfinite()) end
+local finite = support.finite
 
 local IDENTITY = { 1, 0, 0, 1 }
 

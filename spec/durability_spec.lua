@@ -1,8 +1,7 @@
 -- Commands that are killed, interrupted, or out of room.
 local random = require "lamina.random"
 local shell = require "spec.support.shell"
-
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
+local support = require "spec.support"
 
 -- Runs a command, and kills it at the Nth change that it makes to the disk. With 0, prints how many
 -- there are. A checkpoint is saved after every epoch.
@@ -60,11 +59,14 @@ describe("a command", function()
   it(
     "ends as an unbroken run after a kill: design",
     function()
-      assert_survives("design mbb --size 12x4 --radius 1.5 --iterations 5", SANITIZED and 2 or 4)
+      assert_survives(
+        "design mbb --size 12x4 --radius 1.5 --iterations 5",
+        support.SANITIZED and 2 or 4
+      )
     end
   )
 
-  if not SANITIZED then -- they slow the solver twentyfold
+  if not support.SANITIZED then -- they slow the solver twentyfold
     it(
       "ends as an unbroken run after a kill: modulus study",
       function() assert_survives("modulus study --count 1 --epochs 6", 1) end

@@ -1,7 +1,7 @@
 local shell = require "spec.support.shell"
+local support = require "spec.support"
 local trials = require "spec.support.trials"
 
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
 local OK, ERROR, CANCELLED, OUT_OF_TIME, OUT_OF_MEMORY = 0, 1, 2, 3, 4
 
 describe("a host", function()
@@ -155,7 +155,7 @@ describe("a host", function()
     it(
       "runs out of memory, native or not, and goes on",
       function()
-        assert_all(OUT_OF_MEMORY, "not enough memory", SANITIZED and "200" or "30", {
+        assert_all(OUT_OF_MEMORY, "not enough memory", support.SANITIZED and "200" or "30", {
           "local s = 'x'; while true do s = s .. s end",
           "local t = {}; while true do t[#t + 1] = lamina.array.ones(1 << 20) end",
           "lamina.mesh.rectangle { width = 1, height = 1, columns = 1200, rows = 1200 }",

@@ -5,12 +5,10 @@ local heat = require "lamina.heat"
 local image = require "lamina.image"
 local read = require "lamina.io.read"
 local sequence = require "lamina.io.sequence"
+local support = require "spec.support"
 
 local DATA = os.getenv "LAMINA_DATA"
 local on_real_data = DATA and it or pending
-
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
-local unsanitized = SANITIZED and pending or it
 
 describe("film.open", function()
   local frames = films.record()
@@ -59,7 +57,7 @@ describe("film.open", function()
     assert.near(0, (opened.frames - frames:slice { 1, 119 }):abs():max(), 0.2)
   end)
 
-  unsanitized("averages a long recording, but not just after a flash", function()
+  support.unsanitized("averages a long recording, but not just after a flash", function()
     local flash = films.record {
       thickness = 2,
       source = heat.flux(1e4, { face = "front" }),

@@ -1,4 +1,5 @@
 local lamina = require "lamina"
+local options = require "lamina.options"
 local plates = require "lamina.thermo.plates"
 local shell = require "spec.support.shell"
 local support = require "spec.support"
@@ -11,15 +12,7 @@ local BLACK_PETG = { base = "PETG", emissivity = 1 }
 local CONDUCTIVITY, CAPACITY = 0.29, 1300 * 1200
 local DIFFUSIVITY = CONDUCTIVITY / CAPACITY
 
-local function with(base, changes)
-  local merged = {}
-  for _, part in ipairs { base, changes or {} } do
-    for key, value in pairs(part) do
-      merged[key] = value
-    end
-  end
-  return merged
-end
+local with = options.join
 
 -- A piece of an endless plate that loses nothing.
 local function slab(changes)

@@ -7,9 +7,7 @@ local support = require "spec.support"
 local array, heat, thermo = lamina.array, lamina.heat, lamina.thermo
 
 -- Under the sanitizers the same code runs on less, and accuracy is left to the plain build.
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
-local unsanitized = SANITIZED and pending or it
-local PLATES, STEPS = SANITIZED and 8 or 90, SANITIZED and 3 or 450
+local PLATES, STEPS = support.SANITIZED and 8 or 90, support.SANITIZED and 3 or 450
 
 local RIG =
   { material = "ABS", thickness = 3, pixel = 0.6, rate = 4, heating = 5, mode = "transmission" }
@@ -108,7 +106,7 @@ describe("thermo.inspect", function()
       "report.html",
       "result.json",
     }, shell.list(scratch:path "out"))
-    if not SANITIZED then assert_holes(result.defects, true) end
+    if not support.SANITIZED then assert_holes(result.defects, true) end
   end)
 
   it("inspects the next plate without training", function()
@@ -116,10 +114,10 @@ describe("thermo.inspect", function()
     finally(function() runs:revert() end)
     local result = thermo.inspect(with_rig { file = scratch:path "sound.npy" })
     assert.spy(runs).was_not_called()
-    if not SANITIZED then assert.same({}, result.defects) end
+    if not support.SANITIZED then assert.same({}, result.defects) end
   end)
 
-  unsanitized(
+  support.unsanitized(
     "withholds depths without a set-up, for grey levels, and when the fit is poor",
     function()
       for reason, o in pairs {
@@ -154,7 +152,7 @@ describe("thermo.inspect", function()
     end
   )
 
-  unsanitized(
+  support.unsanitized(
     "is planned with the same network, which finds large holes before small ones",
     function()
       local result = thermo.plan(with_rig { power = 900, trials = 24, out = scratch:path "plan" })
@@ -169,7 +167,7 @@ end)
 
 describe("the choice of a heating", function()
   -- An independent solver takes the rear face of the paper's plate to 376 K.
-  unsanitized("flags the paper's lamp, and finds a time that is safe", function()
+  support.unsanitized("flags the paper's lamp, and finds a time that is safe", function()
     local o = { thickness = 7, rate = 1, noise = 0.03, power = 1070, distance = 100 }
     local stated = { material = lamina.materials.get "PETG", heating = 60, mode = "transmission" }
     local choice = require("lamina.thermo.plan.heating_choice").compare(stated, o, 1.2)
@@ -178,12 +176,15 @@ describe("the choice of a heating", function()
     assert.is_true(choice.best.peak < 344 and choice.best.heating < 60)
   end)
 
-  unsanitized("advises no heating that scorches a material without a glass transition", function()
-    local o = { thickness = 2, rate = 50, noise = 0.03, flux = 1e6 }
-    local stated = { material = lamina.materials.get "CFRP", heating = 0.005 }
-    local result = require("lamina.thermo.plan.heating_choice").compare(stated, o, 0.1)
-    result.rig, result.detection = stated, {}
-    assert.is_true(result.best.peak > 420 and not result.best.safe)
-    assert.not_matches("Heating for", require("lamina.thermo.plan.report").summary(result))
-  end)
+  support.unsanitized(
+    "advises no heating that scorches a material without a glass transition",
+    function()
+      local o = { thickness = 2, rate = 50, noise = 0.03, flux = 1e6 }
+      local stated = { material = lamina.materials.get "CFRP", heating = 0.005 }
+      local result = require("lamina.thermo.plan.heating_choice").compare(stated, o, 0.1)
+      result.rig, result.detection = stated, {}
+      assert.is_true(result.best.peak > 420 and not result.best.safe)
+      assert.not_matches("Heating for", require("lamina.thermo.plan.report").summary(result))
+    end
+  )
 end)

@@ -1,4 +1,5 @@
 local shell = require "spec.support.shell"
+local support = require "spec.support"
 
 -- A uniform plate stretched by 1% has that strain everywhere.
 local SOLVE_AND_PLOT = [[
@@ -51,9 +52,7 @@ describe("make install", function()
   )
 
   it("gives a module that stock Lua loads, uses and closes", function()
-    if (os.getenv "SANITIZE" or "") ~= "" then
-      pending "stock Lua cannot load a sanitized module"
-    end
+    if support.SANITIZED then pending "stock Lua cannot load a sanitized module" end
     local lua = "LUA_PATH='@/share/lua/5.4/?.lua;@/share/lua/5.4/?/init.lua;;' "
       .. "LUA_CPATH='@/lib/lua/5.4/?.so;;' lua5.4"
     assert_solves_and_plots((lua:gsub("@", { ["@"] = prefix })))

@@ -1,8 +1,7 @@
 local lamina = require "lamina"
 local shell = require "spec.support.shell"
+local support = require "spec.support"
 local trials = require "spec.support.trials"
-
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
 
 describe("a failed allocation is an error that leaks and damages nothing", function()
   local scratch
@@ -33,7 +32,7 @@ describe("the memory limit", function()
   }
 
   -- The sanitizers reserve terabytes of address space.
-  for _, flag in ipairs(SANITIZED and {} or { "-v", "-d" }) do
+  for _, flag in ipairs(support.SANITIZED and {} or { "-v", "-d" }) do
     it("follows ulimit " .. flag .. ", and names the size of what it refuses", function()
       local scratch <close> = shell.scratch()
       for _, code in ipairs(HUGE) do

@@ -8,8 +8,7 @@ local modulus = lamina.modulus
 
 -- The sanitizers slow the solver twentyfold, so they get a small run of the same code, and the
 -- assertions on accuracy are left to the plain build.
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
-local trained = SANITIZED and function() end or it
+local trained = support.SANITIZED and function() end or it
 
 local TRUTH =
   { bulk_mean = 2400, bulk_std = 900, fusion_mean = 700, fusion_std = 350, length = 0.7 }
@@ -39,7 +38,7 @@ describe("modulus.infer", function()
       dic = "exact",
       quiet = true,
     }
-    o.count, o.epochs = SANITIZED and 128 or 2048, SANITIZED and 2 or nil
+    o.count, o.epochs = support.SANITIZED and 128 or 2048, support.SANITIZED and 2 or nil
     for key, value in pairs(more or {}) do
       o[key] = value
     end
@@ -77,7 +76,7 @@ describe("modulus.infer", function()
     local result = infer { out = scratch:path "out" }
     assert.same(result.estimate, json.decode(scratch:read "out/result.json").estimate)
     assert.matches("Check by re%-simulation", scratch:read "out/report.html")
-    if SANITIZED then return end
+    if support.SANITIZED then return end
     assert.same({}, result.reasons)
     assert_close(result.estimate)
     assert.matches("as stiff as the bulk", scratch:read "out/report.html")

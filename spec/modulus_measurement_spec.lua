@@ -17,7 +17,7 @@ local function load(o)
   return measurement.load(o)
 end
 
-local function finite(values) return values:select(values:isfinite()) end
+local finite = support.finite
 
 describe("a measurement in strain files", function()
   local X, Y = 0.1 * array.range(0, 79), 0.065 * array.range(0, 95)

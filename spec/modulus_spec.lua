@@ -6,11 +6,6 @@ local validation = require "lamina.modulus.validation"
 
 local array, modulus, runtime = lamina.array, lamina.modulus, lamina.runtime
 
--- The sanitizers slow the solver twentyfold, so they get small runs of the same code, and the
--- assertions on accuracy are left to the plain build.
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
-local unsanitized = SANITIZED and pending or it
-
 describe("the paper's plate", function()
   local plate = modulus.plate()
   local published = { bulk = { 1200, 1000 }, fusion = { 400, 430 }, count = 64 }
@@ -61,7 +56,7 @@ describe("modulus.simulate", function()
 end)
 
 describe("modulus.study", function()
-  unsanitized("learns its combinations, and not what lies between them", function()
+  support.unsanitized("learns its combinations, and not what lies between them", function()
     local scratch <close> = shell.scratch()
     local count = 100
     local result = modulus.study {

@@ -1,14 +1,10 @@
 local array = require "lamina.array"
 local nn = require "lamina.nn"
-local random = require "lamina.random"
 local runtime = require "lamina.runtime"
 local support = require "spec.support"
 
 local assert_near = support.assert_near
-
-local function noise(shape, sample)
-  return random.stream({ seed = 7, sample = sample }):normal(shape):astype "f32"
-end
+local noise = support.noise
 
 local function unet(activation)
   local inner =

@@ -1,23 +1,10 @@
 local array = require "lamina.array"
 local nn = require "lamina.nn"
-local random = require "lamina.random"
 local runtime = require "lamina.runtime"
 local support = require "spec.support"
 
 local assert_near = support.assert_near
-
-local function noise(shape, sample)
-  return random.stream({ seed = 7, sample = sample }):normal(shape):astype "f32"
-end
-
-local function wave(shape, phase)
-  local values = array.zeros(shape)
-  local flat = values:flatten()
-  for i = 1, #flat do
-    flat[i] = math.sin(phase + 1.7 * i)
-  end
-  return values
-end
+local noise, wave = support.noise, support.wave
 
 local function stack(readout)
   local net = nn.sequential { nn.lstm(2, 19), nn.lstm(19, 19), nn[readout](), nn.linear(19, 3) }

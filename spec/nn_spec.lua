@@ -1,47 +1,12 @@
 local array = require "lamina.array"
 local nn = require "lamina.nn"
-local random = require "lamina.random"
 local runtime = require "lamina.runtime"
+local support = require "spec.support"
 
-local function noise(shape, sample)
-  return random.stream({ seed = 7, sample = sample }):normal(shape):astype "f32"
-end
-
-local function wave(shape, phase)
-  local values = array.zeros(shape)
-  local flat = values:flatten()
-  for i = 1, #flat do
-    flat[i] = math.sin(phase + 1.7 * i)
-  end
-  return values
-end
+local noise, wave = support.noise, support.wave
 
 local function assert_near(expected, actual, tolerance)
-  local wanted, got = array.from(expected):flatten(), actual:flatten()
-  assert.equal(#wanted, #got)
-  local worst = (got - wanted):abs():max()
-  assert.is_true(worst <= tolerance, "off by " .. worst)
-end
-
-local function on_each_isa(name, test)
-  for _, isa in ipairs { "baseline", "avx2", "avx512" } do
-    local available, before = pcall(runtime.isa, isa)
-    if available then
-      runtime.isa(before)
-      it(name .. " on " .. isa, function()
-        runtime.isa(isa)
-        finally(function() runtime.isa(before) end)
-        test()
-      end)
-    end
-  end
-end
-
-local function with_threads(count, work)
-  local before = runtime.threads(count)
-  local result = work()
-  runtime.threads(before)
-  return result
+  support.assert_near(array.from(expected):reshape(actual:shape()), actual, tolerance)
 end
 
 local function small_net(activation)
@@ -78,14 +43,14 @@ local AFTER_FIVE_STEPS = {
 }
 
 describe("layers", function()
-  on_each_isa("give PyTorch's outputs", function()
+  support.on_each_isa("give PyTorch's outputs", function()
     for activation, expected in pairs(OUTPUTS) do
       assert_near(expected, small_net(activation):forward(X), 1e-6)
       assert_near(expected, small_net(activation):predict(X), 1e-6)
     end
   end)
 
-  on_each_isa("multiply as BLAS does in f64, at ragged sizes", function()
+  support.on_each_isa("multiply as BLAS does in f64, at ragged sizes", function()
     local sizes = { { 1, 1, 1 }, { 7, 3, 5 }, { 13, 17, 33 }, { 55, 300, 70 }, { 401, 20, 270 } }
     for _, size in ipairs(sizes) do
       local rows, inputs, outputs = table.unpack(size)
@@ -103,7 +68,7 @@ describe("layers", function()
     end
   end)
 
-  on_each_isa("keep tanh's relative accuracy from tiny to huge inputs", function()
+  support.on_each_isa("keep tanh's relative accuracy from tiny to huge inputs", function()
     local net = nn.sequential { nn.tanh() }
     for _, x in ipairs { 1e-3, 0.1, 0.29, 0.31, -2, 20, -300 } do
       local expected = 1 - 2 / (math.exp(2 * x) + 1)
@@ -193,8 +158,8 @@ describe("a network", function()
       end
       return net:predict(x):bytes()
     end
-    assert.equal(with_threads(1, train), with_threads(2, train))
-    assert.equal(with_threads(1, train), with_threads(3, train))
+    assert.equal(support.with(runtime.threads, 1, train), support.with(runtime.threads, 2, train))
+    assert.equal(support.with(runtime.threads, 1, train), support.with(runtime.threads, 3, train))
   end)
 
   it("predicts a row alike alone, among many, and from a strided f64 view", function()
@@ -295,7 +260,7 @@ describe("nn.mse", function()
 end)
 
 describe("optimisers", function()
-  on_each_isa("take PyTorch's steps", function()
+  support.on_each_isa("take PyTorch's steps", function()
     for _, case in ipairs(AFTER_FIVE_STEPS) do
       local net, loss = small_net "tanh", nn.mse()
       local optimiser = nn[case[1]](net, case[2])

@@ -28,4 +28,22 @@ describe("options.read", function()
     rejects({ rate = 1, shape = "afine" }, "unknown shape 'afine'; did you mean 'affine'?")
     rejects({ 1 }, "every option needs a name")
   end)
+
+  it("takes a class as a kind", function()
+    local either = { x = { "number|lamina.array" } }
+    local x = require("lamina.array").zeros { 1 }
+    assert.equal(x, options.read({ x = x }, either).x)
+    assert.error_matches(
+      function() options.read({ x = {} }, either) end,
+      "option 'x' must be a finite number or a lamina.array, got table"
+    )
+  end)
+end)
+
+describe("errors.cause", function()
+  it("drops the position in front, and no other", function()
+    local cause = require("lamina.errors").cause
+    assert.equal("no: b.lua:2: x", cause "/a:b/it's.lua:1: no: b.lua:2: x")
+    assert.equal("cannot read it: b.lua:2: x", cause "cannot read it: b.lua:2: x")
+  end)
 end)

@@ -2,9 +2,10 @@
 local flir = require "spec.support.flir"
 local pictures = require "spec.support.pictures"
 local shell = require "spec.support.shell"
+local support = require "spec.support"
 
 -- AddressSanitizer reserves terabytes of addresses, and is slower.
-local CAPS = (os.getenv "SANITIZE" or "") == "" and "ulimit -v 2000000; ulimit -t 1; " or ""
+local CAPS = not support.SANITIZED and "ulimit -v 2000000; ulimit -t 1; " or ""
 local GIB = 1 << 30
 
 -- The file is `bytes`, and then a hole up to `size`.

@@ -2,9 +2,26 @@
 local array = require "lamina.array"
 local assert = require "luassert"
 local busted = require "busted"
+local random = require "lamina.random"
 local runtime = require "lamina.runtime"
 
-local support = {}
+local support = { SANITIZED = (os.getenv "SANITIZE" or "") ~= "" }
+
+-- Declares a test that the sanitizers, which slow the solvers twentyfold, leave pending.
+support.unsanitized = support.SANITIZED and busted.pending or busted.it
+
+-- Standard normal numbers in f32.
+function support.noise(shape, sample)
+  return random.stream({ seed = 7, sample = sample }):normal(shape):astype "f32"
+end
+
+-- Numbers that another program can make too.
+function support.wave(shape, phase)
+  local count = #array.zeros(shape):flatten()
+  return (array.range(1, count) * 1.7 + phase):sin():reshape(shape)
+end
+
+function support.finite(values) return values:select(values:isfinite()) end
 
 -- Declares the test once for each instruction set that this machine has.
 function support.on_each_isa(name, test)

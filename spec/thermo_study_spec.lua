@@ -202,7 +202,7 @@ describe("thermo study", function()
   end)
 
   -- Under the sanitizers, the plates of the study take minutes.
-  local whole = (os.getenv "SANITIZE" or "") == "" and it or pending
+  local whole = support.unsanitized
 
   whole("writes its result, report and network, and compares a recording", function()
     local scratch <close> = shell.scratch()

@@ -6,7 +6,6 @@ local support = require "spec.support"
 
 local array, topopt = lamina.array, lamina.topopt
 
-local SANITIZED = (os.getenv "SANITIZE" or "") ~= ""
 local PRINT = { bulk = { 2000, 1600 }, fusion = { 600, 500 }, length = 2.5, direction = 30 }
 
 local function bracket(changes)
@@ -28,8 +27,8 @@ describe("the half MBB beam", function()
   for _, case in ipairs {
     { { 60, 20 }, "sensitivity", 216.81 },
     { { 60, 20 }, "density", 233.71 },
-    not SANITIZED and { { 150, 50 }, "sensitivity", 219.52 } or nil,
-    not SANITIZED and { { 150, 50 }, "density", 235.73 } or nil,
+    not support.SANITIZED and { { 150, 50 }, "sensitivity", 219.52 } or nil,
+    not support.SANITIZED and { { 150, 50 }, "density", 235.73 } or nil,
   } do
     it(
       ("has the published compliance at %d x %d with the %s filter"):format(
@@ -126,7 +125,7 @@ describe("the scatter of a bar", function()
     end
   end)
 
-  if not SANITIZED then
+  if not support.SANITIZED then
     it("is about the same with its layers homogenised as with each one resolved", function()
       local material = { bulk = { 2000, 1400 }, fusion = { 600, 400 }, length = 1 }
       local fine, coarse =
@@ -184,19 +183,19 @@ describe("lamina design", function()
     scratch:write("good.json", json.encode { fits_model = true, estimate = estimate })
     scratch:write("bad.json", json.encode { fits_model = false, estimate = estimate })
     local command = "lamina design cantilever --size 24x12 --k 3 --out out --samples "
-      .. (SANITIZED and 16 or 500)
+      .. (support.SANITIZED and 16 or 500)
       .. " --material "
     assert.matches(
       "more compliant on average",
-      scratch:check(command .. "good.json" .. (SANITIZED and " --iterations 3" or ""))
+      scratch:check(command .. "good.json" .. (support.SANITIZED and " --iterations 3" or ""))
     )
     local result = json.decode(scratch:read "out/result.json")
     scratch:check(
-      command .. "good.json --robust sampling" .. (SANITIZED and " --iterations 3" or "")
+      command .. "good.json --robust sampling" .. (support.SANITIZED and " --iterations 3" or "")
     )
     local sampled = json.decode(scratch:read "out/result.json").designs.robust
     assert.is_true(sampled.objective <= result.designs.deterministic.objective)
-    if not SANITIZED then
+    if not support.SANITIZED then
       assert.near(1, sampled.objective / result.designs.robust.objective, 0.02)
     end
     assert.is_true(result.designs.robust.objective <= result.designs.deterministic.objective)

@@ -96,7 +96,7 @@ function cache.network(kind, setup, build)
   end
   local kept = unfinished.open(folder, stem, key .. runtime.isa())
   local net, given = build(kept)
-  if (getmetatable(net) or {}).__name ~= "lamina.network" then
+  if options.class_of(net) ~= "lamina.network" then
     error("the function that builds must return a network, got " .. type(net), 2)
   end
   local extras = as_stored(given)

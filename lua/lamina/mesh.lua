@@ -202,7 +202,7 @@ end
 ---@param given lamina.mesh_names
 ---@return lamina.mesh
 function mesh.named(source, given)
-  if (getmetatable(source) or {}).__name ~= "lamina.mesh" then
+  if options.class_of(source) ~= "lamina.mesh" then
     error("expected a lamina.mesh, got " .. type(source), 2)
   end
   local o, nodes = options.read(given, GROUPS), source:nodes()

@@ -1,7 +1,16 @@
 -- Checks the table of options that a Lua function takes, with the bindings' rules and messages.
+local errors = require "lamina.errors"
 local runtime = require "lamina.runtime"
 
 local options = {}
+
+---The class of an object, such as "lamina.mesh", or the type of any other value.
+---@param value any
+---@return string
+function options.class_of(value)
+  local metatable = getmetatable(value)
+  return type(metatable) == "table" and metatable.__name or type(value)
+end
 
 ---@param value any
 ---@return boolean
@@ -45,13 +54,13 @@ local KINDS = {
   },
   array = {
     "an array or a table of numbers",
-    function(v) return type(v) == "table" or (getmetatable(v) or {}).__name == "lamina.array" end,
+    function(v) return type(v) == "table" or options.class_of(v) == "lamina.array" end,
   },
 }
 
 ---One option: its kind or its list of choices, then its default.
 ---@class lamina.option_rule
----@field [1] string|string[] a key of KINDS, several joined by "|", or the allowed strings
+---@field [1] string|string[] keys of KINDS or classes, joined by "|"; or the allowed strings
 ---@field [2] any
 ---@field required? boolean
 ---@field help? string for the command line
@@ -75,10 +84,11 @@ local function checked(key, value, kinds)
   if type(kinds) == "table" then return kinds[runtime.check_name(key, tostring(value), kinds)] end
   local expected = {}
   for kind in kinds:gmatch "[^|]+" do
-    if KINDS[kind][2](value) then
+    local known = KINDS[kind]
+    if known and known[2](value) or not known and options.class_of(value) == kind then
       return (kind == "integer" or kind == "count") and math.tointeger(value) or value
     end
-    expected[#expected + 1] = KINDS[kind][1]
+    expected[#expected + 1] = known and known[1] or "a " .. kind
   end
   local got = value ~= value and "NaN" or type(value) == "number" and value or type(value)
   error(("option '%s' must be %s, got %s"):format(key, table.concat(expected, " or "), got), 0)
@@ -119,7 +129,7 @@ end
 ---@return table
 function options.read(given, rules)
   local ok, result = pcall(read, given == nil and {} or given, rules)
-  if not ok then error((tostring(result):gsub("^.-options%.lua:%d+: ", "")), 3) end
+  if not ok then error(errors.cause(result), 3) end
   return result
 end
 

@@ -2,6 +2,7 @@
 -- pixels with y down.
 local array = require "lamina.array"
 local core = require "lamina.core.camera"
+local options = require "lamina.options"
 
 local MARGIN = 10 -- pixels round a specimen that is photographed whole
 local LARGEST_SIDE = 32000
@@ -52,7 +53,7 @@ end
 ---@return lamina.array displacement
 local function nodal_values(o)
   for _, key in ipairs { "solution", "mesh" } do
-    if (getmetatable(o[key]) or {}).__name ~= "lamina." .. key then
+    if options.class_of(o[key]) ~= "lamina." .. key then
       fail("option '%s' must be a lamina.%s, got %s", key, key, type(o[key]))
     end
   end

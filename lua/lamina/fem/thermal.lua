@@ -41,7 +41,7 @@ Thermal.__index = Thermal
 
 local VALUE = { "number|function", required = true }
 local RULES = {
-  mesh = { "any", required = true },
+  mesh = { "lamina.mesh", required = true },
   conductivity = { "positive|array", required = true },
   density = { "positive|array" },
   specific_heat = { "positive|array" },
@@ -132,9 +132,6 @@ local thermal = {}
 ---@return lamina.thermal
 function thermal.new(given)
   local o = options.read(given, RULES)
-  if (getmetatable(o.mesh) or {}).__name ~= "lamina.mesh" then
-    error("option 'mesh' must be a lamina.mesh, got " .. type(o.mesh), 2)
-  end
   if (o.density == nil) ~= (o.specific_heat == nil) then
     error("give both 'density' and 'specific_heat', or neither", 2)
   end

@@ -1,5 +1,6 @@
 -- Holes, voids and inclusions, as the prisms that the solver takes.
 local array = require "lamina.array"
+local errors = require "lamina.errors"
 local materials = require "lamina.materials"
 local options = require "lamina.options"
 
@@ -45,8 +46,7 @@ local function read(label, given, more)
   more.x, more.y = { "number", 0 }, { "number", 0 }
   more.diameter, more.outline = { "positive" }, { "array" }
   more.depth = more.depth or { "positive", required = true }
-  local ok, o = pcall(options.read, given, more)
-  if not ok then error(("%s: %s"):format(label, (tostring(o):gsub("^.-%.lua:%d+: ", ""))), 0) end
+  local o = errors.labelled(label, options.read, given, more)
   if (o.diameter == nil) == (o.outline == nil) then
     error(label .. " needs either a diameter or an outline", 0)
   end

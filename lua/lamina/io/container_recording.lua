@@ -1,5 +1,6 @@
 -- A container's variable as a sequence.
 local choice = require "lamina.io.container_choice"
+local errors = require "lamina.errors"
 local sequence = require "lamina.io.sequence"
 
 -- stylua: ignore
@@ -91,12 +92,7 @@ local function frames_of(file, variable, time_axis)
   local order = time_axis == "first" and { 1, 2, 3 } or { 3, 1, 2 }
   local function read(first, last)
     local ok, part = pcall(file.read, file, variable.name, axes[order[1]], first, last)
-    if not ok then
-      error(
-        ("frames %d to %d: %s"):format(first, last, (tostring(part):gsub("^[^']-%.lua:%d+: ", ""))),
-        0
-      )
-    end
+    if not ok then error(("frames %d to %d: %s"):format(first, last, errors.cause(part)), 0) end
     local shape = { table.unpack(sizes) }
     shape[order[1]] = -1
     return part:reshape(shape):transpose(order)

@@ -1,6 +1,7 @@
 -- FLIR's radiometric JPEG, .fff, .seq and .csq files, which share one container.
 local array = require "lamina.array"
 local clock = require "lamina.io.flir_clock"
+local errors = require "lamina.errors"
 local frame_reader = require "lamina.io.flir_frames"
 local index = require "lamina.io.flir_index"
 local jpeg = require "lamina.io.flir_jpeg"
@@ -162,7 +163,7 @@ end
 ---@param path string
 ---@param problem any
 local function fail(path, problem)
-  error(("cannot read '%s': %s"):format(path, (tostring(problem):gsub("^[^:]*%.lua:%d+: ", ""))), 0)
+  error(("cannot read '%s': %s"):format(path, errors.cause(problem)), 0)
 end
 
 ---@param path string

@@ -2,6 +2,7 @@
 local array = require "lamina.array"
 local jpegls = require "lamina.optional" "jpegls"
 local core = require "lamina.core.flir"
+local errors = require "lamina.errors"
 local picture = require "lamina.io.picture"
 
 local NATIVE_BIG_ENDIAN = ("=I2"):pack(1) == "\0\1"
@@ -21,7 +22,7 @@ function DECODERS.PNG(coded, first, like)
   local counts = {}
   for i, bytes in ipairs(coded) do
     local ok, image, facts = pcall(picture.decode_png, bytes)
-    local problem = not ok and tostring(image):gsub("^.-%.lua:%d+: ", "")
+    local problem = not ok and errors.cause(image)
       or (facts.bits ~= 16 or facts.colour) and "it is not grey with 16 bits"
       or (image:size(1) ~= like.rows or image:size(2) ~= like.columns)
         and "its size is not the frame's"

@@ -1,5 +1,6 @@
 -- Gathers nodes, elements and groups as a file gives them, and makes a mesh of them.
 local array = require "lamina.array"
+local errors = require "lamina.errors"
 local scan = require "lamina.core.scan"
 
 ---@class lamina.draft_block: lamina.mesh_origin
@@ -145,7 +146,7 @@ function Draft:blame(problem, ordered, node_numbers)
     local function in_phrase(phrase) return (phrase:gsub("%d+", renumber)) end
     problem = problem:gsub(what .. "s %d+ and %d+", in_phrase):gsub(what .. " %d+", in_phrase)
   end
-  problem = problem:gsub("^[^\n]-%.lua:%d+: ", "")
+  problem = errors.cause(problem)
   for _, block in ipairs(element and ordered or {}) do
     if element <= #block.numbers then block.source:fail(block.places[element], "%s", problem) end
     element = element - #block.numbers

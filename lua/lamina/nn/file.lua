@@ -2,6 +2,7 @@
 -- names, and the user's arrays under "arrays.NAME".
 local array = require "lamina.array"
 local core = require "lamina.core.nn"
+local errors = require "lamina.errors"
 local json = require "lamina.json"
 local options = require "lamina.options"
 local safetensors = require "lamina.nn.safetensors"
@@ -107,8 +108,7 @@ end
 ---@param path string
 ---@param problem any
 local function fail(action, path, problem)
-  local cause = tostring(problem):gsub("^[^\n]-%.lua:%d+: ", "")
-  error(("cannot %s '%s': %s"):format(action, path, cause), 3)
+  error(("cannot %s '%s': %s"):format(action, path, errors.cause(problem)), 3)
 end
 
 ---Writes the network, with any extras, as a safetensors file.
@@ -116,7 +116,7 @@ end
 ---@param net lamina.network
 ---@param extras? lamina.network_extras
 function file.save(path, net, extras)
-  if type(path) ~= "string" or (getmetatable(net) or {}).__name ~= "lamina.network" then
+  if type(path) ~= "string" or options.class_of(net) ~= "lamina.network" then
     error("nn.save takes a file name and a network", 2)
   end
   local checked = options.read(extras, { metadata = { "table", {} }, arrays = { "table", {} } })

@@ -22,10 +22,6 @@ local RULES = {
   colours = { "string" },
 }
 
----@param value any
----@return string?
-local function class_name(value) return (getmetatable(value) or {}).__name end
-
 ---@param o lamina.show_options
 ---@param heatmap table the options that the kind of value suggests
 ---@return lamina.figure
@@ -42,7 +38,7 @@ end
 ---@param o lamina.show_options
 ---@return lamina.figure
 local function on_mesh(values, o)
-  if class_name(o.mesh) ~= "lamina.mesh" then error("option 'mesh' must be a mesh", 0) end
+  if options.class_of(o.mesh) ~= "lamina.mesh" then error("option 'mesh' must be a mesh", 0) end
   if not o.mesh:shape() then
     error("only a grid can be drawn; lamina.io.save_vtu writes any mesh for ParaView", 0)
   end
@@ -136,7 +132,7 @@ end
 ---@param given? lamina.show_options
 ---@return lamina.figure|lamina.grid
 return function(subject, given)
-  local o, class = options.read(given, RULES), class_name(subject)
+  local o, class = options.read(given, RULES), options.class_of(subject)
   if class == "lamina.figure" or class == "lamina.grid" then
     if next(o) then error("a figure is drawn as it is, and takes no options", 0) end
     return subject
@@ -158,6 +154,5 @@ return function(subject, given)
   end
   local rule =
     "cannot draw a %s; give an array, a histogram, a mesh, a field, a recording or a figure"
-  return type(subject) == "table" and of_table(subject, o)
-    or error(rule:format(class or type(subject)), 0)
+  return type(subject) == "table" and of_table(subject, o) or error(rule:format(class), 0)
 end

@@ -23,7 +23,7 @@ local RULES = {
   values = { "array" },
   bins = { "count" },
   range = { "table" },
-  histogram = { "any" },
+  histogram = { "lamina.histogram" },
   edges = { "array" },
   counts = { "array" },
   density = { "boolean" },
@@ -57,9 +57,6 @@ local function read_bins(o)
     error("a histogram needs one of: 'values', 'histogram', or 'edges' with 'counts'", 3)
   end
   if not o.values and (o.bins or o.range) then error("'bins' and 'range' go with 'values'", 3) end
-  if o.histogram and (getmetatable(o.histogram) or {}).__name ~= "lamina.histogram" then
-    error("option 'histogram' must be a lamina.histogram, got " .. type(o.histogram), 3)
-  end
   local histogram = o.values and bin(o) or o.histogram
   local counts, count = data.vector("counts", o.counts or histogram:counts())
   if count == 0 then error("option 'counts' must not be empty", 3) end

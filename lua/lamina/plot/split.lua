@@ -1,3 +1,5 @@
+local options = require "lamina.options"
+
 ---Parts a table such as { a, b, columns = 2 } into its list and its named options.
 ---@param given table
 ---@return any[] list, table named
@@ -12,7 +14,7 @@ return function(given)
     end
   end
   for i = 1, math.max(last, 1) do
-    local name = type(list[i]) == "table" and list[i].__name
+    local name = options.class_of(list[i])
     if name ~= "lamina.figure" and name ~= "lamina.grid" then
       error(("entry %d must be a figure, got %s"):format(i, type(list[i])), 3)
     end

@@ -1,5 +1,6 @@
 -- Places in a design's domain, as users write them, turned into nodes and elements.
 local array = require "lamina.array"
+local errors = require "lamina.errors"
 local options = require "lamina.options"
 
 local places = {}
@@ -53,8 +54,7 @@ end
 function places.find(what, place, domain, kind)
   local size, element, first = domain.size, domain.element, kind == "node" and 0 or 0.5
   local x, y = array.range(first, size[1]) * element, array.range(first, size[2]) * element
-  local ok, mask = pcall(mask_of, place, x, y, element)
-  if not ok then error(("%s: %s"):format(what, (tostring(mask):gsub("^.-%.lua:%d+: ", ""))), 0) end
+  local mask = errors.labelled(what, mask_of, place, x, y, element)
   if not mask:any() then
     error(
       ("%s holds no %s of the %g x %g mm domain"):format(

@@ -1,5 +1,6 @@
 -- A design problem: a grid of square elements with supports, load cases and passive regions.
 local array = require "lamina.array"
+local errors = require "lamina.errors"
 local image = require "lamina.image"
 local options = require "lamina.options"
 local places = require "lamina.topopt.places"
@@ -78,9 +79,7 @@ local function entry(what, given, rules)
   if type(given) ~= "table" then
     error(what .. ' must be a table, as in { at = "left", ... }', 0)
   end
-  local ok, read = pcall(options.read, given, rules)
-  return ok and read
-    or error(("%s: %s"):format(what, (tostring(read):gsub("^.-%.lua:%d+: ", ""))), 0)
+  return errors.labelled(what, options.read, given, rules)
 end
 
 ---@param o lamina.problem_options

@@ -1,5 +1,6 @@
 -- The training loop.
 local checkpoint = require "lamina.train.checkpoint"
+local errors = require "lamina.errors"
 local lfs = require "lfs"
 local nn = require "lamina.nn"
 local options = require "lamina.options"
@@ -56,7 +57,7 @@ local TYPES = {
 ---@param o lamina.fit_options
 local function check_objects(o)
   for key, wanted in pairs(TYPES) do
-    local got = o[key] ~= nil and ((getmetatable(o[key]) or {}).__name or type(o[key]))
+    local got = o[key] ~= nil and options.class_of(o[key])
     if got and got ~= wanted[1] then
       error(
         ("option '%s' must be a %s, as from %s, got %s"):format(key, wanted[1], wanted[2], got),
@@ -101,8 +102,7 @@ local function record_epoch(o, epoch, history)
   local ok, loss, validation_loss = pcall(run_epoch, o, epoch, place)
   if not ok then
     local where = place.batch and "batch " .. place.batch or "validation"
-    local cause = tostring(loss):gsub("^[^\n]-%.lua:%d+: ", "")
-    error(("epoch %d, %s: %s"):format(epoch, where, cause), 3)
+    error(("epoch %d, %s: %s"):format(epoch, where, errors.cause(loss)), 3)
   end
   history.loss[epoch], history.validation_loss[epoch] = loss, validation_loss
   history.rate[epoch] = o.optimiser:rate()
