@@ -16,10 +16,26 @@ describe("materials", function()
   end)
 
   it("accepts its own results", function()
-    assert.same({ "PETG", "PLA", "ABS", "PA12", "PMMA", "PVC", "CFRP" }, materials.names())
     for _, name in ipairs(materials.names()) do
-      assert.same(materials.get(name), materials.get(materials.get(name)))
+      assert.same(materials.get(name), materials.get(materials.get(name:lower())))
     end
+  end)
+
+  it("holds what its page lists", function()
+    local listed, page <close> = {}, assert(io.open "docs/materials.md")
+    local row = "\n| (%S+) | [%d., ]+ | (%d+) | (%d+) |"
+    for name, density, heat_capacity in page:read("a"):gmatch(row) do
+      local material = materials.get(name)
+      assert.same({ density + 0, heat_capacity + 0 }, { material.density, material.heat_capacity })
+      listed[#listed + 1] = name
+    end
+    assert.same(listed, materials.names())
+  end)
+
+  it("derives the capacity, and the diffusivity through the thickness", function()
+    local own = { conductivity = { 9, 9, 0.5 }, density = 1000, heat_capacity = 2000 }
+    assert.same({ 2e6, 0.25 }, { materials.capacity(own), materials.diffusivity(own) })
+    assert.near(0.1859, materials.diffusivity "PETG", 1e-4)
   end)
 
   it("amends a base", function()

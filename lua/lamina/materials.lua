@@ -4,7 +4,8 @@ local runtime = require "lamina.runtime"
 
 ---Thermal properties of printing materials.
 ---@class lamina.materials
-local materials = {}
+---@field STEFAN_BOLTZMANN number W/(m² K⁴)
+local materials = { STEFAN_BOLTZMANN = 5.670374419e-8 }
 
 ---@class lamina.material
 ---@field name string
@@ -18,7 +19,7 @@ local materials = {}
 local ASSUMED_EMISSIVITY = 0.95
 local HANDBOOK = "Plastics Engineering, Table 1.8, p. 31"
 
--- Name, conductivity, density, heat capacity, glass transition, source.
+-- Name, conductivity, density, heat capacity, glass transition, source; `emissivity` where known.
 local BUILT_IN = {
   { "PETG", 0.29, 1300, 1200, 354, "makeitfrom.com, PETG page" },
   { "PLA", 0.13, 1300, 1800, 333, "makeitfrom.com, PLA page" },
@@ -50,14 +51,19 @@ end
 ---@param name string
 ---@return table
 local function built_in(name)
-  local row = BUILT_IN[runtime.check_name("material", name:upper(), materials.names())]
+  local known = {}
+  for i, row in ipairs(BUILT_IN) do
+    known[i] = row[1]:upper()
+  end
+  local row = BUILT_IN[runtime.check_name("material", name:upper(), known)]
   return {
     name = row[1],
     conductivity = row[2],
     density = row[3],
     heat_capacity = row[4],
     glass_transition = row[5],
-    source = row[6] .. "; emissivity assumed",
+    emissivity = row.emissivity,
+    source = row[6] .. (row.emissivity and "" or "; emissivity assumed"),
   }
 end
 
@@ -103,7 +109,7 @@ function materials.get(given)
     conductivity = { "number|table", base.conductivity },
     density = { "number", base.density },
     heat_capacity = { "number", base.heat_capacity },
-    emissivity = { "fraction", ASSUMED_EMISSIVITY },
+    emissivity = { "fraction", base.emissivity or ASSUMED_EMISSIVITY },
     glass_transition = { "number", base.glass_transition },
     source = { "string", origin or "the user's values" },
   })
@@ -116,6 +122,21 @@ function materials.get(given)
     glass_transition = o.glass_transition and plausible("glass_transition", o.glass_transition),
     source = o.source,
   }
+end
+
+---The heat that warms a unit of volume by one kelvin.
+---@param material string|table as for `get`
+---@return number capacity J/(m³ K)
+function materials.capacity(material)
+  local checked = materials.get(material)
+  return checked.density * checked.heat_capacity
+end
+
+---The thermal diffusivity through the thickness.
+---@param material string|table as for `get`
+---@return number diffusivity mm²/s
+function materials.diffusivity(material)
+  return 1e6 * materials.get(material).conductivity[3] / materials.capacity(material)
 end
 
 return materials

@@ -1,9 +1,10 @@
 -- Steady and transient conduction on a plane mesh. Lengths are in mm, and all else is SI.
 local array = require "lamina.array"
 local core = require "lamina.core.conduction"
+local materials = require "lamina.materials"
 local options = require "lamina.options"
 
-local STEFAN_BOLTZMANN = 5.670374419e-8
+local STEFAN_BOLTZMANN = materials.STEFAN_BOLTZMANN
 local MOST_ITERATIONS, SETTLED = 200, 1e-9
 
 -- Alexander, "Diagonally implicit Runge-Kutta methods for stiff O.D.E.'s": two stages with one

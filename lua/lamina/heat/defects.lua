@@ -8,7 +8,6 @@ local defects = {}
 
 local AIR_CONDUCTIVITY = 0.026 -- W/(m K)
 local AIR_CAPACITY = 0.01 -- of the plate's
-local STEFAN_BOLTZMANN = 5.670374419e-8
 
 ---A circle, or a polygon; in mm from the plate's centre.
 ---@class lamina.defect_shape
@@ -66,10 +65,10 @@ end
 ---@return number[] conductivity
 ---@return number capacity
 local function air(height, host, o)
-  local radiated = 4 * STEFAN_BOLTZMANN * o.ambient ^ 3 / (2 / host.emissivity - 1) * height * 1e-3
+  local black = 4 * materials.STEFAN_BOLTZMANN * o.ambient ^ 3
+  local radiated = black / (2 / host.emissivity - 1) * height * 1e-3
   local across = AIR_CONDUCTIVITY + (o.radiation and radiated or 0)
-  local capacity = AIR_CAPACITY * host.density * host.heat_capacity
-  return { AIR_CONDUCTIVITY, AIR_CONDUCTIVITY, across }, capacity
+  return { AIR_CONDUCTIVITY, AIR_CONDUCTIVITY, across }, AIR_CAPACITY * materials.capacity(host)
 end
 
 ---@param o table a plate's checked options
@@ -101,8 +100,7 @@ function defects.prisms(o, host)
     })
     local fill = materials.get(inclusion.material)
     inclusion.near, inclusion.far = inclusion.depth, inclusion.depth + inclusion.height
-    inclusion.conductivity, inclusion.capacity =
-      fill.conductivity, fill.density * fill.heat_capacity
+    inclusion.conductivity, inclusion.capacity = fill.conductivity, materials.capacity(fill)
     prisms[#prisms + 1] = inclusion
   end
   return prisms

@@ -7,12 +7,12 @@ local GROWTH = 1.1 -- from one layer to the next
 
 ---Layers of `thickness / layers`, and thinner ones towards the lit face as far as they are needed.
 ---@param o { thickness: number, layers: integer, resolve: number }
----@param diffusivity number m²/s
+---@param diffusivity number mm²/s
 ---@param lit "front"|"rear"
 ---@return lamina.array z from the front, mm
 return function(o, diffusivity, lit)
   local usual = o.thickness / o.layers
-  local height = math.max(FINEST * 1e3 * math.sqrt(diffusivity * o.resolve), 1e-5 * usual)
+  local height = math.max(FINEST * math.sqrt(diffusivity * o.resolve), 1e-5 * usual)
   local heights, graded = {}, 0
   while height < usual and graded + height < o.thickness do
     heights[#heights + 1], graded = height, graded + height

@@ -210,9 +210,8 @@ return function(given)
   check(o)
   local material = materials.get(o.material)
   local columns, rows = math.tointeger(o.pixels[1]), math.tointeger(o.pixels[2])
-  local capacity = material.density * material.heat_capacity
-  local diffusivity = material.conductivity[3] / capacity
-  local crossing = (o.thickness * 1e-3) ^ 2 / diffusivity
+  local diffusivity = materials.diffusivity(material)
+  local crossing = o.thickness ^ 2 / diffusivity
   o.resolve = o.resolve or math.min(o.course:duration(), crossing / 100)
   local z, prisms = depths(o, diffusivity, o.source.face), defects.prisms(o, material)
   local solver = core.new {
@@ -222,7 +221,7 @@ return function(given)
     columns = columns,
     z = z,
     conductivity = material.conductivity,
-    capacity = capacity,
+    capacity = materials.capacity(material),
     emissivity = material.emissivity,
     defects = prisms,
     lit = o.source.face,

@@ -1,8 +1,8 @@
 -- The temperature of an endless slab under even light, with the same losses on both faces
 -- (Carslaw and Jaeger, "Conduction of Heat in Solids", sections 2.7 and 3.11).
 local array = require "lamina.array"
+local materials = require "lamina.materials"
 
-local STEFAN_BOLTZMANN = 5.670374419e-8
 local EARLY = 0.01 -- Fourier number up to which no heat has crossed the slab
 local MODES, POWERS = 16, 24 -- each series is then exact to 1e-10
 local LEAST_BIOT, MOST_BIOT = 1e-5, 10
@@ -95,7 +95,7 @@ function slab.rise(model, times) return pulse(model, times, model.mode == "refle
 ---@param ambient number K
 ---@return number
 function slab.radiative_losses(emissivity, ambient)
-  return 4 * emissivity * STEFAN_BOLTZMANN * ambient ^ 3
+  return 4 * emissivity * materials.STEFAN_BOLTZMANN * ambient ^ 3
 end
 
 ---Hot faces radiate more than `losses` allows. This is how much cooler that leaves the seen face,

@@ -2,6 +2,7 @@
 -- count as only a few independent errors, as large as the misfit. Against those stand loose priors,
 -- which hold whatever the curve leaves open at its stated value.
 local array = require "lamina.array"
+local materials = require "lamina.materials"
 local slab = require "lamina.thermo.calibration.slab"
 
 local INDEPENDENT_ERRORS = 30
@@ -196,7 +197,6 @@ end
 ---@return lamina.slab_fit
 function slab_fit.fit(times, values, rig, o)
   local material = rig.material
-  local capacity = material.density * material.heat_capacity
   local problem = {
     times = times,
     values = values,
@@ -206,8 +206,8 @@ function slab_fit.fit(times, values, rig, o)
     free = { "diffusivity", "losses", "afterglow", o.free_heating and "heating" or nil },
     stated = {
       thickness = rig.thickness,
-      diffusivity = 1e6 * material.conductivity[3] / capacity,
-      capacity = capacity,
+      diffusivity = materials.diffusivity(material),
+      capacity = materials.capacity(material),
       losses = USUAL_LOSSES,
       heating = rig.heating,
       afterglow = USUAL_AFTERGLOW,

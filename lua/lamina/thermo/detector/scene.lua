@@ -2,6 +2,7 @@
 -- camera. What was fitted to the recording is rounded coarsely and varied in training, so that the
 -- next plate in the same rig has the same scene, and shares its network.
 local array = require "lamina.array"
+local materials = require "lamina.materials"
 
 local BINS, HEATING_BINS = 12, 7
 local FINEST_PIXEL = 1 / 24 -- of the thickness; smaller pixels are merged
@@ -93,8 +94,7 @@ end
 ---@return lamina.inspection_scene
 function scene.new(rig, facts)
   local material, thickness = rig.material, rig.thickness
-  local capacity = material.density * material.heat_capacity
-  local stated = 1e6 * material.conductivity[3] / capacity
+  local stated = materials.diffusivity(material)
   local diffusivity = on_ladder(facts.diffusivity, stated, 2.15)
   local merged = math.max(1, math.ceil(FINEST_PIXEL * thickness / rig.pixel))
   return {
@@ -104,7 +104,7 @@ function scene.new(rig, facts)
     mode = rig.mode,
     heating = rig.heating,
     conductivity = (array.from(material.conductivity) * (diffusivity / stated)):totable(),
-    capacity = capacity,
+    capacity = materials.capacity(material),
     diffusivity = diffusivity,
     losses = on_ladder(math.max(facts.losses, 3), 15, 3.5),
     noise = on_ladder(math.max(facts.noise / merged, LEAST_NOISE), 2e-3, 10),

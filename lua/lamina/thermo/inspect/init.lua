@@ -143,14 +143,11 @@ return function(given)
   ---@cast stated lamina.whole_rig
   local fit = #result.reasons == 0 and calibration.fit(recording, stated) or nil
   if fit then
-    local material = stated.material
     result.reasons = fit.reasons
     result.calibration = {
       start = fit.start,
       diffusivity = fit.diffusivity,
-      stated_diffusivity = 1e6
-        * material.conductivity[3]
-        / (material.density * material.heat_capacity),
+      stated_diffusivity = fit.stated_diffusivity,
       losses = fit.losses,
       misfit = fit.misfit,
     }

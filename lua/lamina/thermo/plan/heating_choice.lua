@@ -2,6 +2,7 @@
 -- noise, and by how hot the part gets.
 local array = require "lamina.array"
 local heat = require "lamina.heat"
+local materials = require "lamina.materials"
 local number = require("lamina.report").number
 
 local SIDE, FRAMES, AMBIENT = 25, 120, 293.15
@@ -105,8 +106,7 @@ end
 ---@param recorded number times thickness² / diffusivity that are filmed after the heating
 ---@return table choice the `candidates`, the `best` and the `planned` one, and the `diffusivity`
 function heating_choice.compare(stated, o, recorded)
-  local material = stated.material --[[@as lamina.material]]
-  local diffusivity = 1e6 * material.conductivity[3] / (material.density * material.heat_capacity)
+  local diffusivity = materials.diffusivity(stated.material)
   local crossing, all, allowed = o.thickness ^ 2 / diffusivity, {}, {}
   check_times(o, crossing)
   local function add(list, mode, heating)
