@@ -140,7 +140,7 @@ describe("an interrupted", function()
       { diffusivity = 0.135, losses = 11, noise = 1e-3, interval = 1, span = { 1, 60 } }
     )
     local function build(quiet)
-      local o = { plates = 8, steps = 12, seed = 1, quiet = quiet or false }
+      local o = { count = 8, steps = 12, seed = 1, quiet = quiet or false }
       return require("lamina.thermo.detector").for_scene(scene, o).net
     end
     local plates = require "lamina.thermo.detector.random_plates"
@@ -154,8 +154,8 @@ describe("an interrupted", function()
       local o = { count = 192, epochs = 2, seed = 1, quiet = quiet or false }
       return require("lamina.modulus.estimator").for_setup(setup, o).posterior.net
     end
-    local simulations = require "lamina.modulus.estimator.simulations"
-    assert_resumes(build, "specimens simulated", 128, { simulations, "fold" }, 2)
+    local features = require "lamina.modulus.estimator.features"
+    assert_resumes(build, "specimens simulated", 128, { features, "of" }, 2)
   end)
 
   it("build is cleared from the cache after a week", function()

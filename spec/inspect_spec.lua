@@ -20,7 +20,7 @@ local function with_rig(o)
   for key, value in pairs(RIG) do
     o[key] = o[key] or value
   end
-  o.plates, o.steps, o.quiet = o.plates or PLATES, STEPS, true
+  o.count, o.steps, o.quiet = o.count or PLATES, STEPS, true
   return o
 end
 
@@ -138,7 +138,7 @@ describe("thermo.inspect", function()
     local o = with_rig { file = scratch:path "holes.npy", material = scratch:path "heavy.lua" }
     support.assert_refusals {
       { "density", thermo.inspect, o },
-      { "'plates' must be from 8", thermo.inspect, with_rig { file = o.file, plates = 2 } },
+      { "'count' must be from 8", thermo.inspect, with_rig { file = o.file, count = 2 } },
     }
   end)
 

@@ -70,8 +70,8 @@ describe("the model of image correlation", function()
     local material = { bulk = { 2000, 800 }, fusion = { 700, 400 }, count = 1, seed = 4 }
     local stream = lamina.random.stream()
     local it = instrument.draw(s, stream, settings, 1)
-    local quiet = { noise = array.zeros(1), following = 0, stream = stream }
-    local modelled = specimen:look(specimen:pull(material), { 1, 1 }, it, quiet)[1]
+    local quiet = { instrument = it, noise = array.zeros(1), following = 0 }
+    local modelled = specimen:look(specimen:pull(material), { 1, 1 }, quiet, stream)[1]
 
     local model, border = specimen.model, 48
     local solver <close> = lamina.fem.elastic {

@@ -29,6 +29,19 @@ describe("options.read", function()
     rejects({ 1 }, "every option needs a name")
   end)
 
+  it("keeps a number within its bounds", function()
+    local bounded = { a = { "count", least = 2, most = 4 }, b = { "fraction|table", most = 0.5 } }
+    assert.same({ a = 4, b = {} }, options.read({ a = 4, b = {} }, bounded))
+    assert.same({ a = 2, b = 0 }, options.read({ a = 2, b = 0 }, bounded))
+    for given, message in pairs {
+      [{ a = 1 }] = "option 'a' must be from 2 to 4, got 1",
+      [{ a = 5 }] = "option 'a' must be from 2 to 4, got 5",
+      [{ b = 0.6 }] = "option 'b' must be at most 0.5, got 0.6",
+    } do
+      assert.error_matches(function() options.read(given, bounded) end, message)
+    end
+  end)
+
   it("takes a class as a kind", function()
     local either = { x = { "number|lamina.array" } }
     local x = require("lamina.array").zeros { 1 }

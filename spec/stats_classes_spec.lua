@@ -118,3 +118,17 @@ describe("stats.add_noise", function()
     support.assert_near(first, stats.add_noise(x:astype "f64", 0.03) - 300, 2e-5)
   end)
 end)
+
+describe("groups", function()
+  local groups = require "lamina.stats.groups"
+
+  it("are listed by rising number, without the empty ones", function()
+    local numbers, found = array.from({ 7, 0, 7, 2, 0, 7 }, "i32"), {}
+    for i, group in ipairs(groups.list(numbers)) do
+      found[i] = { group.number, group.members:totable() }
+    end
+    assert.same({ { 0, { 2, 5 } }, { 2, { 4 } }, { 7, { 1, 3, 6 } } }, found)
+    assert.same({ 0, 1, 0 }, groups.sizes(numbers, 3):totable())
+    assert.same({}, groups.list(array.zeros(0)))
+  end)
+end)

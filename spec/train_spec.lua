@@ -180,3 +180,20 @@ describe("train.muon", function()
     assert.equal(0, (weights * (1 - identity)):abs():max())
   end)
 end)
+
+describe("a conformal bound", function()
+  local bound = require("lamina.train.conformal").bound
+
+  it("is the miss of rank (n + 1) p, also where that product rounds up", function()
+    local misses = array.range(99, 1, -1)
+    assert.same({ 90 }, bound(misses, 0.9):totable())
+    assert.same({ 55 }, bound(misses, 0.55):totable())
+    assert.same({ { 91 }, { -9 } }, bound(array.stack { misses, -misses }, 0.901):totable())
+  end)
+
+  it("needs nine misses for 90%", function()
+    assert.same({ 9 }, bound(array.range(1, 9), 0.9):totable())
+    assert.is_nil(bound(array.range(1, 8), 0.9))
+    assert.is_nil(bound(array.zeros(0), 0.9))
+  end)
+end)

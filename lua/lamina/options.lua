@@ -63,6 +63,8 @@ local KINDS = {
 ---@field [1] string|string[] keys of KINDS or classes, joined by "|"; or the allowed strings
 ---@field [2] any
 ---@field required? boolean
+---@field most? number the greatest that a number may be
+---@field least? number and the least, with `most`
 ---@field help? string for the command line
 
 ---@param rules table<string, lamina.option_rule>
@@ -94,6 +96,16 @@ local function checked(key, value, kinds)
   error(("option '%s' must be %s, got %s"):format(key, table.concat(expected, " or "), got), 0)
 end
 
+---@param key string
+---@param value any
+---@param rule lamina.option_rule
+local function check_bounds(key, value, rule)
+  if not (rule.most and math.type(value)) then return end
+  if value <= rule.most and value >= (rule.least or value) then return end
+  local bounds = rule.least and ("from %s to"):format(rule.least) or "at most"
+  error(("option '%s' must be %s %s, got %s"):format(key, bounds, rule.most, value), 0)
+end
+
 ---@param given table
 ---@param rules table<string, lamina.option_rule>
 ---@return table
@@ -111,6 +123,7 @@ local function read(given, rules)
     local rule = rules[key]
     if given[key] ~= nil then
       result[key] = checked(key, given[key], rule[1])
+      check_bounds(key, result[key], rule)
     elseif rule.required then
       error(("option '%s' is required"):format(key), 0)
     else

@@ -29,7 +29,7 @@ local function with_rig(own, required)
       "transmission (the camera sees the far face) or reflection.",
       value = values.choice("transmission", "reflection"),
     },
-    { "--plates N", "Random plates to train on (default: 900).", value = values.count },
+    { "--count N", "Random plates to train on (default: 900).", value = values.count },
     { "--steps N", "Of the training (default: 8000).", value = values.count },
   }
   return table.move(rig, 1, #rig, #own + 1, own)

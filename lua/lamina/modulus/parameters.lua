@@ -27,7 +27,9 @@ end
 local RUNS =
   { paper = 0, between = 1, sweep = 2, prior = 3, unseen = 4, validation = 5, calibration = 6 }
 
----@param use "paper"|"between"|"sweep"|"prior"|"unseen"|"validation"|"calibration"
+---@alias lamina.use "paper"|"between"|"sweep"|"prior"|"unseen"|"validation"|"calibration"
+
+---@param use lamina.use
 ---@return integer
 function parameters.first_specimen(use) return (RUNS[use] << 28) + 1 end
 
@@ -42,15 +44,19 @@ function parameters.from_variations(bulk, bulk_variation, fusion, fusion_variati
   return array.stack(columns):transpose():copy()
 end
 
----Completes the options of a simulation with one specimen for each row.
+---The options of a simulation with one specimen for each row.
 ---@param rows lamina.array
----@param specimens table the other options
+---@param use lamina.use
+---@param seed integer
 ---@return lamina.specimens
-function parameters.specimens(rows, specimens)
-  specimens.bulk = { rows:slice({}, 1), rows:slice({}, 2) }
-  specimens.fusion = { rows:slice({}, 3), rows:slice({}, 4) }
-  specimens.count = #rows
-  return specimens
+function parameters.specimens(rows, use, seed)
+  return {
+    bulk = { rows:slice({}, 1), rows:slice({}, 2) },
+    fusion = { rows:slice({}, 3), rows:slice({}, 4) },
+    count = #rows,
+    seed = seed,
+    first = parameters.first_specimen(use),
+  }
 end
 
 ---@param values lamina.array [4]

@@ -2,32 +2,26 @@
 local cluster = require "lamina.cluster"
 local figures = require "lamina.modulus.figures"
 local options = require "lamina.options"
-local output = require "lamina.output"
 local plate = require "lamina.modulus.plate"
 local plot = require "lamina.plot"
 local report = require "lamina.report"
 local samples = require "lamina.modulus.samples"
 local stats = require "lamina.stats"
+local study = require "lamina.study"
 
 local number = report.number
 
----@class lamina.simulate_options: lamina.cluster_options
+---@class lamina.simulate_options: lamina.run_options, lamina.cluster_options
 ---@field bulk [number, number] mean and standard deviation, MPa
 ---@field fusion [number, number]
 ---@field length? number correlation length, mm; 1 by default
 ---@field count? integer 500 by default
----@field seed? integer
----@field out? string the folder for the result, the report and histograms.npy
----@field quiet? boolean
 
-local RULES = options.join(cluster.RULES, {
+local RULES = options.join(study.RULES, cluster.RULES, {
   bulk = { "pair", required = true },
   fusion = { "pair", required = true },
   length = { "positive", 1 },
   count = { "count", 500 },
-  seed = { "integer", 1 },
-  out = { "string" },
-  quiet = { "boolean", false },
 })
 
 ---@param model lamina.plate
@@ -94,8 +88,7 @@ end
 ---@return lamina.array? histograms [specimen, bin]
 return function(given)
   local o = options.read(given, RULES)
-  local role = cluster.role(o)
-  local folder = role.leads and o.out and output.open(o.out)
+  local run = study.start(o)
   local model <close> = plate.new()
   local counts = samples(model, {
     name = "specimens",
@@ -112,20 +105,17 @@ return function(given)
   if not counts then return end
   local histograms = counts:astype "i32"
   local result = {
-    ranks = role.ranks,
     samples = o.count,
     bulk = { mean = o.bulk[1], std = o.bulk[2] },
     fusion = { mean = o.fusion[1], std = o.fusion[2] },
     length = o.length,
     histogram = { bins = plate.HISTOGRAM.bins, range = plate.HISTOGRAM.range },
-    seed = o.seed,
   }
-  if folder then
-    folder:write {
-      result = result,
-      report = page_for(model, histograms, o),
-      arrays = { histograms = histograms },
-    }
-  end
+  run:finish(
+    result,
+    function()
+      return { report = page_for(model, histograms, o), arrays = { histograms = histograms } }
+    end
+  )
   return result, ("%d histograms of %d bins"):format(o.count, plate.HISTOGRAM.bins), histograms
 end

@@ -1,6 +1,7 @@
 -- Scores of predicted classes.
 local array = require "lamina.array"
 local core = require "lamina.core.stats"
+local groups = require "lamina.stats.groups"
 local input = require "lamina.stats.input"
 local options = require "lamina.options"
 
@@ -68,8 +69,7 @@ function classification.confusion(truth, predicted, given)
     fail("there are %d classes, but one is numbered %d", classes, highest)
   end
   if classes > 1024 then fail("a confusion matrix has at most 1024 classes, got %d", classes) end
-  local cells, bins = (truth - 1) * classes + (predicted - 1), classes * classes
-  local counts = core.histograms(cells:reshape { 1, -1 }, { bins = bins, range = { 0, bins } })
+  local counts = groups.sizes((truth - 1) * classes + predicted, classes * classes)
   return counts:reshape({ classes, classes }):astype "i32"
 end
 

@@ -2,6 +2,7 @@
 local array = require "lamina.array"
 local core = require "lamina.core.stats"
 local input = require "lamina.stats.input"
+local list_groups = require("lamina.stats.groups").list
 local options = require "lamina.options"
 local random = require "lamina.random"
 
@@ -55,20 +56,6 @@ end
 local function shuffler(seed, purpose)
   local stream = random.stream { seed = seed, purpose = purpose }
   return function(items) return items:take(stream:permutation(#items)) end
-end
-
----The groups that have members, by rising number.
----@param given any
----@return { number: integer, members: lamina.array }[]
-local function find_groups(given)
-  local numbers = input.whole_numbers(given, "groups")
-  local bins = math.floor(numbers:max()) + 1
-  local sizes = core.histograms(numbers:reshape { 1, -1 }, { bins = bins, range = { 0, bins } })
-  local groups = {}
-  for i, bin in ipairs(sizes:find():totable()) do
-    groups[i] = { number = bin - 1, members = numbers:eq(bin - 1):find() }
-  end
-  return groups
 end
 
 ---@param parts any
@@ -125,7 +112,7 @@ function sampling.stratified_split(groups, parts, given)
   sum_fractions(parts)
   local shuffled = shuffler(o.seed, "stratified split")
   local pieces, owed = {}, {}
-  for _, group in ipairs(find_groups(groups)) do
+  for _, group in ipairs(list_groups(input.whole_numbers(groups, "groups"))) do
     local members, used = shuffled(group.members), 0
     for i, count in ipairs(shares(#members, parts, owed)) do
       pieces[i] = pieces[i] or {}
@@ -160,7 +147,7 @@ end
 function sampling.balance(groups, given)
   local o = options.read(given, { count = { "count|table" }, seed = { "integer", 1 } })
   local shuffled = shuffler(o.seed, "balance")
-  local found, largest, pieces = find_groups(groups), 0, {}
+  local found, largest, pieces = list_groups(input.whole_numbers(groups, "groups")), 0, {}
   for _, group in ipairs(found) do
     largest = math.max(largest, #group.members)
   end
@@ -185,6 +172,19 @@ function sampling.add_noise(x, std, given)
   local o = options.read(given, { seed = { "integer", 1 }, sample = { "count", 1 } })
   std = options.read({ std = std }, { std = { "nonnegative", required = true } }).std
   return core.add_noise(input.to_array(x, "x"), std, o.seed, o.sample)
+end
+
+---A seed for another draw.
+---@param stream lamina.stream
+---@return integer
+function sampling.seed(stream) return stream:integers(nil, 1, 1 << 30) end
+
+---Gaussian noise with a standard deviation of 1. It takes one number from the stream, at any size.
+---@param shape integer[]
+---@param stream lamina.stream
+---@return lamina.array f32
+function sampling.white(shape, stream)
+  return core.add_noise(array.zeros(shape, "f32"), 1, sampling.seed(stream), 1)
 end
 
 return sampling

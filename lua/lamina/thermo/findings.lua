@@ -29,7 +29,7 @@ local LEAST_LOBE = 9 -- pixels; anything smaller has no shape to judge
 local MOST_CORNERS = 160 -- that are tried as the ends of a neck
 
 ---@param values lamina.array
----@return number[][] corners of the largest outline
+---@return lamina.array corners [corner, 2] of the largest outline
 ---@return number area of all outlines, less their holes
 local function outline_of(values)
   local largest, area = nil, 0
@@ -37,47 +37,38 @@ local function outline_of(values)
     area = area + contour.area
     if not largest or contour.area > largest.area then largest = contour end
   end
-  return largest.points:totable(), area
+  return largest.points, area
 end
 
----@param a number[]
----@param b number[]
----@return number length of the side from a to b
----@return number area that it adds to a polygon
-local function side(a, b)
-  return math.sqrt((b[1] - a[1]) ^ 2 + (b[2] - a[2]) ^ 2), (a[1] * b[2] - a[2] * b[1]) / 2
+---@param from lamina.array [side, 2]
+---@param to lamina.array
+---@return lamina.array lengths [side]
+---@return lamina.array areas that the sides add to a polygon
+local function sides(from, to)
+  local x, y, next_x, next_y =
+    from:slice({}, 1), from:slice({}, 2), to:slice({}, 1), to:slice({}, 2)
+  return ((next_x - x) ^ 2 + (next_y - y) ^ 2):sqrt(), (x * next_y - y * next_x) / 2
 end
 
 ---The narrowest chord that cuts a round lobe off the outline, and leaves at least as much.
----@param corners number[][]
----@return number[][]? lobe its corners, from one end of the chord to the other
+---@param corners lamina.array
+---@return lamina.array? lobe its corners, from one end of the chord to the other
 local function find_lobe(corners)
-  local count, lengths, areas = #corners, { 0 }, { 0 }
-  local function corner(i) return corners[(i - 1) % count + 1] end
-  for i = 1, 2 * count do
-    local length, area = side(corner(i), corner(i + 1))
-    lengths[i + 1], areas[i + 1] = lengths[i] + length, areas[i] + area
-  end
-  local stride, narrowest, from, to = math.ceil(count / MOST_CORNERS), NECK, nil, nil
-  for first = 1, count, stride do
-    for last = first + stride, first + count - 1, stride do
-      local chord, closing = side(corner(last), corner(first))
-      local area = areas[last] - areas[first] + closing
-      if area >= LEAST_LOBE and area <= 0.55 * areas[count + 1] then
-        local neck = chord / math.sqrt(4 * area / math.pi)
-        local roundness = 4 * math.pi * area / (lengths[last] - lengths[first] + chord) ^ 2
-        if neck < narrowest and roundness >= ROUNDNESS then
-          narrowest, from, to = neck, first, last
-        end
-      end
-    end
-  end
-  if not from then return nil end
-  local lobe = {}
-  for i = from, to do
-    lobe[#lobe + 1] = corner(i)
-  end
-  return lobe
+  local count, stride = #corners, math.ceil(#corners / MOST_CORNERS)
+  local twice = array.concat { corners, corners }
+  local lengths, areas = sides(twice:slice { 1, -2 }, twice:slice { 2, -1 })
+  lengths, areas = array.concat { { 0 }, lengths:cumsum() }, array.concat { { 0 }, areas:cumsum() }
+  -- Every chord, from the last corner of a lobe back to its first.
+  local starts, spans =
+    array.range(1, count, stride):reshape { -1, 1 }, array.range(stride, count - 1, stride)
+  local first, last = (starts + 0 * spans):flatten(), (starts + spans):flatten()
+  local chord, closing = sides(twice:take(last), twice:take(first))
+  local area = areas:take(last) - areas:take(first) + closing
+  local roundness = 4 * math.pi * area / (lengths:take(last) - lengths:take(first) + chord) ^ 2
+  local is_lobe = area:ge(LEAST_LOBE) * area:le(0.55 * areas[count + 1]) * roundness:ge(ROUNDNESS)
+  local neck = array.where(is_lobe, chord / (4 * area / math.pi):sqrt(), NECK)
+  local best = neck:argmin()
+  return neck[best] < NECK and twice:take(array.range(first[best], last[best])) or nil
 end
 
 ---@param values lamina.array
@@ -88,13 +79,12 @@ end
 
 ---The pixels on the lobe's side of its chord, and no further from its middle than its corners are.
 ---@param values lamina.array
----@param lobe number[][]
+---@param lobe lamina.array
 ---@return lamina.array mask
 local function lobe_mask(values, lobe)
   local col, row = coordinates(values)
-  local points, a, b = array.from(lobe), lobe[#lobe], lobe[1]
-  local middle = points:mean(1)
-  local reach = ((points - middle) ^ 2):sum(2):max()
+  local a, b, middle = lobe[#lobe], lobe[1], lobe:mean(1)
+  local reach = ((lobe - middle) ^ 2):sum(2):max()
   local near = ((col - middle[1]) ^ 2 + (row - middle[2]) ^ 2):le(reach)
   return near:minimum(((b[1] - a[1]) * (row - a[2]) - (b[2] - a[2]) * (col - a[1])):gt(0))
 end
@@ -124,10 +114,11 @@ end
 
 ---Two patches if this one is two defects that touch.
 ---@param patch lamina.finding_patch
+---@param corners lamina.array of its outline
 ---@param least integer
 ---@return lamina.finding_patch[]?
-local function split(patch, least)
-  local lobe = find_lobe((outline_of(patch.values)))
+local function split(patch, corners, least)
+  local lobe = find_lobe(corners)
   if not lobe then return nil end
   local mask, above, parts = lobe_mask(patch.values, lobe), patch.values:gt(LEVEL), {}
   for i, other in ipairs { mask:eq(0), mask } do
@@ -140,10 +131,11 @@ local function split(patch, least)
 end
 
 ---@param patch lamina.finding_patch
+---@param corners lamina.array of its outline
+---@param area number
 ---@param pixel number
 ---@return lamina.finding
-local function describe(patch, pixel)
-  local corners, area = outline_of(patch.values)
+local function describe(patch, corners, area, pixel)
   local inside = patch.values:gt(LEVEL)
   local col, row = coordinates(inside)
   return {
@@ -152,7 +144,7 @@ local function describe(patch, pixel)
     area = area,
     diameter = pixel * math.sqrt(4 * area / math.pi),
     score = patch.values:select(inside):mean(),
-    outline = (array.from(corners) + { patch.left - 1, patch.top - 1 }):totable(),
+    outline = (corners + { patch.left - 1, patch.top - 1 }):totable(),
   }
 end
 
@@ -170,12 +162,13 @@ function findings.of(probability, given)
   local values = array.from(probability, "f32"):clip(0, 1)
   local labels, defects = array.zeros(values:shape(), "i32"), {}
   local function add(patch)
-    local parts = split(patch, o.least)
+    local corners, area = outline_of(patch.values)
+    local parts = area >= LEAST_LOBE and split(patch, corners, o.least)
     if parts then
       add(parts[1])
       return add(parts[2])
     end
-    defects[#defects + 1] = describe(patch, o.pixel)
+    defects[#defects + 1] = describe(patch, corners, area, o.pixel)
     local rows = { patch.top + 1, patch.top + #patch.values }
     local window = labels:slice(rows, { patch.left + 1, patch.left + patch.values:size(2) })
     window:assign(array.where(patch.values:gt(LEVEL), #defects, window))

@@ -3,101 +3,89 @@
 local file = require "lamina.core.file"
 local json = require "lamina.json"
 local lamina = require "lamina"
+local named = require "lamina.train.named"
 local nn = require "lamina.nn"
+local options = require "lamina.options"
 local runtime = require "lamina.runtime"
 local safetensors = require "lamina.nn.safetensors"
 
 local checkpoint = { SECONDS = 5, SHARE = 0.02 } -- between saves; the most of the time they take
 
----Named arrays, in named groups.
----@alias lamina.array_groups table<string, table<string, lamina.array>>
+---@class lamina.checkpoint_options
+---@field path string
+---@field optimiser lamina.optimiser|lamina.muon
+---@field settings table plain values that the training depends on
+---@field data lamina.named_arrays that it starts from
+---@field state table plain values that it changes; they are saved, and put back in place
+---@field arrays table<string, lamina.named_arrays> groups of arrays that it changes, likewise
+---@field accepts? fun(state: table): boolean a further test of a file, before anything is changed
 
 ---@class lamina.checkpoint
----@field private path string
----@field private optimiser lamina.optimiser|lamina.muon
+---@field private o lamina.checkpoint_options
 ---@field private key string
 ---@field private next_save number
 local Checkpoint = {}
 Checkpoint.__index = Checkpoint
 
----@param groups lamina.array_groups
----@param optimiser lamina.optimiser|lamina.muon whose state is one group more
----@return table<string, lamina.array> arrays under "GROUP.NAME"
-local function flattened(groups, optimiser)
+---@param groups table<string, lamina.named_arrays>
+---@return lamina.named_arrays arrays under "GROUP.NAME"
+local function flattened(groups)
   local arrays = {}
-  local function add(group, members)
+  for group, members in pairs(groups) do
     for name, values in pairs(members) do
       arrays[group .. "." .. name] = values
     end
   end
-  for group, members in pairs(groups) do
-    add(group, members)
-  end
-  add("optimiser", optimiser:state())
   return arrays
 end
 
----@param arrays table<string, lamina.array>
----@return lamina.array_groups
-local function grouped(arrays)
-  local groups = {}
-  for path, values in pairs(arrays) do
-    local group, name = path:match "^(.-)%.(.*)$"
-    groups[group] = groups[group] or {}
-    groups[group][name] = values
-  end
-  return groups
-end
-
----Puts the network and the optimiser back as they were saved, if the file is whole and their own.
----@param accepts? fun(state: table): boolean a further test, before anything is changed
----@return table? state as given to `save`; nil to start from the beginning
----@return lamina.array_groups groups
-function Checkpoint:resume(accepts)
-  local loaded, net, extras = pcall(nn.load, self.path)
+---Puts the training back as it was saved, if the file is whole and its own.
+---@return integer done turns; 0 to start from the beginning
+function Checkpoint:resume()
+  local o = self.o
+  local loaded, net, extras = pcall(nn.load, o.path)
   local saved = loaded and extras.metadata
-  if not saved or saved.key ~= self.key or accepts and not accepts(saved.state) then
-    return nil, {}
+  if not saved or saved.key ~= self.key or o.accepts and not o.accepts(saved.state) then
+    return 0
   end
-  local groups, weights = grouped(extras.arrays), net:parameters()
-  for name, parameter in pairs(self.optimiser:network():parameters()) do
-    parameter:assign(weights[name])
+  local function stored(_, name) return extras.arrays["optimiser." .. name] end
+  o.optimiser:restore(named.map(o.optimiser:state(), stored))
+  o.optimiser:rate(saved.rate)
+  named.assign(o.optimiser:network():parameters(), net:parameters())
+  named.assign(flattened(o.arrays), extras.arrays)
+  for key, value in pairs(saved.state) do
+    o.state[key] = value
   end
-  self.optimiser:restore(groups.optimiser)
-  self.optimiser:rate(saved.rate)
-  return saved.state, groups
+  return saved.done
 end
 
 ---Whether it is time to save.
 ---@return boolean
 function Checkpoint:due() return runtime.clock() >= self.next_save end
 
----@param state table of plain values
----@param groups lamina.array_groups
-function Checkpoint:save(state, groups)
-  local started = runtime.clock()
+---@param done integer turns
+function Checkpoint:save(done)
+  local o, started = self.o, runtime.clock()
   self.next_save = math.huge -- a disk that refuses this is not asked again
-  nn.save(self.path, self.optimiser:network(), {
-    metadata = { key = self.key, rate = self.optimiser:rate(), state = state },
-    arrays = flattened(groups, self.optimiser),
+  nn.save(o.path, o.optimiser:network(), {
+    metadata = { key = self.key, rate = o.optimiser:rate(), done = done, state = o.state },
+    arrays = flattened(options.join(o.arrays, { optimiser = o.optimiser:state() })),
   })
   local now = runtime.clock()
   self.next_save = now + math.max(checkpoint.SECONDS, (now - started) / checkpoint.SHARE)
 end
 
 ---Call it before the first step.
----@param path string
----@param optimiser lamina.optimiser|lamina.muon
----@param settings table of plain values
----@param data table<string, lamina.array>
+---@param o lamina.checkpoint_options
 ---@return lamina.checkpoint
-function checkpoint.open(path, optimiser, settings, data)
-  local net = optimiser:network()
-  local text = json.encode { settings, net:architecture(), lamina.version, runtime.isa() }
-  local start = flattened({ data = data, weights = net:parameters() }, optimiser)
+function checkpoint.open(o)
+  local net = o.optimiser:network()
+  local text =
+    json.encode { o.settings, o.state, net:architecture(), lamina.version, runtime.isa() }
+  local start =
+    flattened { data = o.data, weights = net:parameters(), optimiser = o.optimiser:state() }
   return setmetatable({
-    path = path,
-    optimiser = optimiser,
+    o = o,
     key = safetensors.checksum(start, text),
     next_save = runtime.clock() + checkpoint.SECONDS,
   }, Checkpoint)

@@ -1,10 +1,11 @@
--- The training loop.
+-- Trains a network for a number of epochs, and keeps its best weights.
 local checkpoint = require "lamina.train.checkpoint"
 local errors = require "lamina.errors"
 local lfs = require "lfs"
+local loop = require "lamina.train.loop"
+local named = require "lamina.train.named"
 local nn = require "lamina.nn"
 local options = require "lamina.options"
-local progress = require "lamina.progress"
 
 ---@class lamina.fit_options
 ---@field net lamina.network
@@ -54,15 +55,20 @@ local TYPES = {
   optimiser = { "lamina.optimiser", "nn.adam(net)" },
 }
 
+---@param path string
+---@return boolean
+local function names_a_file(path)
+  local in_a_folder = lfs.attributes(path:match "^.*/" or ".", "mode") == "directory"
+  return path ~= "" and in_a_folder and (lfs.attributes(path, "mode") or "file") == "file"
+end
+
 ---@param o lamina.fit_options
-local function check_objects(o)
+local function check_options(o)
   for key, wanted in pairs(TYPES) do
     local got = o[key] ~= nil and options.class_of(o[key])
     if got and got ~= wanted[1] then
-      error(
-        ("option '%s' must be a %s, as from %s, got %s"):format(key, wanted[1], wanted[2], got),
-        3
-      )
+      local problem = "option '%s' must be a %s, as from %s, got %s"
+      error(problem:format(key, wanted[1], wanted[2], got), 3)
     end
   end
   if o.optimiser and o.optimiser:network() ~= o.net then
@@ -71,6 +77,9 @@ local function check_objects(o)
   if o.patience and not o.validation then error("option 'patience' needs validation data", 3) end
   if o.keep_checkpoint and not o.checkpoint then
     error("option 'keep_checkpoint' needs option 'checkpoint'", 3)
+  elseif o.checkpoint and not names_a_file(o.checkpoint) then
+    local problem = "option 'checkpoint' must name a file in an existing folder, got '%s'"
+    error(problem:format(o.checkpoint), 3)
   end
 end
 
@@ -123,59 +132,40 @@ local function follow_schedule(o, epoch, first_rate)
   o.optimiser:rate(rate)
 end
 
----@param net lamina.network
----@return table<string, lamina.array>
-local function copy_weights(net)
-  local copies = {}
-  for name, values in pairs(net:parameters()) do
-    copies[name] = values:copy()
-  end
-  return copies
-end
-
 ---@param o lamina.fit_options
----@return table<string, lamina.array>
-local function arrays_of(o)
-  local held_out = o.validation or {}
-  return { x = o.data.x, y = o.data.y, validation_x = held_out.x, validation_y = held_out.y }
-end
-
----@param o lamina.fit_options
----@return lamina.checkpoint
-local function open_checkpoint(o)
-  local path = o.checkpoint --[[@as string]]
-  local in_a_folder = lfs.attributes(path:match "^.*/" or ".", "mode") == "directory"
-  if path == "" or not in_a_folder or (lfs.attributes(path, "mode") or "file") ~= "file" then
-    error(("option 'checkpoint' must name a file in an existing folder, got '%s'"):format(path), 3)
-  end
-  return checkpoint.open(path, o.optimiser, {
-    loss = tostring(o.loss),
-    epochs = o.epochs,
-    batch = o.batch,
-    patience = o.patience,
-    seed = o.seed or o.data.seed,
-    scheduled = o.schedule ~= nil,
-    watched = o.on_epoch ~= nil,
-  }, arrays_of(o))
-end
-
----A schedule cannot be part of a key, but it must give the rates that were used.
----@param o lamina.fit_options
----@param saved lamina.checkpoint
----@param first_rate number
----@return lamina.history? history
----@return table<string, lamina.array>? best_weights
-local function resume(o, saved, first_rate)
-  local history, groups = saved:resume(function(earlier)
-    for epoch, rate in ipairs(o.schedule and earlier.rate or {}) do
+---@param history lamina.history
+---@param best_weights lamina.named_arrays
+---@return lamina.loop
+local function start_loop(o, history, best_weights)
+  local held_out, first_rate = o.validation or {}, o.optimiser:rate()
+  local data = { x = o.data.x, y = o.data.y, validation_x = held_out.x, validation_y = held_out.y }
+  -- A schedule cannot be part of a key, but it must give the rates that were used.
+  local function has_the_same_rates(earlier)
+    for epoch, rate in ipairs(earlier.rate) do
       if o.schedule(epoch, o.epochs, first_rate) ~= rate then return false end
     end
     return true
-  end)
-  for name, values in pairs(groups.data or {}) do
-    arrays_of(o)[name]:assign(values)
   end
-  return history, groups.best
+  return loop.start {
+    label = "training epochs",
+    count = o.epochs,
+    quiet = o.quiet,
+    path = o.checkpoint,
+    optimiser = o.optimiser,
+    settings = {
+      loss = tostring(o.loss),
+      epochs = o.epochs,
+      batch = o.batch,
+      patience = o.patience,
+      seed = o.seed or o.data.seed,
+      scheduled = o.schedule ~= nil,
+      watched = o.on_epoch ~= nil,
+    },
+    data = data,
+    state = history,
+    arrays = { best = best_weights, data = o.on_epoch and data }, -- on_epoch may change the data
+    accepts = o.schedule and has_the_same_rates,
+  }
 end
 
 ---Trains a network. With validation data, it ends with the weights of its best epoch.
@@ -183,34 +173,24 @@ end
 ---@return lamina.history
 return function(given)
   local o = options.read(given, RULES)
-  check_objects(o)
+  check_options(o)
   o.loss, o.optimiser = o.loss or nn.mse(), o.optimiser or nn.adam(o.net)
-  local first_rate, saved = o.optimiser:rate(), o.checkpoint and open_checkpoint(o)
-  local history, best_weights
-  if saved then
-    history, best_weights = resume(o, saved, first_rate)
-  end
-  history = history or { loss = {}, validation_loss = {}, rate = {}, best_epoch = 0 }
-  local bar <close> = progress.start("training epochs", o.epochs, o.quiet)
-  if #history.loss > 0 then bar:update(#history.loss, "kept from before") end
+  local first_rate, weights = o.optimiser:rate(), o.net:parameters()
+  local history = { loss = {}, validation_loss = {}, rate = {}, best_epoch = 0 }
+  local best_weights = named.map(o.validation and weights or {}, function(w) return w:copy() end)
+  local epochs <close> = start_loop(o, history, best_weights)
   while not history.stopped do
-    local epoch = #history.loss + 1
+    local epoch = epochs.done + 1
     if o.schedule then follow_schedule(o, epoch, first_rate) end
-    bar:update(epoch, record_epoch(o, epoch, history))
-    if o.validation and history.best_epoch == epoch then best_weights = copy_weights(o.net) end
+    local note = record_epoch(o, epoch, history)
+    if history.best_epoch == epoch then named.assign(best_weights, weights) end
     if o.patience and epoch - history.best_epoch >= o.patience then history.stopped = "patience" end
     if o.on_epoch and o.on_epoch(epoch, history) == "stop" then history.stopped = "on_epoch" end
     if epoch == o.epochs then history.stopped = history.stopped or "epochs" end
-    if saved and (history.stopped and o.keep_checkpoint or saved:due()) then
-      -- on_epoch may have changed the data
-      saved:save(history, { best = best_weights or {}, data = o.on_epoch and arrays_of(o) or {} })
-    end
+    epochs:advance(note, o.keep_checkpoint and history.stopped ~= nil)
   end
-  if saved and not o.keep_checkpoint then checkpoint.remove(o.checkpoint) end
+  if o.checkpoint and not o.keep_checkpoint then checkpoint.remove(o.checkpoint) end
   if o.schedule then o.optimiser:rate(first_rate) end
-  local parameters = o.net:parameters()
-  for name, values in pairs(best_weights or {}) do
-    parameters[name]:assign(values)
-  end
+  if o.validation then named.assign(weights, best_weights) end
   return history
 end

@@ -1,13 +1,12 @@
 -- A network that gives each estimate with its uncertainty. It learns a centre and a scale for every
--- target, and samples that it has not seen turn the scales into intervals: split conformal
--- prediction.
+-- target, and samples that it has not seen turn the scales into intervals.
 local array = require "lamina.array"
+local conformal = require "lamina.train.conformal"
 local data = require "lamina.train.data"
 local fit = require "lamina.train.fit"
 local nn = require "lamina.nn"
 local options = require "lamina.options"
 local schedules = require "lamina.train.schedules"
-local stats = require "lamina.stats"
 
 local FARTHEST = 8 -- standard deviations; an input beyond them would only drive the network wild
 local BATCH, RATE, DECAY = 128, 3e-3, 0.1
@@ -39,16 +38,18 @@ end
 ---Sets the intervals from samples that training has not seen.
 ---@param x lamina.array
 ---@param y lamina.array
----@param coverage number such as 0.9
+---@param coverage? number 0.9 by default
 ---@return lamina.array misses [sample, target]: truth less centre, in scales
 function Posterior:calibrate(x, y, coverage)
-  local rank = math.floor((#x + 1) * (1 - coverage) / 2 + 1e-9)
-  if rank < 1 then
-    error(("%d samples are too few for a coverage of %g"):format(#x, coverage), 2)
-  end
+  coverage = coverage or conformal.COVERAGE
   local centres, scales = self:predict(x)
   local misses = (y - centres) / scales
-  self.arrays.margins = stats.sort(misses:transpose()):take({ rank, #x + 1 - rank }, 2):transpose()
+  local function bound(signed) return conformal.bound(signed:transpose(), (1 + coverage) / 2) end
+  local below, above = bound(-misses), bound(misses)
+  if not below then
+    error(("%d samples are too few for a coverage of %g"):format(#x, coverage), 2)
+  end
+  self.arrays.margins = array.concat({ -below, above }, 2):transpose()
   return misses
 end
 

@@ -1,11 +1,12 @@
 -- The user's own specimen in the test machine, and the strain maps that an instrument takes of it.
 -- Filters act on the cosine series of the strain, whose terms are exact sums over the elements.
 local array = require "lamina.array"
+local folding = require "lamina.modulus.estimator.folding"
 local gauge = require "lamina.dic.gauge"
 local instrument = require "lamina.modulus.estimator.instrument"
 local plate = require "lamina.modulus.plate"
 local refinement = require "lamina.modulus.refinement"
-local stats = require "lamina.stats"
+local white = require("lamina.stats.sampling").white
 
 local GRIP_MARGIN = 5 -- mm from the view to each end
 local FILTER_MARGIN = 2 -- pairs beyond the view that a filter may reach
@@ -114,17 +115,11 @@ function Coupon:step_squares(rows, y)
   return (squares / squares:mean(3):mean(1):reshape({ -1, 1 }):astype "f32"):take(nearest)
 end
 
----@class lamina.exposure
+---What a group of specimens is seen through.
+---@class lamina.shot
+---@field instrument lamina.instrument
 ---@field noise lamina.array [specimen]: over the mean strain
 ---@field following number the share of its variance that follows the layers' wave
----@field stream lamina.stream
-
----@param shape integer[]
----@param stream lamina.stream
----@return lamina.array
-local function white(shape, stream)
-  return stats.add_noise(array.zeros(shape, "f32"), 1, { seed = stream:integers(nil, 1, 1 << 30) })
-end
 
 ---@param values lamina.array [specimen]
 ---@return lamina.array
@@ -133,11 +128,11 @@ local function each(values) return values:reshape({ -1, 1 }):astype "f32" end
 ---The maps that an instrument takes of some of the specimens.
 ---@param pulled lamina.pulled
 ---@param some [integer, integer]
----@param it lamina.instrument
----@param exposure lamina.exposure
+---@param shot lamina.shot
+---@param stream lamina.stream
 ---@return lamina.array strips [specimen, row, column]
-function Coupon:look(pulled, some, it, exposure)
-  local s, stream = self.setup, exposure.stream
+function Coupon:look(pulled, some, shot, stream)
+  local s, it = self.setup, shot.instrument
   local columns, x = self:columns(it.zoom)
   local y = it.y + FILTER_MARGIN * s.pitch
   local rows = from_right(pulled.rows:slice({}, some), columns)
@@ -154,8 +149,7 @@ function Coupon:look(pulled, some, it, exposure)
     strips = filtered(terms, kept)
     -- The displacements have white noise, and strain is their slope.
     noise = filtered(white(terms:shape(), stream), kept * each(self.ky))
-    noise = noise
-      * (self:step_squares(rows, y) * exposure.following + (1 - exposure.following)):sqrt()
+    noise = noise * (self:step_squares(rows, y) * shot.following + (1 - shot.following)):sqrt()
   else
     strips = self:sample(rows, y, stream:uniform() < 0.3)
     noise = white(strips:shape(), stream)
@@ -163,16 +157,41 @@ function Coupon:look(pulled, some, it, exposure)
   local count, unit = strips:size(2), strips:mean(3):mean(1)
   local bending = 1 + each(stream:normal(count, 0, BENDING)) * x:astype "f32"
   local floor = stream:log_uniform(count, table.unpack(instrument.WHITE))
-  return (strips * bending + noise * each(
-    exposure.noise * unit / (noise * noise):mean(3):mean(1):sqrt()
-  ) + white(strips:shape(), stream) * each(floor * unit)):transpose({ 2, 1, 3 }):copy()
+  local level = shot.noise * unit / (noise * noise):mean(3):mean(1):sqrt()
+  strips = strips * bending
+    + noise * each(level)
+    + white(strips:shape(), stream) * each(floor * unit)
+  return strips:transpose({ 2, 1, 3 }):copy()
+end
+
+---Folds a batch, each group of it as its own shot shows it.
+---@param pulled lamina.pulled
+---@param shots lamina.shot[]
+---@param stream lamina.stream
+---@return lamina.folded
+function Coupon:fold(pulled, shots, stream)
+  local s, list, before = self.setup, {}, 0
+  for i, shot in ipairs(shots) do
+    local strips = self:look(pulled, { before + 1, before + #shot.noise }, shot, stream)
+    list[i] = folding.level(strips, shot.instrument.y / s.pitch, s.share, s.pairs)
+    before = before + #shot.noise
+  end
+  return folding.join(list)
 end
 
 ---Frees the solver's working memory.
 function Coupon:close() self.model:close() end
 Coupon.__close = Coupon.close
 
-local coupon = {}
+local coupon = { GROUP = 8 } -- specimens in one shot
+
+---@param it lamina.instrument
+---@param noise lamina.array [specimen]
+---@param stream lamina.stream
+---@return lamina.shot
+function coupon.shot(it, noise, stream)
+  return { instrument = it, noise = noise, following = it.dic and stream:uniform() or 0 }
+end
 
 ---@param s lamina.setup
 ---@return integer pairs round the view

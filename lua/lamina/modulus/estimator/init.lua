@@ -12,10 +12,19 @@ local stats = require "lamina.stats"
 local METHOD = 1 -- rises with any change to the simulations, the features or the training
 local ELEMENT_BUDGET = 2e8 -- elements in all the specimens together, within the next line's limits
 local COUNTS = { 9216, 12288 }
-local MOST_ELEMENTS, MOST_COUNT = 250000, 500000
+local MOST_ELEMENTS = 250000
 local CALIBRATION_SHARE = 1 / 7
 
-local estimator = { COVERAGE = 0.9, EPOCHS = 100 }
+---@class lamina.estimator_options: lamina.run_options
+---@field count? integer specimens to simulate; 9216 to 12288 by default, by their size
+---@field epochs? integer 100 by default
+
+local estimator = {
+  RULES = {
+    count = { "count", least = 2 * simulations.BATCH, most = 500000 },
+    epochs = { "count", 100 },
+  },
+}
 
 ---@class lamina.estimator
 ---@field setup lamina.setup
@@ -23,7 +32,6 @@ local estimator = { COVERAGE = 0.9, EPOCHS = 100 }
 ---@field posterior lamina.posterior
 ---@field critic? lamina.posterior of the instrument's log gain and the share that it passes
 ---@field about lamina.estimator_facts
----@field cached boolean
 
 ---@class lamina.estimator_facts
 ---@field count integer specimens simulated
@@ -31,13 +39,6 @@ local estimator = { COVERAGE = 0.9, EPOCHS = 100 }
 ---@field mesh_error number
 ---@field median_errors number[] on the calibration specimens
 ---@field shared number[] the share of each error's variance that two specimens have in common
-
----@class lamina.training_options
----@field count? integer
----@field epochs? integer
----@field critic? boolean
----@field seed integer
----@field quiet boolean
 
 ---@param s lamina.setup
 ---@param size number
@@ -53,10 +54,11 @@ local function affordable_count(s, size)
 end
 
 ---@param s lamina.setup
----@param o lamina.training_options
+---@param o lamina.estimator_options
 ---@param kept lamina.unfinished
+---@param doubted? boolean
 ---@return { training: table, calibration: table, critic: table?, about: table }
-local function simulate(s, o, kept)
+local function simulate(s, o, kept, doubted)
   local size, mesh_error = refinement.choose(s.layers)
   local affordable = affordable_count(s, size)
   local batches = math.ceil((o.count or affordable) / simulations.BATCH)
@@ -68,7 +70,7 @@ local function simulate(s, o, kept)
   end
   local training, critic = run("prior", batches - spared, {
     { stated = s.dic },
-    o.critic and {} or nil,
+    doubted and {} or nil,
   })
   return {
     training = training,
@@ -87,86 +89,51 @@ local function shared_variance(misses)
   return (product:mean(1) / (misses * misses):mean(1)):clip(0.05, 1)
 end
 
+---@param x lamina.array
+---@param y lamina.array
+---@param o lamina.estimator_options
+---@return lamina.posterior
+local function fit(x, y, o)
+  return posterior.fit { x = x, y = y, epochs = o.epochs, seed = o.seed, quiet = o.quiet }
+end
+
 ---@param rows table as `simulate` gives them
----@param o lamina.training_options
----@return lamina.network
----@return lamina.network_extras
+---@param o lamina.estimator_options
+---@return lamina.posterior
+---@return lamina.estimator_facts
 local function train(rows, o)
-  local training, test, about = rows.training, rows.calibration, rows.about
-  local fitted = posterior.fit {
-    x = training.x,
-    y = training.y,
-    epochs = o.epochs,
-    seed = o.seed,
-    quiet = o.quiet,
-  }
-  about.shared = shared_variance(fitted:calibrate(test.x, test.y, estimator.COVERAGE)):totable()
+  local fitted, test, about = fit(rows.training.x, rows.training.y, o), rows.calibration, rows.about
+  about.shared = shared_variance(fitted:calibrate(test.x, test.y)):totable()
   about.median_errors =
     stats.median(((fitted:predict(test.x) - test.y):exp() - 1):abs(), 1):totable()
-  return fitted.net, { metadata = about, arrays = fitted.arrays }
+  return fitted, about
 end
 
----@param rows { x: lamina.array, y: lamina.array }
----@param o lamina.training_options
----@return lamina.network
----@return lamina.network_extras
+---@param rows table as `simulate` gives them
+---@param o lamina.estimator_options
+---@return lamina.posterior
 local function train_critic(rows, o)
-  local targets = rows.y:slice({}, { simulations.GAIN, simulations.PASSED })
-  local fitted = posterior.fit {
-    x = rows.x,
-    y = targets,
-    epochs = o.epochs,
-    seed = o.seed,
-    quiet = o.quiet,
-  }
-  return fitted.net, { arrays = fitted.arrays }
-end
-
----@param count? integer
-function estimator.check_count(count)
-  local least, most = 2 * simulations.BATCH, MOST_COUNT
-  if count and (count < least or count > most) then
-    error(("option 'count' must be from %d to %d, got %d"):format(least, most, count), 0)
-  end
+  return fit(rows.critic.x, rows.critic.y:slice({}, { simulations.GAIN, simulations.PASSED }), o)
 end
 
 ---@param s lamina.setup
----@param given lamina.training_options
+---@param o lamina.estimator_options
+---@param doubted? boolean whether the stated DIC settings need a critic
 ---@return lamina.estimator
-function estimator.for_setup(s, given)
-  local o = {
-    count = given.count,
-    epochs = given.epochs or estimator.EPOCHS,
-    seed = given.seed,
-    critic = given.critic,
-  }
+function estimator.for_setup(s, o, doubted)
   local key = { method = METHOD, setup = s, count = o.count, epochs = o.epochs, seed = o.seed }
-  o.quiet = given.quiet
   local rows
-  local function simulated(kept)
-    rows = rows or simulate(s, o, kept)
-    return rows
+  local function cached(kind, learn)
+    local net, extras = cache.network(kind, key, function(kept)
+      rows = rows or simulate(s, o, kept, doubted)
+      local fitted, about = learn(rows, o)
+      return fitted.net, { metadata = about, arrays = fitted.arrays }
+    end)
+    return posterior.restore(net, extras.arrays), extras.metadata
   end
-  local net, extras, cached = cache.network(
-    "modulus",
-    key,
-    function(kept) return train(simulated(kept), o) end
-  )
-  local self = {
-    setup = s,
-    features = simulations.feature_options(s, s.dic),
-    posterior = posterior.restore(net, extras.arrays),
-    about = extras.metadata,
-    cached = cached,
-  }
-  if o.critic then
-    net, extras = cache.network(
-      "modulus-critic",
-      key,
-      function(kept) return train_critic(simulated(kept).critic, o) end
-    )
-    self.critic = posterior.restore(net, extras.arrays)
-  end
+  local self = { setup = s, features = simulations.feature_options(s, s.dic) }
+  self.posterior, self.about = cached("modulus", train)
+  self.critic = doubted and cached("modulus-critic", train_critic) or nil
   return self
 end
 

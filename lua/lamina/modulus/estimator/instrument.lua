@@ -47,6 +47,14 @@ function instrument.check_settings(given)
   return o
 end
 
+---@param dic any settings, "exact", or anything else if they are not known
+---@return string
+function instrument.describe(dic)
+  if type(dic) ~= "table" then return dic == "exact" and "none: exact strains" or "not stated" end
+  local text = "%s %ss of radius %d px, step %d px, strain radius %g"
+  return text:format(dic.shape, dic.subset or "subset", dic.radius, dic.step, dic.strain_radius)
+end
+
 ---@param value number
 ---@return number rounded to a multiple of a half
 local function halves(value) return math.floor(2 * value + 0.5) / 2 end

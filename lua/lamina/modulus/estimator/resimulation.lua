@@ -1,13 +1,10 @@
--- Simulates a specimen again with the estimate, through the same instrument, and sets the result
--- beside the measurement.
+-- Simulates a specimen again with the estimate, through the same instrument.
 local array = require "lamina.array"
 local coupon = require "lamina.modulus.estimator.coupon"
-local features = require "lamina.modulus.estimator.features"
 local folding = require "lamina.modulus.estimator.folding"
 local instrument = require "lamina.modulus.estimator.instrument"
 local parameters = require "lamina.modulus.parameters"
 local random = require "lamina.random"
-local simulations = require "lamina.modulus.estimator.simulations"
 
 local CANDIDATES = 12 -- instruments that are tried for each one used, where it is not known
 
@@ -28,15 +25,13 @@ local resimulation = { COUNT = 48 }
 ---@param stream lamina.stream
 ---@return lamina.instrument[] the likeliest first
 local function choose_instruments(s, scenario, stream)
-  local wanted, like, list = scenario.count // simulations.GROUP, scenario.instrument, {}
+  local wanted, like, list = scenario.count // coupon.GROUP, scenario.instrument, {}
   local distance = {}
   for i = 1, like and wanted * (s.dic and 4 or CANDIDATES) or wanted do
     local it = instrument.draw(s, stream, s.dic, scenario.zoom)
     list[i] = it
-    distance[it] = i * 1e-9
-      + (
-        like and (((like.centres - { math.log(it.gain), it.passed }) / like.scales) ^ 2):sum() or 0
-      )
+    local miss = like and (like.centres - { math.log(it.gain), it.passed }) / like.scales
+    distance[it] = i * 1e-9 + (miss and (miss ^ 2):sum() or 0)
   end
   table.sort(list, function(a, b) return distance[a] < distance[b] end)
   return table.move(list, 1, wanted, 1, {})
@@ -56,7 +51,7 @@ function resimulation.run(e, scenario)
   local stream = random.stream { seed = scenario.seed, purpose = "resimulation" }
   local instruments = choose_instruments(s, scenario, stream)
   local noise = stream:normal(scenario.count, scenario.noise[1], scenario.noise[2]):exp()
-  local halves, stresses, group = {}, {}, simulations.GROUP
+  local halves, stresses, group = {}, {}, coupon.GROUP
   for half = 0, 1 do
     local specimen <close> = coupon.new(s, e.about.element, half == 0)
     -- In units of the bulk mean, so that no estimate is out of the fields' range.
@@ -71,14 +66,9 @@ function resimulation.run(e, scenario)
     local shots = {}
     for i = 1, count // group do
       local it, last = instruments[2 * i - 1 + half], half * count + i * group
-      shots[i] = {
-        instrument = it,
-        noise = noise:slice { last - group + 1, last },
-        following = it.dic and stream:uniform() or 0,
-      }
+      shots[i] = coupon.shot(it, noise:slice { last - group + 1, last }, stream)
     end
-    halves[half + 1], stresses[half + 1] =
-      simulations.fold(s, specimen, pulled, shots, stream), pulled.stress
+    halves[half + 1], stresses[half + 1] = specimen:fold(pulled, shots, stream), pulled.stress
   end
   return {
     folded = folding.join(halves),
@@ -86,52 +76,6 @@ function resimulation.run(e, scenario)
     noise = noise,
     position = instruments[1].y / s.pitch,
   }
-end
-
----How far the sharpest local peak and trough of strain stand out, as a crack's would.
----@param seen lamina.features is added to
----@param folded lamina.folded
-local function add_extremes(seen, folded)
-  local unit = seen.mean_strain:reshape { -1, 1, 1 }
-  local slots = folded.slots:reshape { #unit, -1, folded.slots:size(4) } / unit
-  local level = features.soft_log(slots:reshape(folded.slots:shape()):mean(2))
-  local peak = level:slice({}, { 2, -2 })
-    - (level:slice({}, { 1, -3 }) + level:slice({}, { 3, -1 })) / 2
-  for _, map in ipairs { { "extreme.peak", peak }, { "extreme.trough", -level } } do
-    local excess = map[2] - features.mean(map[2]):reshape { -1, 1, 1 }
-    local highest = array.where(excess:isfinite(), excess, 0):reshape({ #unit, -1 }):max(2)
-    seen:add(map[1], ((highest + 0.02) / (features.mean(excess:abs()) + 0.01)):log())
-  end
-end
-
----@param folded lamina.folded
----@param o lamina.feature_options
----@return lamina.features
-function resimulation.statistics(folded, o)
-  local seen = features.of(folded, o)
-  add_extremes(seen, folded)
-  return seen
-end
-
----One statistic of a measured patch, beside its mean and standard deviation in the re-simulation.
----@alias lamina.comparison { name: string, measured: number, simulated: number, scatter: number }
-
----@param patch lamina.patch
----@param simulated lamina.features
----@param o lamina.feature_options
----@return lamina.comparison[]
-function resimulation.compare(patch, simulated, o)
-  local measured, list = resimulation.statistics(patch.folded, o), {}
-  for i, name in ipairs(measured.names) do
-    local values = simulated.values[name]
-    list[i] = {
-      name = name,
-      measured = measured.values[name][1],
-      simulated = values:mean(),
-      scatter = values:std() / math.sqrt(math.min(patch.weight, 1)),
-    }
-  end
-  return list
 end
 
 return resimulation

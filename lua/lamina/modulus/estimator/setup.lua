@@ -3,7 +3,11 @@
 -- one, and shares its network.
 local folding = require "lamina.modulus.estimator.folding"
 local plate = require "lamina.modulus.plate"
+local rounding = require "lamina.rounding"
 
+local to_digits, to_ladder = rounding.to_digits, rounding.to_ladder
+
+local DIGITS = 4 -- of what is measured
 local PAPER_PITCH = plate.LAYERS[1] + plate.LAYERS[2]
 local COLUMN = 0.39 -- mm that a folded column is wide, as nearly as the grid allows
 local MOST_ROWS_IN_PITCH = 14 -- a finer grid is thinned
@@ -32,20 +36,6 @@ local setup = {
 ---@field zoom number the most by which a specimen's pitch may differ
 ---@field dic? "exact"|lamina.dic_settings|table nil if the settings are unknown
 
----@param value number
----@return number
-local function rounded(value)
-  return tonumber(("%.4g"):format(value)) --[[@as number]]
-end
-
----@param value number
----@param anchor number
----@param step number
----@return number
-local function on_ladder(value, anchor, step)
-  return anchor * step ^ math.floor(math.log(value / anchor, step) + 0.5)
-end
-
 ---@class lamina.rig
 ---@field view [number, number] width and height, mm
 ---@field spacing [number, number]
@@ -59,24 +49,27 @@ end
 ---@return lamina.setup
 function setup.new(rig)
   local stated = rig.layers or plate.LAYERS
-  local share, even = rounded(stated[2] / (stated[1] + stated[2])), rig.even ~= false
-  local dx, dy = rounded(rig.spacing[1]), rounded(rig.spacing[2])
+  local share, even = to_digits(stated[2] / (stated[1] + stated[2]), DIGITS), rig.even ~= false
+  local dx, dy = to_digits(rig.spacing[1], DIGITS), to_digits(rig.spacing[2], DIGITS)
   -- Uneven rows come from a mesh, which has some in every layer.
   if not even and type(rig.dic) ~= "table" then
-    dy = math.min(dy, rounded(rig.pitch * share / 2))
+    dy = math.min(dy, to_digits(rig.pitch * share / 2, DIGITS))
   end
   local zoom = rig.pitch / dy < FEW_ROWS_IN_PITCH and 1 or setup.ZOOM
   local anchor = rig.layers and stated[1] + stated[2] or PAPER_PITCH
-  local pitch = rounded(zoom == 1 and rig.pitch or on_ladder(rig.pitch, anchor, zoom ^ 2))
+  local pitch = to_digits(zoom == 1 and rig.pitch or to_ladder(rig.pitch, anchor, zoom ^ 2), DIGITS)
   local binned = math.max(1, math.floor(COLUMN / dx + 0.49))
   local thinned = math.ceil(pitch / dy / MOST_ROWS_IN_PITCH)
-  local view = math.min(on_ladder(rig.view[1], 16, SIZE_STEP), (rig.width or math.huge) / zoom)
-  local rows = math.floor(on_ladder(rig.view[2], 14, SIZE_STEP) / (dy * thinned)) + 1
+  local view = math.min(to_ladder(rig.view[1], 16, SIZE_STEP), (rig.width or math.huge) / zoom)
+  local rows = math.floor(to_ladder(rig.view[2], 14, SIZE_STEP) / (dy * thinned)) + 1
   return {
     layers = { pitch * (1 - share), pitch * share },
     pitch = pitch,
     share = share,
-    width = rounded(math.min(rig.width or view / VIEW_SHARE, view * zoom + 2 * WIDEST_MARGIN)),
+    width = to_digits(
+      math.min(rig.width or view / VIEW_SHARE, view * zoom + 2 * WIDEST_MARGIN),
+      DIGITS
+    ),
     spacing = { dx, dy },
     even = even,
     binned = binned,

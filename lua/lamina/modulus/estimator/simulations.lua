@@ -3,7 +3,6 @@
 local array = require "lamina.array"
 local coupon = require "lamina.modulus.estimator.coupon"
 local features = require "lamina.modulus.estimator.features"
-local folding = require "lamina.modulus.estimator.folding"
 local instrument = require "lamina.modulus.estimator.instrument"
 local parameters = require "lamina.modulus.parameters"
 local random = require "lamina.random"
@@ -13,7 +12,6 @@ local simulations = {
   RATIO = { 0.1, 1.1 }, -- of the fusion mean to the bulk mean
   VARIATION = { 0.02, 1.35 },
   BATCH = 64, -- specimens of one correlation length
-  GROUP = 8, -- specimens under one instrument
   -- The targets: ln of the four moduli over stress / mean strain, and then these.
   LENGTH = 5, -- its logarithm, like the next two
   NOISE = 6,
@@ -52,43 +50,23 @@ function simulations.inputs(seen, zoom, unloaded)
   return array.concat({ seen:rows(), array.stack({ zoom:log(), known, noise }):transpose() }, 2)
 end
 
----What a group of specimens is seen through.
----@alias lamina.shot { instrument: lamina.instrument, noise: lamina.array, following: number }
-
----Folds a batch, each group of it as its own instrument sees it.
----@param s lamina.setup
----@param specimen lamina.coupon
----@param pulled lamina.pulled
----@param shots lamina.shot[]
----@param stream lamina.stream
----@return lamina.folded
-function simulations.fold(s, specimen, pulled, shots, stream)
-  local list, size = {}, simulations.GROUP
-  for i, shot in ipairs(shots) do
-    local exposure = { noise = shot.noise, following = shot.following, stream = stream }
-    local strips =
-      specimen:look(pulled, { (i - 1) * size + 1, i * size }, shot.instrument, exposure)
-    list[i] = folding.level(strips, shot.instrument.y / s.pitch, s.share, s.pairs)
-  end
-  return folding.join(list)
-end
-
 ---@param s lamina.setup
 ---@param stated? "exact"|table
 ---@param stream lamina.stream
 ---@return lamina.shot[] shots
 ---@return lamina.array about [specimen, 5]: zoom, unloaded noise, and the last three targets
 local function draw_shots(s, stated, stream)
-  local shots, about, size = {}, {}, simulations.GROUP
+  local shots, about, size = {}, {}, coupon.GROUP
   for i = 1, simulations.BATCH // size do
     local it = instrument.draw(s, stream, stated)
     local quiet = stated == "exact" or not it.dic and stream:uniform() < 0.5
     local range = quiet and instrument.WHITE or instrument.NOISE
     local noise = stream:log_uniform(size, range[1], range[2]) --[[@as lamina.array]]
-    local following = it.dic and stream:uniform() or 0
-    local unloaded = noise * math.sqrt(1 - following) * stream:normal(size, 0, UNLOADED_DOUBT):exp()
+    shots[i] = coupon.shot(it, noise, stream)
+    local unloaded = noise
+      * math.sqrt(1 - shots[i].following)
+      * stream:normal(size, 0, UNLOADED_DOUBT):exp()
     local one = array.ones(size)
-    shots[i] = { instrument = it, noise = noise, following = following }
     about[i] = array.stack {
       one * it.zoom,
       unloaded * stream:uniform(size):lt(0.4),
@@ -144,14 +122,12 @@ local function run_batch(s, specimen, batch, viewpoints, o)
   local stream = random.stream { seed = o.seed, sample = batch + 1, purpose = o.use }
   local materials, range = draw_materials(stream, o.use == "calibration"), setup.lengths(s)
   local length = range[1] * (range[2] / range[1]) ^ ((batch + 0.5) * GOLDEN % 1)
-  local first = parameters.first_specimen(o.use) + batch * simulations.BATCH
-  local pulled = specimen:pull(
-    parameters.specimens(materials, { length = length, seed = o.seed, first = first })
-  )
-  local rows = {}
+  local specimens = parameters.specimens(materials, o.use, o.seed)
+  specimens.length, specimens.first = length, specimens.first + batch * simulations.BATCH
+  local pulled, rows = specimen:pull(specimens), {}
   for i, v in ipairs(viewpoints) do
     local shots, about = draw_shots(s, v.stated, stream)
-    local seen = features.of(simulations.fold(s, specimen, pulled, shots, stream), v.features)
+    local seen = features.of(specimen:fold(pulled, shots, stream), v.features)
     local moduli = materials * (seen.mean_strain / pulled.stress):abs():reshape { -1, 1 }
     rows["x" .. i] = simulations.inputs(seen, about:slice({}, 1), about:slice({}, 2))
     rows["y" .. i] = array.concat(

@@ -1,5 +1,6 @@
 -- Ways in which an estimate can prove that the measurement does not come from the model. Each check
 -- returns its reason, in words for the user, or nothing.
+local agreement = require "lamina.modulus.infer.agreement"
 local instrument = require "lamina.modulus.estimator.instrument"
 local number = require("lamina.report").number
 local random = require "lamina.random"
@@ -12,73 +13,7 @@ local MOST_RATIO = 1.15 * simulations.RATIO[2] -- of fusion to bulk, with room f
 local CRITIC_SCALES = 4 -- with the allowance, about 1% of true settings lie beyond so many
 local CRITIC_ALLOWANCE = { 0.06, 0.02 }
 
--- A statistic may miss its re-simulation by this many standard deviations. The allowance counts as
--- scatter too: it stands for what meshes, grips and real DIC differ by.
-local DEVIATIONS = 4.5
-local FAMILIES = {
-  { name = "extremes", allowance = 0.04, "^extreme%.", above = true },
-  { name = "moments", allowance = 0.03, "%.mean$", "%.share$", "%.spread$" },
-  { name = "histograms", allowance = 0.03, "%.skew$", "%.bulge$" },
-  { name = "independence", allowance = 0.04, "^phases%." },
-  { name = "autocorrelation", allowance = 0.08, "%.along%d$", "%.across%d$" },
-  { name = "profile", allowance = 0.05, "^profile%.sag$" },
-  { name = "spectra", allowance = 0.2, "^spectrum%.2_" },
-}
-
-local CAUSES = {
-  extremes = "One place strains far more, or far less, than any in the re-simulated specimens, as \z
-    at a crack, a void or a failed match. Inspect the map, and crop or mask the place.",
-  moments = "Specimens simulated with the estimate have another mean or scatter of strain.",
-  histograms = "The strains are not distributed as those of lognormal moduli are. A crack, a \z
-    notch or yielding can do that.",
-  independence = "Bulk and fusion vary together more than independent layers do. The strain may \z
-    be more blurred than stated, or a crack or a notch shapes it.",
-  autocorrelation = "The strain's pattern has another grain than the re-simulated one: it is not \z
-    alike along and across the layers, or has more than one scale, or the stated DIC settings are \z
-    wrong.",
-  profile = "The strain runs through a layer otherwise than simulated. Check the thicknesses, \z
-    their order (bulk, then fusion) and the DIC settings.",
-  spectra = "The map is smoother or rougher from row to row than the instrument makes it. Check \z
-    the DIC settings, and whether the export was smoothed afterwards.",
-}
-
-local checks = { DEVIATIONS = DEVIATIONS }
-
----@class lamina.agreement
----@field family string
----@field statistic string the one of the family that misses most
----@field deviations number by how much
-
----@param family table
----@param c lamina.comparison
----@return number
-local function miss_of(family, c)
-  for _, pattern in ipairs(family) do
-    if c.name:find(pattern) then
-      local miss = (c.measured - c.simulated) / math.sqrt(c.scatter ^ 2 + family.allowance ^ 2)
-      return family.above and math.max(miss, 0) or math.abs(miss)
-    end
-  end
-  return -1
-end
-
----The worst miss in each family of statistics.
----@param comparisons lamina.comparison[]
----@return lamina.agreement[]
-function checks.agreement(comparisons)
-  local list = {}
-  for _, family in ipairs(FAMILIES) do
-    local worst
-    for _, c in ipairs(comparisons) do
-      local miss = miss_of(family, c)
-      if miss >= (worst and worst.deviations or 0) then
-        worst = { family = family.name, statistic = c.name, deviations = miss }
-      end
-    end
-    list[#list + 1] = worst
-  end
-  return list
-end
+local checks = {}
 
 ---@param e lamina.evidence
 ---@return string?
@@ -171,7 +106,8 @@ function checks.reasons(e)
   end
   if e.even then return reasons end -- there is no pattern to compare
   for _, a in ipairs(e.agreement) do
-    if a.deviations > DEVIATIONS then reasons[#reasons + 1] = CAUSES[a.family] end
+    local misses = a.deviations > agreement.DEVIATIONS
+    reasons[#reasons + 1] = misses and agreement.FAMILY[a.family].cause or nil
   end
   reasons[#reasons + 1] = range(e)
   return reasons

@@ -1,7 +1,7 @@
 -- All that is found out about one specimen, step by step: its layers, the networks' readings of it,
 -- and its re-simulation.
+local agreement = require "lamina.modulus.infer.agreement"
 local array = require "lamina.array"
-local checks = require "lamina.modulus.infer.checks"
 local estimator = require "lamina.modulus.estimator"
 local even = require "lamina.modulus.infer.even"
 local features = require "lamina.modulus.estimator.features"
@@ -73,11 +73,7 @@ function Evidence:read()
   local o, specimen = self.o, self.specimen
   local known = { pitch = self.layers.pitch, layers = o.layers, width = o.width, dic = self.dic }
   local s = patches.setup(specimen.grid, known)
-  local doubted = s.dic ~= nil and not specimen.dic
-  local e = estimator.for_setup(
-    s,
-    { count = o.count, epochs = o.epochs, critic = doubted, seed = o.seed, quiet = o.quiet }
-  )
+  local e = estimator.for_setup(s, o, s.dic ~= nil and not specimen.dic)
   self.estimator, self.zoom, self.readings = e, s.pitch / self.layers.pitch, {}
   self.patches = patches.cut(specimen.grid, self.layers, s)
   self.unloaded_noise = specimen.unloaded
@@ -134,12 +130,7 @@ function Evidence:resimulate()
     valid_strains(self.patches[1].folded),
     { bulk = folded.bulk * load, fusion = folded.fusion * load }
   )
-  local simulated, comparisons = resimulation.statistics(folded, e.features), {}
-  for _, patch in ipairs(self.patches) do
-    local list = resimulation.compare(patch, simulated, e.features)
-    table.move(list, 1, #list, #comparisons + 1, comparisons)
-  end
-  self.agreement = checks.agreement(comparisons)
+  self.agreement = agreement.of(self.patches, folded, e.features)
 end
 
 local evidence = {}

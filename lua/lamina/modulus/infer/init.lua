@@ -13,12 +13,13 @@ local parameters = require "lamina.modulus.parameters"
 local plate = require "lamina.modulus.plate"
 local screening = require "lamina.modulus.infer.screening"
 local simulations = require "lamina.modulus.estimator.simulations"
+local study = require "lamina.study"
 local validation = require "lamina.modulus.validation"
 
 local OTHER_PITCH = 1.25 -- photographs are correlated again if their pitch is off by this factor
 local DISAGREEMENT = 8 -- scales by which a specimen may depart from the others
 
----@class lamina.infer_options
+---@class lamina.infer_options: lamina.estimator_options
 ---@field files string[] strain files, or an unloaded photograph and those under load
 ---@field stress number|number[] force over section, MPa: for all frames, or for each
 ---@field layers? [number, number] thickness of a bulk and of a fusion layer, mm
@@ -29,13 +30,8 @@ local DISAGREEMENT = 8 -- scales by which a specimen may depart from the others
 ---@field unloaded? string a frame without load, which shows the noise
 ---@field roi? integer[] x, y, width and height in the photographs
 ---@field reading? table options of `io.read`, such as `unit`
----@field count? integer specimens to simulate
----@field epochs? integer
----@field seed? integer
----@field out? string the folder for the result and the report
----@field quiet? boolean
 
-local RULES = {
+local RULES = options.join(study.RULES, estimator.RULES, {
   files = { "table", required = true },
   stress = { "number|table" },
   layers = { "pair" },
@@ -46,12 +42,7 @@ local RULES = {
   unloaded = { "string" },
   roi = { "table" },
   reading = { "table" },
-  count = { "count" },
-  epochs = { "count" },
-  seed = { "integer", 1 },
-  out = { "string" },
-  quiet = { "boolean", false },
-}
+})
 
 ---@param o lamina.infer_options
 local function check_options(o)
@@ -65,7 +56,6 @@ local function check_options(o)
     error("option 'dic' must be \"exact\" or a table of settings, got '" .. o.dic .. "'", 3)
   end
   parameters.check_layers(o.layers)
-  estimator.check_count(o.count)
   if type(o.dic) == "table" then
     o.dic = instrument.check_settings(o.dic --[[@as table]])
   end

@@ -1,28 +1,18 @@
 -- What `modulus infer` tells its user. Moduli are shown only for a measurement that fits the model.
-local checks = require "lamina.modulus.infer.checks"
+local agreement = require "lamina.modulus.infer.agreement"
 local figures = require "lamina.modulus.figures"
 local infer_figures = require "lamina.modulus.infer.figures"
+local instrument = require "lamina.modulus.estimator.instrument"
 local parameters = require "lamina.modulus.parameters"
 local report = require "lamina.report"
 local resimulation = require "lamina.modulus.estimator.resimulation"
 local setup = require "lamina.modulus.estimator.setup"
 local simulations = require "lamina.modulus.estimator.simulations"
+local wording = require "lamina.wording"
 
-local FAMILY_LABELS = {
-  extremes = "Highest and lowest strain",
-  moments = "Mean and scatter of each phase",
-  histograms = "Shape of the histograms",
-  independence = "Correlation between the phases",
-  autocorrelation = "Autocorrelation",
-  profile = "Strain through a bulk layer",
-  spectra = "Spectrum along the load",
-}
+local number = wording.number
 
 local infer_report = {}
-
----@param value number
----@return string
-local function number(value) return report.number(value, 3) end
 
 ---@param result table
 ---@return { label: string, value: string, unit: string, range: string }[]
@@ -44,14 +34,14 @@ end
 ---@return string
 function infer_report.summary(result)
   if not result.fits_model then
-    return "The measurement does not fit the model, so no moduli are given.\n- "
-      .. table.concat(result.reasons, "\n- ")
+    local headline = "The measurement does not fit the model, so no moduli are given."
+    return wording.summary(headline, result.reasons)
   end
-  local lines = { "The measurement fits the model. With 90% intervals:" }
+  local lines = {}
   for i, e in ipairs(estimates(result)) do
-    lines[i + 1] = ("  %-18s %6s %-3s  (%s)"):format(e.label, e.value, e.unit, e.range)
+    lines[i] = ("  %-18s %6s %-3s  (%s)"):format(e.label, e.value, e.unit, e.range)
   end
-  return table.concat(lines, "\n")
+  return wording.summary("The measurement fits the model. With 90% intervals:", {}, lines)
 end
 
 ---@param page lamina.report
@@ -112,31 +102,19 @@ local function moduli(page, result)
   }
 end
 
----@param dic any
----@return string
-function infer_report.instrument(dic)
-  if type(dic) ~= "table" then return dic == "exact" and "none: exact strains" or "not stated" end
-  local text = "%s %ss of radius %d px, step %d px, strain radius %g"
-  return text:format(dic.shape, dic.subset or "subset", dic.radius, dic.step, dic.strain_radius)
-end
-
 ---@param page lamina.report
 ---@param e lamina.evidence
 ---@param result table
 local function measured(page, e, result)
   local specimen, layers = e.specimen, result.layers
+  local steps = specimen.steps > 1 and (", in %d steps"):format(specimen.steps) or ""
   local facts = {
     { "Format", specimen.format },
     { "View", ("%s × %s mm"):format(number(e.view[1]), number(e.view[2])) },
     { "Valid points", specimen.points },
-    {
-      "Stress",
-      number(specimen.stress) .. " MPa" .. (specimen.steps > 1 and (", in %d steps"):format(
-        specimen.steps
-      ) or ""),
-    },
+    { "Stress", number(specimen.stress) .. " MPa" .. steps },
     { "Mean strain", number(100 * e.mean_strain) .. "%" },
-    { "Image correlation", infer_report.instrument(result.dic) },
+    { "Image correlation", instrument.describe(result.dic) },
   }
   if layers.found then
     local text = "%s + %s mm, tilted by %.1f°, drifting by %.2f mm"
@@ -188,16 +166,18 @@ local function resimulated(page, e)
   local rows = {}
   for i, a in ipairs(e.agreement) do
     rows[i] = {
-      FAMILY_LABELS[a.family],
+      agreement.FAMILY[a.family].label,
       ("%.1f"):format(a.deviations),
-      e.even and "too even to judge" or a.deviations > checks.DEVIATIONS and "misses" or "agrees",
+      e.even and "too even to judge"
+        or a.deviations > agreement.DEVIATIONS and "misses"
+        or "agrees",
     }
   end
   page:table {
     caption = ("The measurement against %d specimens simulated with the estimate and seen through \z
       the same instrument. A miss of over %g standard deviations fails."):format(
       resimulation.COUNT,
-      checks.DEVIATIONS
+      agreement.DEVIATIONS
     ),
     columns = { "Statistics", "Worst miss (standard deviations)", "Verdict" },
     rows = rows,

@@ -4,6 +4,7 @@ local image = require "lamina.image"
 local json = require "lamina.json"
 local lamina_io = require "lamina.io"
 local lfs = require "lfs"
+local options = require "lamina.options"
 local photographs = require "lamina.modulus.measurement.photographs"
 local points = require "lamina.io.points"
 local read = require "lamina.io.read"
@@ -75,11 +76,7 @@ end
 ---@param o lamina.measurement_options
 ---@return lamina.strain_map
 local function read_export(path, name, o)
-  local reading = {}
-  for key, value in pairs(o.reading) do
-    reading[key] = value
-  end
-  reading.pixel = o.pixel
+  local reading = options.join(o.reading, { pixel = o.pixel })
   local field <close> = lamina_io.read(path, reading) --[[@as lamina.strain_field]]
   if field.kind ~= "field" then
     error(("'%s' is not a strain field, but %s"):format(path, field.format), 0)

@@ -1,5 +1,5 @@
 -- Fits the phase of a demodulated layer wave: a slope across the view, and a polynomial along it.
--- Lengths and frequencies are those of `pattern_lines`.
+-- Lengths and frequencies are those of `pattern.lines`.
 local array = require "lamina.array"
 
 local TURN = 2 * math.pi

@@ -16,13 +16,14 @@ local resimulation = require "lamina.modulus.estimator.resimulation"
 local screening = require "lamina.modulus.infer.screening"
 local simulations = require "lamina.modulus.estimator.simulations"
 local stats = require "lamina.stats"
+local study = require "lamina.study"
 
 local TRIALS = 192
 local TRIAL_PITCHES, LEAST_TRIAL_SIDE = 10, 320 -- the size of the trial photographs; the last in px
 local PITCH_RANGE = { 8, 400 } -- px
 local LEAST_GAIN = 0.05
 
----@class lamina.plan_options
+---@class lamina.plan_options: lamina.estimator_options
 ---@field pixel number mm
 ---@field image [integer, integer] pixels across and along the load
 ---@field stress number MPa
@@ -33,13 +34,8 @@ local LEAST_GAIN = 0.05
 ---@field length? number the correlation length to expect, mm
 ---@field speckle? number px
 ---@field noise? number of the camera, in grey levels of 255
----@field count? integer as for `infer`, like the rest
----@field epochs? integer
----@field seed? integer
----@field out? string
----@field quiet? boolean
 
-local RULES = {
+local RULES = options.join(study.RULES, estimator.RULES, {
   pixel = { "positive", required = true },
   image = { "counts", required = true },
   stress = { "positive", required = true },
@@ -50,12 +46,7 @@ local RULES = {
   length = { "positive", 1 },
   speckle = { "positive", 5 },
   noise = { "nonnegative", 2 },
-  count = { "count" },
-  epochs = { "count" },
-  seed = { "integer", 1 },
-  out = { "string" },
-  quiet = { "boolean", false },
-}
+})
 
 ---Photographs and correlates a small piece of a print whose layers are even.
 ---@param o lamina.plan_options
@@ -171,8 +162,7 @@ local function work_out(o, result)
   elseif result.noise > result.mean_strain then
     return "The strains would lie below the noise. Raise the load, or lower the camera's noise."
   end
-  local e =
-    estimator.for_setup(s, { count = o.count, epochs = o.epochs, seed = o.seed, quiet = o.quiet })
+  local e = estimator.for_setup(s, o)
   local views = result.view[1]
     * result.view[2]
     / (s.columns * s.binned * s.spacing[1] * s.rows * s.thinned * s.spacing[2])
@@ -188,7 +178,6 @@ end
 return function(given)
   local o = options.read(given, RULES)
   parameters.check_layers(o.layers)
-  estimator.check_count(o.count)
   for _, phase in ipairs { "bulk", "fusion" } do
     if math.min(table.unpack(o[phase])) <= 0 then
       error(("option '%s' needs a positive mean and standard deviation"):format(phase), 2)

@@ -1,10 +1,11 @@
 -- What `modulus plan` tells its user.
 local array = require "lamina.array"
 local gauge = require "lamina.dic.gauge"
-local infer_report = require "lamina.modulus.infer.report"
+local instrument = require "lamina.modulus.estimator.instrument"
 local parameters = require "lamina.modulus.parameters"
 local plot = require "lamina.plot"
 local report = require "lamina.report"
+local wording = require "lamina.wording"
 
 local plan_report = {}
 
@@ -15,9 +16,9 @@ local function percent(share) return report.number(100 * share, 2) end
 ---@param result table
 ---@return string
 function plan_report.summary(result)
-  if not result.feasible then return "This test would fail. " .. result.reasons[1] end
+  if not result.feasible then return wording.summary("This test would fail.", result.reasons) end
   local lines = {
-    "Correlate with " .. infer_report.instrument(result.dic) .. ".",
+    "Correlate with " .. instrument.describe(result.dic) .. ".",
     "From one specimen, expect a median error (and a 90% interval) of:",
   }
   for _, target in ipairs(parameters.TARGETS) do
@@ -93,14 +94,14 @@ function plan_report.page(result, o)
       ("%g ± %g and %g ± %g MPa"):format(o.bulk[1], o.bulk[2], o.fusion[1], o.fusion[2]),
     },
     { "Correlation length", o.length .. " mm" },
-    { "Stress", report.number(o.stress, 3) .. " MPa" },
+    { "Stress", wording.number(o.stress) .. " MPa" },
     { "Mean strain", percent(result.mean_strain) .. "%" },
     { "Speckle and noise", ("%g px, %g grey levels"):format(o.speckle, o.noise) },
   }
   if not result.noise then return page end
   page:section "Image correlation"
   page:facts {
-    { "Settings", infer_report.instrument(result.dic) },
+    { "Settings", instrument.describe(result.dic) },
     { "View", ("%.1f × %.1f mm"):format(table.unpack(result.view)) },
     { "Layers' wave kept", percent(result.gain) .. "%" },
     { "Strain noise", percent(result.noise) .. "%" },

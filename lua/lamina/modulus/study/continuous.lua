@@ -59,10 +59,9 @@ local continuous = {}
 ---@param o lamina.study_options
 ---@return lamina.array? seen [specimen, bin and modulus]; nil in a shard or a later rank
 function continuous.simulate(model, count, o)
-  local run = { seed = o.seed, first = parameters.first_specimen "prior" }
   return samples(model, {
     name = "prior-specimens",
-    specimens = parameters.specimens(draw_prior(count, o.seed), run),
+    specimens = parameters.specimens(draw_prior(count, o.seed), "prior", o.seed),
     settings = { ratio = RATIO, variation = VARIATION, histogram = HISTOGRAM },
     observe = function(batch)
       return array.concat({ describe(model:window(batch.strain), batch.stress) }, 2)

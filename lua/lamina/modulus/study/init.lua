@@ -1,19 +1,17 @@
 -- The paper's study, and three tests of what its score means: parameters between the trained ones,
 -- validation by re-simulation, and a sweep past its stated limit.
 local array = require "lamina.array"
-local checkpoint = require "lamina.train.checkpoint"
 local cluster = require "lamina.cluster"
 local continuous = require "lamina.modulus.study.continuous"
 local network = require "lamina.modulus.study.network"
 local options = require "lamina.options"
-local output = require "lamina.output"
 local parameters = require "lamina.modulus.parameters"
 local plate = require "lamina.modulus.plate"
 local progress = require "lamina.progress"
 local random = require "lamina.random"
-local runtime = require "lamina.runtime"
 local samples = require "lamina.modulus.samples"
 local stats = require "lamina.stats"
+local study = require "lamina.study"
 local study_report = require "lamina.modulus.study.report"
 local validation = require "lamina.modulus.validation"
 
@@ -22,21 +20,14 @@ local BULK_MEANS, FUSION_MEANS, VARIATIONS = { 1500, 2000, 2700 }, { 450, 1100 }
 local SWEPT_VARIATIONS = { 0.1, 0.2, 0.35, 0.5, 0.6, 0.8, 1.0, 1.2 }
 local UNSEEN = { 1800, 650, 700, 280 }
 local TEST_SHARE = 1 / 6
-local MOST_COUNT = 40000 -- keeps the study within 1 GB on two threads
 
----@class lamina.study_options: lamina.cluster_options
+---@class lamina.study_options: lamina.run_options, lamina.cluster_options
 ---@field count? integer realisations of each of the 24 combinations; 500 by default
 ---@field epochs? integer 60 by default
----@field seed? integer
----@field out? string the folder for the result, the report, the data and the network
----@field quiet? boolean
 
-local RULES = options.join(cluster.RULES, {
-  count = { "count", 500 },
+local RULES = options.join(study.RULES, cluster.RULES, {
+  count = { "count", 500, most = 40000 }, -- which keeps it within 1 GB on two threads
   epochs = { "count", 60 },
-  seed = { "integer", 1 },
-  out = { "string" },
-  quiet = { "boolean", false },
 })
 
 ---@return lamina.array parameters [24, 4]
@@ -55,8 +46,9 @@ local function combinations()
 end
 
 ---What the report needs of a study.
----@class lamina.study
+---@class lamina.modulus_study
 ---@field o lamina.study_options
+---@field run lamina.study_run
 ---@field model lamina.plate
 ---@field truth lamina.array [specimen, 4]
 ---@field histograms lamina.array
@@ -68,21 +60,20 @@ end
 ---@field sweep lamina.sweep
 ---@field unseen lamina.trial|{ specimen: lamina.plate_batch, validation: lamina.validation }
 
----@param s lamina.study
+---@param s lamina.modulus_study
 ---@return lamina.array? histograms nil unless this process finishes the study
 local function simulate_paper(s)
   local o, classes = s.o, combinations()
   s.truth = classes:take((array.range(0, #classes * o.count - 1) / o.count):floor() + 1)
-  local run = { seed = o.seed, first = parameters.first_specimen "paper" }
   return samples(s.model, {
     name = "specimens",
-    specimens = parameters.specimens(s.truth, run),
+    specimens = parameters.specimens(s.truth, "paper", o.seed),
     settings = { combinations = classes:totable() },
     observe = function(batch) return s.model:histogram(batch.strain) end,
   }, o)
 end
 
----@param s lamina.study
+---@param s lamina.modulus_study
 ---@param how lamina.regression_options
 local function reproduce_paper(s, how)
   local o, total = s.o, #s.truth
@@ -98,25 +89,32 @@ end
 ---@field paper lamina.array
 ---@field continuous lamina.array
 
----@param s lamina.study
+---@param s lamina.modulus_study
+---@param batch lamina.plate_batch
+---@return lamina.array by_paper
+---@return lamina.array by_continuous
+local function estimates(s, batch)
+  return s.paper:predict(s.model:histogram(batch.strain)),
+    s.continuous:estimate(s.model:window(batch.strain), batch.stress)
+end
+
+---@param s lamina.modulus_study
 ---@param truth lamina.array
----@param use "between"|"sweep"|"unseen"
----@param label? string for a progress bar
+---@param use "between"|"sweep"
+---@param label string for the progress bar
 ---@return lamina.trial
 local function try_networks(s, truth, use, label)
-  local bar <close> = progress.start(label or "", #truth, s.o.quiet or not label)
-  local run = { seed = s.o.seed, first = parameters.first_specimen(use), bar = bar }
-  local both = s.model:observe(parameters.specimens(truth, run), function(batch)
-    local by_paper = s.paper:predict(s.model:histogram(batch.strain))
-    return array.concat(
-      { by_paper, s.continuous:estimate(s.model:window(batch.strain), batch.stress) },
-      2
-    )
-  end)
+  local bar <close> = progress.start(label, #truth, s.o.quiet)
+  local specimens = parameters.specimens(truth, use, s.o.seed)
+  specimens.bar = bar
+  local both = s.model:observe(
+    specimens,
+    function(batch) return array.concat({ estimates(s, batch) }, 2) end
+  )
   return { truth = truth, paper = both:slice({}, { 1, 4 }), continuous = both:slice({}, { 5, 8 }) }
 end
 
----@param s lamina.study
+---@param s lamina.modulus_study
 ---@param count integer
 local function test_between(s, count)
   local stream = random.stream { seed = s.o.seed, purpose = "between" }
@@ -138,7 +136,7 @@ end
 ---@field continuous lamina.array
 
 ---The means stay on the trained values, so only the scatter is new to the paper's network.
----@param s lamina.study
+---@param s lamina.modulus_study
 ---@param count integer for each coefficient of variation
 local function sweep(s, count)
   local specimen = array.range(0, #SWEPT_VARIATIONS * count - 1)
@@ -147,8 +145,8 @@ local function sweep(s, count)
   local fusion = array.from(FUSION_MEANS):take(specimen % #FUSION_MEANS + 1)
   local truth = parameters.from_variations(bulk, variation, fusion, variation)
   local trial = try_networks(s, truth, "sweep", "specimens of the sweep")
-  local function median_errors(estimates)
-    return stats.median((estimates / truth - 1):abs():reshape { #SWEPT_VARIATIONS, count, 4 }, 2)
+  local function median_errors(values)
+    return stats.median((values / truth - 1):abs():reshape { #SWEPT_VARIATIONS, count, 4 }, 2)
   end
   s.sweep = {
     variations = SWEPT_VARIATIONS,
@@ -158,21 +156,20 @@ local function sweep(s, count)
   }
 end
 
----@param s lamina.study
+---@param s lamina.modulus_study
 local function validate(s)
   local truth = array.from { UNSEEN }
-  local run = { seed = s.o.seed, first = parameters.first_specimen "unseen" }
-  s.unseen = try_networks(s, truth, "unseen")
-  s.unseen.specimen = s.model:solve(parameters.specimens(truth, run))
-  local estimate = s.unseen.paper:maximum(1) -- a barely trained network can give negative moduli
-  run.first = parameters.first_specimen "validation"
-  local again =
-    s.model:solve(parameters.specimens(estimate:take(array.ones(validation.COUNT)), run))
+  local specimen = s.model:solve(parameters.specimens(truth, "unseen", s.o.seed))
+  s.unseen = { truth = truth, specimen = specimen }
+  s.unseen.paper, s.unseen.continuous = estimates(s, specimen)
+  -- A barely trained network can give negative moduli.
+  local copies = s.unseen.paper:maximum(1):take(array.ones(validation.COUNT))
+  local again = s.model:solve(parameters.specimens(copies, "validation", s.o.seed))
   s.unseen.validation =
-    validation.compare(s.model:phases(s.unseen.specimen.strain), s.model:phases(again.strain))
+    validation.compare(s.model:phases(specimen.strain), s.model:phases(again.strain))
 end
 
----@param s lamina.study
+---@param s lamina.modulus_study
 ---@return table
 local function summarise(s)
   local swept = {}
@@ -191,7 +188,6 @@ local function summarise(s)
     r2_between_continuous = parameters.by_key(stats.r2(s.between.truth, s.between.continuous)),
     validation = validation.by_key(s.unseen.validation),
     sweep = swept,
-    seed = s.o.seed,
   }
 end
 
@@ -203,15 +199,10 @@ end
 ---@return string? summary
 return function(given)
   local o = options.read(given, RULES)
-  if o.count > MOST_COUNT then
-    error(("option 'count' must be at most %d, got %d"):format(MOST_COUNT, o.count), 2)
-  end
-  local role = cluster.role(o)
-  local folder = role.leads and o.out and output.open(o.out)
-  local started = runtime.clock()
+  local run = study.start(o)
   local model <close> = plate.new()
   ---@type table
-  local s = { o = o, model = model }
+  local s = { o = o, run = run, model = model }
   -- A small study has small side tests too.
   local size = math.min(o.count / RULES.count[2], 1)
   local function scaled(full, least) return math.max(least, math.floor(full * size)) end
@@ -220,10 +211,8 @@ return function(given)
   local prior = continuous.simulate(model, s.continuous_count, o)
   if not prior then return end
 
-  local checkpoints = {}
   local function training(name, epochs)
-    checkpoints[name] = folder and folder:path(name .. ".checkpoint") or nil
-    return { epochs = epochs, seed = o.seed, quiet = o.quiet, checkpoint = checkpoints[name] }
+    return { epochs = epochs, seed = o.seed, quiet = o.quiet, checkpoint = run:checkpoint(name) }
   end
   reproduce_paper(s, training("paper", o.epochs))
   s.continuous = continuous.train(prior, training("continuous", 4 * o.epochs))
@@ -232,18 +221,13 @@ return function(given)
   validate(s)
 
   local result = summarise(s)
-  result.ranks = role.ranks
-  if folder then
+  run:finish(result, function()
     local function save(path) s.paper:save(path, { targets = parameters.KEYS, unit = "MPa" }) end
-    folder:write {
-      result = result,
-      report = study_report.page(s, result, runtime.clock() - started),
+    return {
+      report = study_report.page(s, result),
       files = { ["network.safetensors"] = save },
       arrays = { histograms = s.histograms, parameters = s.truth },
     }
-  end
-  for _, path in pairs(checkpoints) do
-    checkpoint.remove(path)
-  end
+  end)
   return result, study_report.summary(result)
 end

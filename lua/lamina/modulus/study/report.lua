@@ -5,8 +5,8 @@ local network = require "lamina.modulus.study.network"
 local parameters = require "lamina.modulus.parameters"
 local plot = require "lamina.plot"
 local report = require "lamina.report"
-local runtime = require "lamina.runtime"
 local validation = require "lamina.modulus.validation"
+local wording = require "lamina.wording"
 
 local KEYS, LABELS = parameters.KEYS, parameters.LABELS
 local PAPER = "Machine learning for characterizing uncertain elastic properties of fused filament \z
@@ -60,10 +60,7 @@ local function answer(page, result)
     }
     reached = reached and result.r2[key] >= PUBLISHED_R2[i]
   end
-  page:answer {
-    status = reached and "good" or "warning",
-    headline = reached and "The paper's scores are reproduced"
-      or "This run falls short of the paper's scores",
+  wording.reproduction(page, reached, {
     text = ("These scores measure how well the network recognises its 24 training \z
       combinations. On specimens between them its R² is %s. Trained on continuous \z
       parameters and given the stress, the same network reaches %s there."):format(
@@ -71,7 +68,7 @@ local function answer(page, result)
       span(result.r2_between_continuous)
     ),
     figures = shown,
-  }
+  })
 end
 
 ---@param title string
@@ -90,7 +87,7 @@ local function parity(title, truth)
 end
 
 ---@param page lamina.report
----@param s lamina.study
+---@param s lamina.modulus_study
 ---@param result table
 local function scores(page, s, result)
   local rows = {}
@@ -178,7 +175,7 @@ local function mesh_corner(model)
 end
 
 ---@param page lamina.report
----@param s lamina.study
+---@param s lamina.modulus_study
 local function model_section(page, s)
   local moduli, strain, histogram = figures.specimen(s.model, s.unseen.specimen)
   page:section "The model"
@@ -199,7 +196,7 @@ local function model_section(page, s)
 end
 
 ---@param page lamina.report
----@param s lamina.study
+---@param s lamina.modulus_study
 local function validation_section(page, s)
   page:section "Validation on a simulated specimen"
   page:text "The paper's measurement is not public. The specimen above stands in for it: \z
@@ -275,11 +272,10 @@ local function sweep_section(page, sweep)
   page:figure(panels)
 end
 
----@param s lamina.study
+---@param s lamina.modulus_study
 ---@param result table
----@param seconds number
 ---@return lamina.report
-function study_report.page(s, result, seconds)
+function study_report.page(s, result)
   local page = report.new {
     title = "Stiffness study",
     subtitle = "Modulus statistics of a print from its strain histogram, on simulated specimens",
@@ -289,8 +285,7 @@ function study_report.page(s, result, seconds)
   model_section(page, s)
   validation_section(page, s)
   sweep_section(page, s.sweep)
-  page:section "This run"
-  page:facts {
+  s.run:describe(page, {
     { "Specimens", ("24 × %d"):format(s.o.count) },
     {
       "Training / test",
@@ -299,9 +294,7 @@ function study_report.page(s, result, seconds)
     { "Bins kept", ("%d of %d"):format(#s.paper.filter.columns, s.histograms:size(2)) },
     { "Network", ("3 × %d, dropout %s"):format(network.UNITS, report.number(network.DROPOUT)) },
     { "Adam", ("%d epochs, batch %d"):format(s.o.epochs, network.BATCH) },
-    { "Seed", s.o.seed },
-    { "Time", ("%.0f s on %d threads"):format(seconds, runtime.threads()) },
-  }
+  })
   page:note(("The paper: “%s”."):format(PAPER))
   return page
 end

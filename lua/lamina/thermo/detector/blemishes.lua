@@ -3,7 +3,7 @@ local array = require "lamina.array"
 local channels = require "lamina.thermo.detector.channels"
 local image = require "lamina.image"
 local scene = require "lamina.thermo.detector.scene"
-local stats = require "lamina.stats"
+local white = require("lamina.stats.sampling").white
 
 local MOTTLE, RASTER = { 5e-4, 0.02 }, { 1e-3, 0.02 } -- of the emissivity
 local BLURRED_SHARE = 0.15
@@ -12,13 +12,6 @@ local EDGE_HEAT = 0.06 -- the standard deviation of its share of the rise
 local FITTED_DIFFUSIVITY = 0.03 -- the doubt in it
 
 local blemishes = {}
-
----@param shape integer[]
----@param stream lamina.stream
----@return lamina.array
-local function white(shape, stream)
-  return stats.add_noise(array.zeros(shape, "f32"), 1, { seed = stream:integers(nil, 1, 1 << 30) })
-end
 
 ---A random pattern with a standard deviation of 1.
 ---@param shape integer[]
@@ -77,8 +70,7 @@ local function fading(s, shape, stream)
   local kind, grain, sum = stream:uniform(), stream:log_uniform(nil, 0.5, 5), 0
   local strength = stream:log_uniform(nil, 1e-3, s.mode == "reflection" and 0.12 or 0.005)
   for _ = 1, 2 do
-    local time = array.from(s.edges):slice { 2, -1 }
-      / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
+    local time = scene.ends(s) / (s.edges[2] * stream:log_uniform(nil, 0.5, 6))
     local course = ((1 + time[1]) / (1 + time)) ^ stream:uniform(nil, 1, 5)
     sum = sum
       + (course * strength):reshape({ -1, 1, 1 }):astype "f32"
@@ -94,7 +86,7 @@ end
 ---@return lamina.array [bin, row, col]
 local function edge_heat(s, shape, stream)
   local axis = stream:integers(nil, 1, 2)
-  local time = array.from(s.edges):slice({ 2, -1 }):reshape { -1, 1 }
+  local time = scene.ends(s):reshape { -1, 1 }
   local reach = (1 + 4e6 * s.conductivity[3 - axis] / s.capacity / s.pixel ^ 2 * time):sqrt()
   local course = (time / time:max()) ^ stream:uniform(nil, -0.4, 0.5)
   local band = (-array.range(0.5, shape[axis]) * stream:uniform(nil, 1, 4) / reach):exp()
@@ -129,8 +121,7 @@ end
 ---@param stream lamina.stream
 ---@return lamina.array factors [bin, 1, 1], which leave the late rise as it is
 local function spreading(s, stream)
-  local time = (array.from(s.edges):slice { 2, -1 } / s.edges[#s.edges])
-    ^ stream:uniform(nil, 0.5, 1.2)
+  local time = (scene.ends(s) / s.edges[#s.edges]) ^ stream:uniform(nil, 0.5, 1.2)
   local factors = (time * stream:normal(nil, 0, SPREADING)):exp():reshape({ -1, 1, 1 }):astype "f32"
   return factors / channels.late(s, factors)
 end
@@ -156,7 +147,7 @@ function blemishes.film(s, plate, stream, level)
   end
   bins = bins + white(shape, stream) * noise + sensor(shape, stream, noise)
   return channels.of(s, bins, {
-    diffusivity = plate.diffusivity * math.exp(stream:normal(nil, 0, FITTED_DIFFUSIVITY)),
+    diffusivity = plate.diffusivity[1] * math.exp(stream:normal(nil, 0, FITTED_DIFFUSIVITY)),
     noise = level * math.exp(stream:normal(nil, 0, 0.15)),
     elsewhere = spreading(s, stream),
   })

@@ -3,6 +3,7 @@
 -- pixels'.
 local array = require "lamina.array"
 local image = require "lamina.image"
+local scene = require "lamina.thermo.detector.scene"
 local stats = require "lamina.stats"
 
 local LATE = 0.3 -- the share of the time after which a bin counts as late
@@ -39,10 +40,7 @@ end
 
 ---@param s lamina.inspection_scene
 ---@return lamina.array seconds [bin]
-local function durations(s)
-  local edges = array.from(s.edges)
-  return edges:slice { 2, -1 } - edges:slice { 1, -2 }
-end
+local function durations(s) return scene.ends(s) - array.from(s.edges):slice { 1, -2 } end
 
 ---The noise of each bin for a noise of 1 in a frame.
 ---@param s lamina.inspection_scene
@@ -56,7 +54,7 @@ end
 ---@param bins lamina.array [bin, row, col]
 ---@return lamina.array [1, row, col]
 function channels.late(s, bins)
-  local weights = durations(s) * array.from(s.edges):slice({ 2, -1 }):gt(LATE * s.edges[#s.edges])
+  local weights = durations(s) * scene.ends(s):gt(LATE * s.edges[#s.edges])
   local late = (weights / weights:sum()):astype("f32"):matmul(bins:reshape { #bins, -1 })
   return late:reshape { 1, bins:size(2), bins:size(3) }
 end

@@ -3,7 +3,9 @@
 local array = require "lamina.array"
 local blemishes = require "lamina.thermo.detector.blemishes"
 local cache = require "lamina.cache"
+local conformal = require "lamina.train.conformal"
 local findings = require "lamina.thermo.findings"
+local groups = require "lamina.stats.groups"
 local progress = require "lamina.progress"
 local random = require "lamina.random"
 local random_defects = require "lamina.thermo.detector.random_defects"
@@ -13,22 +15,19 @@ local training = require "lamina.thermo.detector.training"
 
 local METHOD = 1 -- rises with any change to the plates, the channels or the training
 local CALIBRATION_SHARE = 0.12
-local COVERAGE = 0.9
 -- The probability that some pixel of a defect must reach. On a lit face, marks in the paint
 -- compete.
 local LEAST_PEAK = { transmission = 0.5, reflection = 0.85 }
 local LEAST_AREA = 2 -- merged pixels
 local BACKWARDS = { -1, 1, -1 }
 local MIRRORS = { { {}, {} }, { BACKWARDS, {} }, { {}, BACKWARDS }, { BACKWARDS, BACKWARDS } }
-local LEAST_PLATES, MOST_PLATES = 8, 4000
+
+---@class lamina.detector_options: lamina.run_options
+---@field count? integer random plates to train on; 900 by default
+---@field steps? integer of the training; 8000 by default
 
 local detector = {
-  RULES = {
-    plates = { "count", 900 },
-    steps = { "count", 8000 },
-    seed = { "integer", 1 },
-    quiet = { "boolean", false },
-  },
+  RULES = { count = { "count", 900, least = 8, most = 4000 }, steps = { "count", 8000 } },
 }
 
 ---@class lamina.detector
@@ -86,16 +85,16 @@ function Detector:inspect(inputs, view)
     probability,
     { pixel = view and view.pixel or s.pixel, least = least, peak = LEAST_PEAK[s.mode] }
   )
-  local marked = labels:find()
-  local number, unit = labels:flatten():take(marked), s.thickness * training.DEPTH_UNIT
-  local depth, scale =
-    out[2]:flatten():take(marked), out[3]:flatten():take(marked):clip(-4, 3):exp()
-  local weight = probability:flatten():take(marked) / scale ^ 2
-  for i, defect in ipairs(defects) do
-    local own = weight * number:eq(i)
-    own = own / own:sum()
-    defect.depth = math.max(0, math.min(s.thickness / 2 + unit * (own * depth):sum(), s.thickness))
-    defect.scale = unit * (own * scale):sum()
+  local marked, unit = labels:find(), s.thickness * training.DEPTH_UNIT
+  for _, group in ipairs(groups.list(labels:flatten():take(marked))) do
+    local defect, pixels = defects[group.number], marked:take(group.members)
+    local function own(map) return map:flatten():take(pixels) end
+    local scale = own(out[3]):clip(-4, 3):exp()
+    local weight = own(probability) / scale ^ 2
+    weight = weight / weight:sum()
+    local depth = s.thickness / 2 + unit * (weight * own(out[2])):sum()
+    defect.depth, defect.scale =
+      math.max(0, math.min(depth, s.thickness)), unit * (weight * scale):sum()
   end
   return { probability = probability, labels = labels, defects = defects }
 end
@@ -119,7 +118,7 @@ local function calibrate(self, plates, stream)
     local found = self:inspect(blemishes.film(self.scene, plate, stream))
     local marked, real = found.labels:gt(0), plate.number:gt(0)
     both, either = both + marked:minimum(real):sum(), either + marked:maximum(real):sum()
-    for i, depth in ipairs(plate.depths) do
+    for i, depth in ipairs(plate.depths:totable()) do
       local defect = detector.match(found, plate.number:eq(i))
       if defect then
         errors[#errors + 1] = math.abs(defect.depth - depth * self.scene.thickness)
@@ -127,62 +126,47 @@ local function calibrate(self, plates, stream)
       end
     end
   end
-  local rank, about = math.ceil((#misses + 1) * COVERAGE), self.about
+  local margin, about = conformal.bound(array.from(misses), conformal.COVERAGE), self.about
   about.iou = both / math.max(either, 1)
-  about.margin = rank <= #misses and stats.sort(misses)[rank] or 1e6 -- too few: the whole thickness
+  about.margin = margin and margin[1] or 1e6 -- too few: the whole thickness
   about.depth_error = #errors > 0 and stats.median(errors) or self.scene.thickness
 end
 
 ---@param s lamina.inspection_scene
----@param o { plates: integer, seed: integer, quiet: boolean }
+---@param o lamina.detector_options
 ---@param kept lamina.unfinished
 ---@return lamina.training_plate[]
 local function simulate(s, o, kept)
-  local bar <close> = progress.start("plates simulated", o.plates, o.quiet)
+  local bar <close> = progress.start("plates simulated", o.count, o.quiet)
   local plates = {}
-  for i = 1, o.plates do
-    local plate = kept:piece("plate-" .. i, function()
+  for i = 1, o.count do
+    plates[i] = kept:piece("plate-" .. i, function()
       local stream = random.stream { seed = o.seed, sample = i, purpose = "plates" }
       local drawn = random_plates.draw(s, stream)
       random_defects.scatter(drawn, s, stream)
-      local made = random_plates.simulate(s, drawn) --[[@as table]]
-      made.depths, made.diffusivity = array.from(made.depths), array.from { made.diffusivity }
-      return made
-    end) --[[@as table]]
-    plate.depths, plate.diffusivity = plate.depths:totable(), plate.diffusivity[1]
-    plates[i] = plate
+      return random_plates.simulate(s, drawn)
+    end)
     bar:update(i)
   end
   return plates
 end
 
 ---@param s lamina.inspection_scene
----@param o { plates: integer, steps: integer, seed: integer, quiet: boolean }|table
+---@param o lamina.detector_options
 ---@return lamina.detector
 function detector.for_scene(s, o)
-  if o.plates < LEAST_PLATES or o.plates > MOST_PLATES then
-    error(
-      ("option 'plates' must be from %d to %d, got %d"):format(LEAST_PLATES, MOST_PLATES, o.plates),
-      0
-    )
-  end
-  local key = { method = METHOD, scene = s, plates = o.plates, steps = o.steps, seed = o.seed }
+  local self = setmetatable({ scene = s, about = { plates = o.count, steps = o.steps } }, Detector)
+  local key = { method = METHOD, scene = s, plates = o.count, steps = o.steps, seed = o.seed }
   local net, extras = cache.network("thermo", key, function(kept)
     local plates = simulate(s, o, kept)
     local trained = math.floor(#plates * (1 - CALIBRATION_SHARE))
-    local net = training.run(s, table.move(plates, 1, trained, 1, {}), o, kept)
-    local made = setmetatable(
-      { scene = s, net = net, about = { plates = o.plates, steps = o.steps } },
-      Detector
-    )
-    calibrate(
-      made,
-      table.move(plates, trained + 1, #plates, 1, {}),
-      random.stream { seed = o.seed, purpose = "calibration" }
-    )
-    return net, { metadata = made.about }
+    self.net = training.run(s, table.move(plates, 1, trained, 1, {}), o, kept)
+    local spared = table.move(plates, trained + 1, #plates, 1, {})
+    calibrate(self, spared, random.stream { seed = o.seed, purpose = "calibration" })
+    return self.net, { metadata = self.about }
   end)
-  return setmetatable({ scene = s, net = net, about = extras.metadata }, Detector)
+  self.net, self.about = net, extras.metadata
+  return self
 end
 
 return detector

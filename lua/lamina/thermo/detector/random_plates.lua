@@ -13,12 +13,13 @@ local LAMP_SHARE, RADIOSITY_SHARE = 0.85, 0.12
 
 local random_plates = { SIDE = 96 }
 
+---Only arrays, so that it can be kept as a file.
 ---@class lamina.training_plate
 ---@field bins lamina.array [bin, row, col]: the rise over the usual late one
 ---@field number lamina.array i32 [row, col]: of the defect at each pixel, or 0
 ---@field mask lamina.array f32 [row, col]: 1 in a defect; across a round one's rim it falls gently
----@field depths number[] of each defect's nearest face, over the thickness
----@field diffusivity number mm²/s
+---@field depths lamina.array [defect]: of its nearest face, over the thickness
+---@field diffusivity lamina.array [1]: mm²/s
 
 ---A lamp that may stand far to one side, as it does for a corner of a large plate; or parallel
 ---light.
@@ -123,8 +124,8 @@ function random_plates.simulate(s, o)
     bins = bins / channels.late(s, bins):mean(),
     number = number,
     mask = mask,
-    depths = depths,
-    diffusivity = 1e6 * o.material.conductivity[3] / s.capacity,
+    depths = array.from(depths),
+    diffusivity = array.from { 1e6 * o.material.conductivity[3] / s.capacity },
   }
 end
 

@@ -3,7 +3,11 @@
 -- next plate in the same rig has the same scene, and shares its network.
 local array = require "lamina.array"
 local materials = require "lamina.materials"
+local rounding = require "lamina.rounding"
 
+local to_digits, to_ladder = rounding.to_digits, rounding.to_ladder
+
+local DIGITS = 3 -- of what is measured
 local BINS, HEATING_BINS = 12, 7
 local FINEST_PIXEL = 1 / 24 -- of the thickness; smaller pixels are merged
 -- In units of thickness² / diffusivity: the first moment that tells anything, the length of a
@@ -38,21 +42,6 @@ local scene = {
 ---@field interval number
 ---@field span [number, number] the first and last frames, s after the heating starts
 
----@param value number
----@return number
-local function rounded(value)
-  return tonumber(("%.3g"):format(value)) --[[@as number]]
-end
-
----@param value number
----@param anchor number
----@param step number
----@param bias? number 0.5 rounds to the nearest rung, 0 down and 1 up
----@return number
-local function on_ladder(value, anchor, step, bias)
-  return anchor * step ^ math.floor(math.log(value / anchor, step) + (bias or 0.5))
-end
-
 ---@param edges number[] is continued from its last
 ---@param origin number the switch of the source from which the bins grow
 ---@param first number the next edge
@@ -61,7 +50,7 @@ end
 local function grow(edges, origin, first, last, count)
   local times = array.linspace(math.log(first - origin), math.log(last - origin), count):exp()
   for _, time in ipairs((times + origin):totable()) do
-    edges[#edges + 1] = rounded(time - origin) + origin
+    edges[#edges + 1] = to_digits(time - origin, DIGITS) + origin
   end
 end
 
@@ -72,10 +61,10 @@ end
 ---@return number[]
 local function bin_edges(rig, crossing, facts)
   local heating, edges = rig.heating, {}
-  local first = math.max(FIRST[rig.mode] * crossing, 2 * rounded(facts.interval))
-  if facts.span[1] > first then first = on_ladder(facts.span[1], first, 1.5, 1) end
+  local first = math.max(FIRST[rig.mode] * crossing, 2 * to_digits(facts.interval, DIGITS))
+  if facts.span[1] > first then first = to_ladder(facts.span[1], first, 1.5, 1) end
   local whole = heating + LAST * crossing
-  local last = math.min(whole, on_ladder(facts.span[2], whole, 1.2, 0))
+  local last = math.min(whole, to_ladder(facts.span[2], whole, 1.2, 0))
   first = math.min(first, last / 3)
   if heating < FLASH * crossing or heating < 2 * first or last < 1.3 * heating then
     if heating < FLASH * crossing then
@@ -95,23 +84,27 @@ end
 function scene.new(rig, facts)
   local material, thickness = rig.material, rig.thickness
   local stated = materials.diffusivity(material)
-  local diffusivity = on_ladder(facts.diffusivity, stated, 2.15)
+  local diffusivity = to_ladder(facts.diffusivity, stated, 2.15)
   local merged = math.max(1, math.ceil(FINEST_PIXEL * thickness / rig.pixel))
   return {
     thickness = thickness,
-    pixel = rounded(rig.pixel * merged),
+    pixel = to_digits(rig.pixel * merged, DIGITS),
     merged = merged,
     mode = rig.mode,
     heating = rig.heating,
     conductivity = (array.from(material.conductivity) * (diffusivity / stated)):totable(),
     capacity = materials.capacity(material),
     diffusivity = diffusivity,
-    losses = on_ladder(math.max(facts.losses, 3), 15, 3.5),
-    noise = on_ladder(math.max(facts.noise / merged, LEAST_NOISE), 2e-3, 10),
-    interval = rounded(facts.interval),
+    losses = to_ladder(math.max(facts.losses, 3), 15, 3.5),
+    noise = to_ladder(math.max(facts.noise / merged, LEAST_NOISE), 2e-3, 10),
+    interval = to_digits(facts.interval, DIGITS),
     edges = bin_edges(rig, thickness ^ 2 / diffusivity, facts),
   }
 end
+
+---@param s lamina.inspection_scene
+---@return lamina.array seconds [bin]: when each ends
+function scene.ends(s) return array.from(s.edges):slice { 2, -1 } end
 
 ---What each frame adds to each bin: the bin's mean of the straight lines between the frames.
 ---@param s lamina.inspection_scene

@@ -1,14 +1,15 @@
 -- Trains a U-Net to mark the defects of random plates, and to tell their depth.
 local array = require "lamina.array"
 local blemishes = require "lamina.thermo.detector.blemishes"
-local checkpoint = require "lamina.train.checkpoint"
+local groups = require "lamina.stats.groups"
 local image = require "lamina.image"
+local loop = require "lamina.train.loop"
 local muon = require "lamina.train.muon"
+local named = require "lamina.train.named"
 local nn = require "lamina.nn"
 local progress = require "lamina.progress"
 local random = require "lamina.random"
 local random_plates = require "lamina.thermo.detector.random_plates"
-local weight_average = require "lamina.train.average"
 
 local CROP, BATCH, POOL = 48, 8, 192
 local RATE, WARMUP, DECAY = 4e-3, 100, 0.1
@@ -63,20 +64,16 @@ end
 ---@param plate lamina.training_plate
 ---@return lamina.array targets [row, col, 4]
 local function targets_of(plate)
-  local number, depths, shares = plate.number, { 0 }, { 0 }
-  for i, depth in ipairs(plate.depths) do
-    depths[i + 1] = (depth - 0.5) / training.DEPTH_UNIT
-    shares[i + 1] = math.sqrt(SMALL_AREA / math.max(number:eq(i):sum(), 4))
+  local number = plate.number
+  local function painted(by_defect)
+    return array.concat({ { 0 }, by_defect }):take(number:flatten() + 1):reshape(number:shape())
   end
-  local function painted(values)
-    return array.from(values):take(number:flatten() + 1):reshape(number:shape())
-  end
-  local share = painted(shares)
+  local share = painted((SMALL_AREA / groups.sizes(number, #plate.depths):maximum(4)):sqrt())
   local rim = (image.gaussian(plate.mask, { sigma = 1.2 }) - 0.5):abs():lt(0.45)
   local near_small = image.gaussian(share:ge(1), { sigma = 1.2 }):gt(0.04)
   local maps = {
     plate.mask,
-    painted(depths),
+    painted((plate.depths - 0.5) / training.DEPTH_UNIT),
     (1 + (SMALL_WEIGHT - 1) * near_small):maximum(RIM_WEIGHT * rim) + FAINT_WEIGHT * share:ge(1.4),
     share,
   }
@@ -119,50 +116,28 @@ local function crop(maps, stream, turned)
   return maps[1]:slice(rows, columns):transpose(axes), maps[2]:slice(rows, columns):transpose(axes)
 end
 
----@param kept lamina.unfinished its folder is this set-up's alone
----@param optimiser lamina.muon
----@param average lamina.weight_average
----@param film lamina.array the first
----@return lamina.checkpoint? saved
----@return integer steps done already
----@return number error of the last of them
-local function resume(kept, optimiser, average, film)
-  local path = kept:path "training.checkpoint"
-  if not path then return nil, 0, 0 end
-  local saved = checkpoint.open(path, optimiser, {}, { film = film })
-  local state, groups = saved:resume()
-  if not state then return saved, 0, 0 end
-  average.sums, average.count = groups.sums or {}, state.averaged
-  return saved, state.step, state.recent
-end
-
+---Batches of crops from a pool of filmed plates, which is renewed in turn.
 ---@param s lamina.inspection_scene
 ---@param plates lamina.training_plate[]
----@param o { steps: integer, seed: integer, quiet: boolean }
----@param kept lamina.unfinished
----@return lamina.network
-function training.run(s, plates, o, kept)
-  local stream, pool, filmed = random.stream { seed = o.seed, purpose = "detector" }, {}, 0
-  local targets = {}
+---@param seed integer
+---@return fun(step: integer): lamina.array, lamina.array draw overwrites the last batch
+---@return lamina.array first the inputs of the first plate
+local function batches_of(s, plates, seed)
+  local stream, pool, targets, filmed =
+    random.stream { seed = seed, purpose = "detector" }, {}, {}, 0
   local function film_next()
     local plate = plates[filmed % #plates + 1]
     targets[plate] = targets[plate] or targets_of(plate)
-    pool[filmed % POOL + 1], filmed =
-      { blemishes.film(s, plate, stream), targets[plate] }, filmed + 1
+    pool[filmed % POOL + 1] = { blemishes.film(s, plate, stream), targets[plate] }
+    filmed = filmed + 1
   end
   for _ = 1, math.min(POOL, #plates) do
     film_next()
   end
-  local net = unet(pool[1][1]:size(3), o.seed)
-  net:parameters()[#net:architecture() .. ".bias"]:assign { -3, 0, -0.5 } -- defects are rare
-  local optimiser <close> = muon(net, { rate = RATE, weight_decay = DECAY })
-  local bar <close> = progress.start("training steps", o.steps, o.quiet)
-  local x, y =
-    array.zeros({ BATCH, CROP, CROP, pool[1][1]:size(3) }, "f32"),
-    array.zeros({ BATCH, CROP, CROP, 4 }, "f32")
-  local average = weight_average(net)
-  local isotropic = s.conductivity[1] == s.conductivity[2]
-  local function draw_batch(step)
+  local first, isotropic = pool[1][1], s.conductivity[1] == s.conductivity[2]
+  local x = array.zeros({ BATCH, CROP, CROP, first:size(3) }, "f32")
+  local y = array.zeros({ BATCH, CROP, CROP, 4 }, "f32")
+  local function draw(step)
     if step % STEPS_TO_A_FILM == 0 then film_next() end
     for i = 1, BATCH do
       local inputs, wanted =
@@ -170,27 +145,65 @@ function training.run(s, plates, o, kept)
       x[i]:assign(inputs)
       y[i]:assign(wanted)
     end
+    return x, y
   end
-  local saved, done, recent = resume(kept, optimiser, average, pool[1][1])
-  for step = 1, done do -- the pool and the stream depend on no weight, so they are drawn again
-    draw_batch(step)
-    bar:update(step, "kept from before")
+  return draw, first
+end
+
+---Brings the batches to where a killed training left them. They depend on no weight.
+---@param draw fun(step: integer)
+---@param steps integer
+---@param quiet boolean
+local function draw_again(draw, steps, quiet)
+  local bar <close> = progress.start("batches drawn again", steps, quiet or steps == 0)
+  for step = 1, steps do
+    draw(step)
+    bar:update(step)
   end
-  for step = done + 1, o.steps do
-    draw_batch(step)
+end
+
+---The network ends with the mean of its late weights, which is steadier than those of any one step.
+---@param s lamina.inspection_scene
+---@param plates lamina.training_plate[]
+---@param o lamina.detector_options
+---@param kept lamina.unfinished its folder is this set-up's alone
+---@return lamina.network
+function training.run(s, plates, o, kept)
+  local draw, first = batches_of(s, plates, o.seed)
+  local net = unet(first:size(3), o.seed)
+  local weights, state = net:parameters(), { error = 0, averaged = 0 }
+  weights[#net:architecture() .. ".bias"]:assign { -3, 0, -0.5 } -- defects are rare
+  local sums = named.map(weights, function(w) return array.zeros(w:shape()) end)
+  local optimiser <close> = muon(net, { rate = RATE, weight_decay = DECAY })
+  local steps <close> = loop.start {
+    label = "training steps",
+    count = o.steps,
+    quiet = o.quiet,
+    path = kept:path "training.checkpoint",
+    attempt = function(...) kept:attempt(...) end,
+    optimiser = optimiser,
+    settings = {},
+    data = { film = first },
+    state = state,
+    arrays = { sums = sums },
+  }
+  draw_again(draw, steps.done, o.quiet)
+  for step = steps.done + 1, o.steps do
+    local x, y = draw(step)
     optimiser:rate(RATE * math.min(step / WARMUP, 1, 1.3 * (1 - step / o.steps) + 0.05))
     local gradient, miss = loss_gradient(net:forward(x), y)
     net:backward(gradient)
     optimiser:step()
-    if step % AVERAGED_EVERY == 0 and step > (1 - AVERAGED_SHARE) * o.steps then average:add() end
-    recent = recent + (miss - recent) / math.min(step, 100)
-    bar:update(step, ("error %.4f"):format(recent))
-    if saved and saved:due() then
-      local state = { step = step, recent = recent, averaged = average.count }
-      kept:attempt(saved.save, saved, state, { sums = average.sums })
+    if step % AVERAGED_EVERY == 0 and step > (1 - AVERAGED_SHARE) * o.steps then
+      named.assign(sums, named.map(sums, function(sum, name) return sum + weights[name] end))
+      state.averaged = state.averaged + 1
     end
+    state.error = state.error + (miss - state.error) / math.min(step, 100)
+    steps:advance(("error %.4f"):format(state.error))
   end
-  average:apply()
+  if state.averaged > 0 then
+    named.assign(weights, named.map(sums, function(sum) return sum / state.averaged end))
+  end
   return net
 end
 

@@ -14,23 +14,18 @@ local output = require "lamina.output"
 local rig = require "lamina.thermo.rig"
 local scene = require "lamina.thermo.detector.scene"
 local stats = require "lamina.stats"
+local study = require "lamina.study"
 
 local LEAST_SIDE = 8 -- merged pixels
 
----@class lamina.inspect_options: lamina.thermal_rig
+---@class lamina.inspect_options: lamina.thermal_rig, lamina.detector_options
 ---@field file string a thermal recording
 ---@field material? string|table a name, values, or a Lua file that returns them
 ---@field reading? table options of `io.read`
----@field plates? integer random plates to train on
----@field steps? integer of the training
----@field seed? integer
----@field out? string the folder for the result, the report and the maps
----@field quiet? boolean
 
-local RULES = options.join(rig.RULES, detector.RULES, {
+local RULES = options.join(study.RULES, rig.RULES, detector.RULES, {
   file = { "string", required = true },
   reading = { "table" },
-  out = { "string" },
 })
 
 ---@param frames lamina.array
@@ -163,23 +158,16 @@ return function(given)
   result.defects = found.defects
   local maps = { probability = array.from(found.probability, "f32"), labels = found.labels }
   if folder then
-    local classics = gallery(recording, start, start and stated.heating)
-    local seen = {
+    local page, picture = inspect_report.page(result, {
       film = recording,
       fit = fit,
       probability = maps.probability,
       labels = maps.labels,
-      gallery = classics,
-    }
-    folder:write {
-      result = result,
-      report = inspect_report.page(result, seen),
-      arrays = maps,
-      files = {
-        ["defects.csv"] = inspect_report.csv(result),
-        ["defects.png"] = inspect_report.picture(result, seen):render "png",
-      },
-    }
+      gallery = gallery(recording, start, start and stated.heating),
+    })
+    local files =
+      { ["defects.csv"] = inspect_report.csv(result), ["defects.png"] = picture:render "png" }
+    folder:write { result = result, report = page, arrays = maps, files = files }
   end
   return result, inspect_report.summary(result), maps
 end

@@ -5,7 +5,7 @@ local figures = require "lamina.thermo.inspect.figures"
 
 local MOST_LINES = 20 -- in the terminal
 
-local inspect_table = {}
+local listing = {}
 
 ---@alias lamina.defect_column { key: string, title: string, unit: string?, decimals: integer }
 
@@ -39,7 +39,7 @@ end
 
 ---@param result table
 ---@return string[] titles, string[][] rows
-function inspect_table.cells(result)
+function listing.cells(result)
   local columns, titles, rows = columns_of(result), {}, {}
   for i, column in ipairs(columns) do
     titles[i] = column.unit and ("%s (%s)"):format(column.title, column.unit) or column.title
@@ -57,8 +57,8 @@ end
 
 ---@param result table
 ---@return string[]
-function inspect_table.lines(result)
-  local titles, rows = inspect_table.cells(result)
+function listing.lines(result)
+  local titles, rows = listing.cells(result)
   local function line(cells)
     local padded = {}
     for i, cell in ipairs(cells) do
@@ -77,7 +77,7 @@ end
 ---Only numbers, under names that end in their unit. A depth that is not known is empty.
 ---@param result table
 ---@return string
-function inspect_table.csv(result)
+function listing.csv(result)
   local columns, names = columns_of(result), {}
   for i, column in ipairs(columns) do
     names[i] = column.unit and column.key .. "_" .. column.unit or column.key
@@ -93,4 +93,4 @@ function inspect_table.csv(result)
   return table.concat(names, ",") .. "\n" .. body:gsub("nan", ""):gsub("%.0%f[,\n]", "")
 end
 
-return inspect_table
+return listing

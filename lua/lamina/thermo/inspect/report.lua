@@ -1,19 +1,18 @@
 -- What `thermo inspect` tells its user. Depths are shown only for a recording that fits the model.
 local contrast = require "lamina.thermo.inspect.contrast"
 local figures = require "lamina.thermo.inspect.figures"
-local inspect_table = require "lamina.thermo.inspect.listing"
+local listing = require "lamina.thermo.inspect.listing"
 local report = require "lamina.report"
+local wording = require "lamina.wording"
+
+local number = wording.number
 
 local METHODS = {
   network = "A network, trained on plates simulated round the calibration, marked the defects.",
   anomalies = "Places that heat or cool unlike the rest were marked, with no model of the plate.",
 }
 
-local inspect_report = { csv = inspect_table.csv }
-
----@param value number
----@return string
-local function number(value) return report.number(value, 3) end
+local inspect_report = { csv = listing.csv }
 
 ---@param result table
 ---@return string
@@ -29,14 +28,8 @@ end
 ---@param result table
 ---@return string
 function inspect_report.summary(result)
-  local lines = { headline(result) .. "." }
-  for _, reason in ipairs(result.reasons) do
-    lines[#lines + 1] = "- " .. reason
-  end
-  if #result.defects > 0 then
-    lines[#lines + 1] = table.concat(inspect_table.lines(result), "\n")
-  end
-  return table.concat(lines, "\n")
+  local lines = #result.defects > 0 and listing.lines(result) or nil
+  return wording.summary(headline(result) .. ".", result.reasons, lines)
 end
 
 ---@param result table
@@ -70,41 +63,24 @@ end
 ---@param page lamina.report
 ---@param result table
 local function answer(page, result)
-  local text = { METHODS[result.method] }
-  if #result.defects == 0 then
-    text[#text + 1] = "A defect that is small for its depth can go unseen."
-  end
+  local caveat = #result.defects == 0 and " A defect that is small for its depth can go unseen."
+    or ""
   local status = result.calibration and "warning" or "neutral"
   if result.fits_model then status = #result.defects == 0 and "good" or "bad" end
   page:answer {
     status = status,
     headline = headline(result),
-    text = table.concat(text, " "),
+    text = METHODS[result.method] .. caveat,
     reasons = result.reasons,
     figures = key_figures(result),
   }
 end
 
----@param result table
----@param seen table
----@return lamina.figure picture, lamina.sound_reference reference, lamina.contrast_view view
-local function annotate(result, seen)
-  local reference = contrast.reference(seen.film.frames, seen.labels)
-  local view = contrast.clearest(seen.film.frames, seen.labels, reference)
-  return figures.annotated(result, seen.film, view), reference, view
-end
-
----The defects' numbered outlines over the frames that show them best.
----@param result table
----@param seen table
----@return lamina.figure
-function inspect_report.picture(result, seen) return (annotate(result, seen)) end
-
 ---@param page lamina.report
 ---@param result table
 local function defects(page, result)
   if #result.defects == 0 then return end
-  local columns, rows = inspect_table.cells(result)
+  local columns, rows = listing.cells(result)
   page:table {
     caption = "The defects. x and y count from the top left, and the diameter is that of a circle \z
       of the same area. A depth is that of the nearest face below the observed surface, with its \z
@@ -231,9 +207,12 @@ end
 ---@param result table
 ---@param seen table the film, the fit, the probability, the labels and the gallery
 ---@return lamina.report
+---@return lamina.figure picture the defects' numbered outlines over the frames that show them best
 function inspect_report.page(result, seen)
   local page = report.new { title = "Thermographic inspection", subtitle = seen.film.name }
-  local picture, reference, view = annotate(result, seen)
+  local reference = contrast.reference(seen.film.frames, seen.labels)
+  local view = contrast.clearest(seen.film.frames, seen.labels, reference)
+  local picture = figures.annotated(result, seen.film, view)
   answer(page, result)
   page:figure {
     picture,
@@ -246,7 +225,7 @@ function inspect_report.page(result, seen)
   calibration(page, result, seen)
   classics(page, result, seen.gallery)
   set_up(page, result, seen.film)
-  return page
+  return page, picture
 end
 
 return inspect_report

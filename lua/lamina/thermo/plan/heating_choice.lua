@@ -4,6 +4,7 @@ local array = require "lamina.array"
 local heat = require "lamina.heat"
 local materials = require "lamina.materials"
 local number = require("lamina.report").number
+local rounding = require "lamina.rounding"
 
 local SIDE, FRAMES, AMBIENT = 25, 120, 293.15
 -- In units of thickness² / diffusivity.
@@ -118,7 +119,7 @@ function heating_choice.compare(stated, o, recorded)
   for _, mode in ipairs { "reflection", "transmission" } do
     local wanted = (stated.mode or mode) == mode
     for _, share in ipairs(HEATINGS) do
-      local c = add(all, mode, tonumber(("%.2g"):format(share * crossing)))
+      local c = add(all, mode, rounding.to_digits(share * crossing, 2))
       allowed[#allowed + 1] = wanted and not stated.heating and c or nil
     end
     if wanted and stated.heating then add(allowed, mode, stated.heating) end

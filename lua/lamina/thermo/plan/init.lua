@@ -13,12 +13,13 @@ local random_plates = require "lamina.thermo.detector.random_plates"
 local rig = require "lamina.thermo.rig"
 local scene = require "lamina.thermo.detector.scene"
 local stats = require "lamina.stats"
+local study = require "lamina.study"
 
 local DEPTHS = { 0.2, 0.4, 0.6, 0.8 } -- of a hole's floor, over the thickness
 local HOLES = 8 -- tried on each plate
 local RECORDED = 1.2 -- times thickness² / diffusivity, after the heating
 
----@class lamina.thermo_plan_options: lamina.thermal_rig
+---@class lamina.thermo_plan_options: lamina.thermal_rig, lamina.detector_options
 ---@field material string|table a name, values, or a Lua file that returns them
 ---@field thickness number mm
 ---@field noise? number of the camera, K; 0.03 by default
@@ -26,13 +27,8 @@ local RECORDED = 1.2 -- times thickness² / diffusivity, after the heating
 ---@field distance? number of the lamp, mm; 100 by default
 ---@field flux? number W/m² on the plate, in place of the lamp
 ---@field trials? integer plates on which detection is tried; 80 by default
----@field plates? integer as for `inspect`, like the rest
----@field steps? integer
----@field seed? integer
----@field out? string
----@field quiet? boolean
 
-local RULES = options.join(rig.RULES, detector.RULES, {
+local RULES = options.join(study.RULES, rig.RULES, detector.RULES, {
   material = { "string|table", required = true },
   thickness = { "positive", required = true },
   pixel = { "positive", 0.5 },
@@ -42,7 +38,6 @@ local RULES = options.join(rig.RULES, detector.RULES, {
   distance = { "positive", 100 },
   flux = { "positive" },
   trials = { "count", 80 },
-  out = { "string" },
 })
 
 ---@param s lamina.inspection_scene

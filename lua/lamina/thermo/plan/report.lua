@@ -2,12 +2,11 @@
 local array = require "lamina.array"
 local plot = require "lamina.plot"
 local report = require "lamina.report"
+local wording = require "lamina.wording"
+
+local number = wording.number
 
 local plan_report = {}
-
----@param value? number
----@return string
-local function number(value) return report.number(value or (0 / 0), 3) end
 
 ---@param c lamina.heating_candidate
 ---@return string
@@ -40,20 +39,14 @@ end
 ---@return string
 function plan_report.summary(result)
   local planned = result.planned
-  local lines = {
-    ("Heat for %s, and record %.0f s. The heated face peaks at %.0f K."):format(
-      heating(planned),
-      planned.duration,
-      planned.peak
-    ),
-    "Round holes that are found 90% of the time, with 95% confidence (a90/95):",
-  }
+  local headline = "Heat for %s, and record %.0f s. The heated face peaks at %.0f K."
+  headline = headline:format(heating(planned), planned.duration, planned.peak)
+  local lines = { "Round holes that are found 90% of the time, with 95% confidence (a90/95):" }
   for _, d in ipairs(result.detection) do
     local size = d.a90_95 and number(d.a90_95) .. " mm and more" or "none of the sizes tried"
     lines[#lines + 1] = ("  %5s mm deep: %s"):format(number(d.depth), size)
   end
-  table.move(warnings(result), 1, 2, #lines + 1, lines)
-  return table.concat(lines, "\n")
+  return wording.summary(headline, warnings(result), lines)
 end
 
 ---@param trials { depth: number, sizes: number[] }[]

@@ -5,6 +5,8 @@ local nn = require "lamina.nn"
 local stats = require "lamina.stats"
 local train = require "lamina.train"
 
+local CURVES_AT_ONCE = 4096 -- of a plate: enough to keep every thread at work
+
 local classifier = {
   -- Saved with each network. A sweep trains a run again if any of this has changed.
   RECIPE = { version = 1, rate = 1e-3, decay = 0.4, batch = 51, clip = 1, memory = 180 },
@@ -38,11 +40,14 @@ end
 ---@param shape integer[] rows and columns
 ---@return lamina.array probability [row, col]
 function Classifier:map(plate, shape)
-  local pixels, rows = array.range(1, shape[1] * shape[2]):reshape(shape), {}
-  for row = 1, #pixels do
-    rows[row] = self:probability(plate:inputs(pixels[row]))
+  local probability = array.zeros(shape[1] * shape[2], "f32")
+  for first = 1, #probability, CURVES_AT_ONCE do
+    local last = math.min(first + CURVES_AT_ONCE - 1, #probability)
+    probability
+      :slice({ first, last })
+      :assign(self:probability(plate:inputs(array.range(first, last))))
   end
-  return array.stack(rows)
+  return probability:reshape(shape)
 end
 
 ---@param path string

@@ -4,6 +4,7 @@
 local array = require "lamina.array"
 local curves = require "lamina.thermo.study.curves"
 local random = require "lamina.random"
+local sampling = require "lamina.stats.sampling"
 local stats = require "lamina.stats"
 
 local SHARES = { 0.7, 0.15, 0.15 }
@@ -34,15 +35,15 @@ Database.__index = Database
 ---@return lamina.thermo_set
 function Database:draw(part, round)
   local stream = random.stream { seed = self.seed, sample = round or 1, purpose = part }
-  local function seed() return stream:integers(nil, 1, 1 << 30) end
   local groups = self.groups:take(self.pixels[part])
   local function balanced(mask, count)
-    local chosen = stats.balance(groups:select(mask), { count = count, seed = seed() })
+    local chosen =
+      stats.balance(groups:select(mask), { count = count, seed = sampling.seed(stream) })
     return self.pixels[part]:select(mask):take(chosen)
   end
   local defects = balanced(groups:gt(0), PER_HOLE[part])
   local pixels = array.concat { defects, balanced(groups:eq(0), #defects) }
-  local x = self.curves:inputs(pixels, seed())
+  local x = self.curves:inputs(pixels, sampling.seed(stream))
   return { x = x, defect = self.groups:take(pixels):gt(0), pixels = pixels }
 end
 

@@ -1,6 +1,5 @@
 -- The paper's study, and a test of what its score means: a second plate, with other holes and
 -- another lamp.
-local checkpoint = require "lamina.train.checkpoint"
 local classifier = require "lamina.thermo.study.classifier"
 local cluster = require "lamina.cluster"
 local curves = require "lamina.thermo.study.curves"
@@ -11,16 +10,13 @@ local options = require "lamina.options"
 local output = require "lamina.output"
 local plates = require "lamina.thermo.plates"
 local read_recording = require "lamina.thermo.study.recording"
-local runtime = require "lamina.runtime"
 local specimens = require "lamina.thermo.study.specimens"
 local stats = require "lamina.stats"
+local study = require "lamina.study"
 local study_report = require "lamina.thermo.study.report"
 local sweep = require "lamina.thermo.study.sweep"
 
-local MOST_EPOCHS = 200 -- the paper's limit
-local MOST_REPEATS = 100
-
----@class lamina.thermo_study_options: lamina.cluster_options
+---@class lamina.thermo_study_options: lamina.run_options, lamina.cluster_options
 ---@field epochs? integer 150 by default, and at most 200
 ---@field units? integer|integer[] of each LSTM layer; a list needs `sweep`
 ---@field layers? integer|integer[] 1 or 2
@@ -29,50 +25,32 @@ local MOST_REPEATS = 100
 ---@field repeats? integer runs of each setting in the sweep; 5 by default
 ---@field measured? string a recording of the paper's plate
 ---@field reading? table options of `io.read` for it
----@field seed? integer
----@field out? string the folder for the result, the report, the maps and the network
----@field quiet? boolean
 
-local RULES = options.join(cluster.RULES, {
-  epochs = { "count", 150 },
+local RULES = options.join(study.RULES, cluster.RULES, {
+  epochs = { "count", 150, most = 200 }, -- the paper's limit
   units = { "count|table" },
   layers = { "count|table" },
   dropout = { "fraction|table" },
   sweep = { "boolean", false },
-  repeats = { "count" },
+  repeats = { "count", most = 100 },
   measured = { "string" },
   reading = { "table" },
-  seed = { "integer", 1 },
-  out = { "string" },
-  quiet = { "boolean", false },
 })
 
+-- The rule for each value of a list.
 local AXES = {
-  { key = "units", kind = "count", default = 30, most = 1080 },
-  { key = "layers", kind = "count", default = 1, most = 2 },
-  { key = "dropout", kind = "fraction", default = 0.2, most = 0.9 },
+  units = { "count", 30, most = 1080 },
+  layers = { "count", 1, most = 2 },
+  dropout = { "fraction", 0.2, most = 0.9 },
 }
 
----@param key string
----@param value number
----@param most number
----@return number value
-local function at_most(key, value, most)
-  if value > most then
-    error(("option '%s' must be at most %s, got %s"):format(key, most, value), 0)
-  end
-  return value
-end
-
 ---@param o table
----@param axis table one of AXES
+---@param key string of AXES
 ---@return number[] values to try
-local function read_axis(o, axis)
-  local key, values = axis.key, {}
-  local given = o[key] or o.sweep and sweep.GRID[key] or axis.default
+local function read_axis(o, key)
+  local given, values = o[key] or o.sweep and sweep.GRID[key] or AXES[key][2], {}
   for i, value in ipairs(type(given) == "table" and given or { given }) do
-    value = options.read({ [key] = value }, { [key] = { axis.kind } })[key]
-    values[i] = at_most(key, value, axis.most)
+    values[i] = options.read({ [key] = value }, AXES)[key]
   end
   if #values == 0 then error(("option '%s' needs a value"):format(key), 0) end
   if #values > 1 and not o.sweep then
@@ -88,13 +66,14 @@ local function read_grid(o)
     if o[key] and not o.sweep then error(("option '%s' needs option 'sweep'"):format(key), 0) end
   end
   if o.sweep and not o.out then error("option 'sweep' needs option 'out', for its records", 0) end
-  local grid = {}
-  for _, axis in ipairs(AXES) do
-    grid[axis.key] = read_axis(o, axis)
-  end
-  grid.epochs, grid.seed = at_most("epochs", o.epochs, MOST_EPOCHS), o.seed
-  grid.repeats = at_most("repeats", o.repeats or sweep.GRID.repeats, MOST_REPEATS)
-  return grid
+  return {
+    units = read_axis(o, "units"),
+    layers = read_axis(o, "layers"),
+    dropout = read_axis(o, "dropout"),
+    repeats = o.repeats or sweep.GRID.repeats,
+    epochs = o.epochs,
+    seed = o.seed,
+  }
 end
 
 ---What the figures show of a sequence, which is too large to keep.
@@ -113,13 +92,13 @@ end
 ---What the report needs of a study.
 ---@class lamina.thermo_study
 ---@field o lamina.thermo_study_options
----@field role lamina.role
+---@field run lamina.study_run
 ---@field plates lamina.thermo_specimens
+---@field holes lamina.array [row, col]: those of the paper's plate
 ---@field model { raw: lamina.thermo_view, flat: lamina.thermo_view }
 ---@field recording { raw: lamina.thermo_view, flat: lamina.thermo_view }
 ---@field correlation lamina.array [row, col], of the model with the recording
 ---@field classifier lamina.thermo_classifier
----@field checkpoint? string of its training, outside a sweep
 ---@field runs? lamina.thermo_run[]
 ---@field test lamina.binary_scores
 ---@field roc { fpr: lamina.array, tpr: lamina.array, auc: number }
@@ -144,13 +123,13 @@ end
 ---@param recording? lamina.array
 ---@return lamina.thermo_database
 local function simulate(s, recording)
-  local setup = s.plates:model()
-  local sequence <close> = plates.record(setup)
+  local sequence <close>, holes = specimens.film(s.plates:model())
+  s.holes = holes
   if recording then
     s.correlation = image.correlation(sequence, recording)
     s.model, s.recording = views(sequence), views(recording)
   end
-  return database.new(sequence, plates.hole_map(setup), s.o.seed)
+  return database.new(sequence, holes, s.o.seed)
 end
 
 ---@param s lamina.thermo_study
@@ -159,8 +138,8 @@ end
 ---@return lamina.thermo_classifier? best
 ---@return lamina.thermo_run[]?
 local function search(s, data, grid)
-  local folder = s.role.leads and output.open(s.o.out .. "/sweep")
-  return sweep.run(data, grid, folder --[[@as lamina.output_folder]], s.role)
+  local folder = s.run.role.leads and output.open(s.o.out .. "/sweep")
+  return sweep.run(data, grid, folder --[[@as lamina.output_folder]], s.run.role)
 end
 
 ---@param s lamina.thermo_study
@@ -170,11 +149,8 @@ local function learn(s, data, grid)
   if s.o.sweep then
     s.classifier, s.runs = assert(search(s, data, grid))
   else
-    local settings = { epochs = grid.epochs, seed = grid.seed }
-    for _, axis in ipairs(AXES) do
-      settings[axis.key] = grid[axis.key][1]
-    end
-    s.classifier = classifier.fit(data, settings, s.o.quiet, s.checkpoint)
+    s.classifier =
+      classifier.fit(data, sweep.runs(grid)[1], s.o.quiet, s.run:checkpoint "classifier")
   end
   local test = data:draw "test"
   local probability = s.classifier:probability(test.x)
@@ -183,13 +159,12 @@ local function learn(s, data, grid)
 end
 
 ---@param trained lamina.thermo_classifier
----@param setup table
----@param sequence? lamina.array in place of the set-up's own; it is closed
+---@param sequence lamina.array it is closed
+---@param holes lamina.array
 ---@return lamina.thermo_map
-local function map_plate(trained, setup, sequence)
-  local recorded <close> = sequence or plates.record(setup)
-  local plate <close> = curves.new(recorded)
-  local holes = plates.hole_map(setup)
+local function map_plate(trained, sequence, holes)
+  local plate <close> = curves.new(sequence)
+  sequence:close()
   local probability = trained:map(plate, holes:shape())
   local marked = probability:ge(trained.threshold)
   local scores = detection(marked, holes)
@@ -214,8 +189,6 @@ local function summarise(s)
     },
     lamp_power = s.plates.power,
     sweep = s.runs,
-    ranks = s.role.ranks,
-    seed = s.o.seed,
   }
 end
 
@@ -227,34 +200,30 @@ end
 ---@return string? summary
 return function(given)
   local o = options.read(given, RULES)
-  local grid, started = read_grid(o), runtime.clock()
-  local role = cluster.role(o)
-  local measured = role.leads
+  local grid, run = read_grid(o), study.start(o, { o.measured })
+  local measured = run.role.leads
     and o.measured
     and read_recording(o.measured, plates.paper(), o.reading)
-  local folder = role.leads and o.out and output.open(o.out, { inputs = { o.measured } })
   ---@type table
-  local s = { o = o, role = role, plates = specimens.new(o.seed) }
-  if not role.finishes then
+  local s = { o = o, run = run, plates = specimens.new(o.seed) }
+  if not run.role.finishes then
     if o.sweep then search(s, simulate(s), grid) end
     return
   end
-  s.checkpoint = folder and not o.sweep and folder:path "classifier.checkpoint" or nil
   local recording = measured or plates.record(s.plates:filmed "stand_in")
 
   learn(s, simulate(s, recording), grid)
   collectgarbage() -- the database, before three more sequences arrive
   s.maps = {
-    recording = map_plate(s.classifier, s.plates:model(), recording),
-    training = map_plate(s.classifier, s.plates:filmed "training"),
-    second = map_plate(s.classifier, s.plates:filmed "second"),
+    recording = map_plate(s.classifier, recording, s.holes),
+    training = map_plate(s.classifier, specimens.film(s.plates:filmed "training")),
+    second = map_plate(s.classifier, specimens.film(s.plates:filmed "second")),
   }
 
   local result = summarise(s)
-  if folder then
-    folder:write {
-      result = result,
-      report = study_report.page(s, result, runtime.clock() - started),
+  run:finish(result, function()
+    return {
+      report = study_report.page(s, result),
       files = { ["network.safetensors"] = function(path) s.classifier:save(path) end },
       arrays = {
         training_probability = s.maps.training.probability,
@@ -263,7 +232,6 @@ return function(given)
         correlation = s.correlation,
       },
     }
-  end
-  if s.checkpoint then checkpoint.remove(s.checkpoint) end
+  end)
   return result, study_report.summary(result)
 end

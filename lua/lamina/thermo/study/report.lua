@@ -3,8 +3,8 @@ local classifier = require "lamina.thermo.study.classifier"
 local curves = require "lamina.thermo.study.curves"
 local figures = require "lamina.thermo.study.figures"
 local report = require "lamina.report"
-local runtime = require "lamina.runtime"
 local specimens = require "lamina.thermo.study.specimens"
+local wording = require "lamina.wording"
 
 local PUBLISHED_ACCURACY, PUBLISHED_RATES = 0.965, 0.96
 local KEY = "Black: a hole, marked. Blue: a hole, missed. Orange: sound material, marked."
@@ -42,10 +42,7 @@ local function answer(page, result)
   local test, second = result.test, result.second_plate
   local reached = test.accuracy >= PUBLISHED_ACCURACY
     and math.min(test.tpr, test.tnr) > PUBLISHED_RATES
-  page:answer {
-    status = reached and "good" or "warning",
-    headline = reached and "The paper's scores are reproduced, on simulated plates"
-      or "This run falls short of the paper's scores",
+  wording.reproduction(page, reached, {
     text = ("%s The test curves come from the plate that the network learned from. On a second \z
       plate, with other holes and another lamp, it finds %d of %d holes and makes %d false \z
       calls: that is the better guide to its use."):format(
@@ -60,7 +57,7 @@ local function answer(page, result)
       { label = "True negative rate", value = percent(test.tnr), note = "paper: over 96%" },
       { label = "Second plate, IoU", value = ("%.2f"):format(second.iou), note = "1 is perfect" },
     },
-  }
+  })
 end
 
 ---@param page lamina.report
@@ -245,9 +242,8 @@ end
 
 ---@param s lamina.thermo_study
 ---@param result table
----@param seconds number
 ---@return lamina.report
-function study_report.page(s, result, seconds)
+function study_report.page(s, result)
   local page = report.new {
     title = "Thermography study",
     subtitle = "Holes behind a printed plate's face, found by an LSTM trained on a simulation",
@@ -260,18 +256,14 @@ function study_report.page(s, result, seconds)
   trend_section(page, s, name)
   network_section(page, s)
   if s.runs then sweep_section(page, s.runs) end
-  page:section "This run"
-  page:facts {
+  s.run:describe(page, {
     { "PETG plate", "105 × 105 × 7 mm" },
     { "Lamp", ("%.0f W for 60 s"):format(s.plates.power) },
     { "Frames", "360 of 220 × 220" },
     { "Epochs", s.o.epochs },
     { "Batch", recipe.batch },
     { "Adam's rate", recipe.rate },
-    { "Seed", s.o.seed },
-    { "Threads", runtime.threads() },
-    { "Time", ("%.0f s"):format(seconds) },
-  }
+  })
   return page
 end
 

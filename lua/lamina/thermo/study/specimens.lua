@@ -4,6 +4,7 @@ local curves = require "lamina.thermo.study.curves"
 local heat = require "lamina.heat"
 local plates = require "lamina.thermo.plates"
 local random = require "lamina.random"
+local sampling = require "lamina.stats.sampling"
 
 local PEAK = 314.36 -- K; the paper's hottest pixel at the end of heating
 local SHIFT = 4 -- mm; the most that a hole of the second plate lies off the paper's grid
@@ -43,7 +44,7 @@ end
 function Specimens:filmed(name)
   local setup = self:model(specimens.LAMPS[name])
   setup.camera.noise = curves.NOISE
-  setup.camera.seed = random.stream({ seed = self.seed, purpose = name }):integers(nil, 1, 1 << 30)
+  setup.camera.seed = sampling.seed(random.stream { seed = self.seed, purpose = name })
   if name == "second" then setup.holes = specimens.other_holes(setup.holes, 1) end
   return setup
 end
@@ -65,6 +66,14 @@ function specimens.other_holes(holes, layout)
       { x = hole.x + shift[1], y = hole.y + shift[2], diameter = diameters[i], depth = depths[i] }
   end
   return others
+end
+
+---@param setup table
+---@return lamina.array sequence [frame, row, col] in K
+---@return lamina.array holes [row, col]: the hole's number, or 0
+function specimens.film(setup)
+  local plate <close> = plates.build(setup)
+  return plates.record(setup, plate), plate:defect_map()
 end
 
 ---@param seed integer of the camera's noise

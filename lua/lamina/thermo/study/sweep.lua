@@ -36,9 +36,10 @@ local sweep = {
 ---@class lamina.thermo_run: lamina.thermo_settings
 ---@field validation_accuracy? number
 
+---Every run of a grid. The first has the grid's own seed.
 ---@param grid lamina.thermo_grid
 ---@return lamina.thermo_run[]
-local function runs_of(grid)
+function sweep.runs(grid)
   local runs = {}
   for _, units in ipairs(grid.units) do
     for _, layers in ipairs(grid.layers) do
@@ -58,7 +59,7 @@ local function runs_of(grid)
   return runs
 end
 
----Ends in a hash (FNV-1a) of everything that affects the run.
+---Ends in a checksum of everything that affects the run.
 ---@param settings lamina.thermo_settings
 ---@param fingerprint number of the data
 ---@return string
@@ -165,7 +166,7 @@ end
 ---@return lamina.thermo_classifier? best by validation accuracy, if this process finishes the sweep
 ---@return lamina.thermo_run[]?
 function sweep.run(database, grid, folder, role)
-  local runs, names = runs_of(grid), {}
+  local runs, names = sweep.runs(grid), {}
   local fingerprint = database:draw("training").x:var() + database:draw("validation").x:var()
   for i, run in ipairs(runs) do
     names[i] = record_name(run, fingerprint)
