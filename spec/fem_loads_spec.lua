@@ -162,6 +162,22 @@ describe("a general problem", function()
     }
   end)
 
+  it("is read at clustered, repeated and shared points, in any order", function()
+    local o = { width = 7, height = 3, columns = 13, rows = 5, triangles = true }
+    local plate = mesh.rectangle(o)
+    local solver =
+      fem.elastic { mesh = plate, poisson = 0, fix = ROLLERS, move = { right = { x = 7 } } }
+    local spread = require("lamina.random").stream():uniform { 301, 2 } * { 7, 3 }
+    local points = array.concat {
+      spread,
+      spread * 1e-9 + 1,
+      plate:nodes(),
+      plate:nodes(),
+      spread * { 0, 1 } - 1e-3,
+    }
+    assert_near(points:slice({}, 1), solver:solve(1):displacement("x", points), 1e-9)
+  end)
+
   it("leaks nothing when memory runs out", function()
     local stress = support.starve(128, function()
       local solver = elastic { cases = { {}, { load = { right = { x = 2 } } } } }

@@ -44,6 +44,22 @@ local WALL = { width = 66.3, pairs = 50, bulk = 0.39, fusion = 0.13 }
 
 local function wall() return mesh.layered(WALL) end
 
+describe("a field whose matrix has a low rank", function()
+  it("keeps that matrix, and gives the modes beyond the rank no weight", function()
+    local m = mesh.rectangle { width = 41, height = 1, columns = 41, rows = 1 }
+    local draw = { count = 5 }
+    local white = field.kl({ mesh = m, length = 1e-3, variance = 1 }):gaussian(draw):astype "f64"
+    local smooth = field.kl { mesh = m, length = 9, variance = 1 }
+    local matrix = correlation_matrix(m, "squared_exponential", { 9, 9 })
+    local sample = smooth:gaussian(draw):astype "f64"
+    -- A sample is S w with S S = P, so the products of two samples are w P w.
+    local expected = white:matmul(matrix):matmul(white:transpose())
+    assert_near(expected, sample:matmul(sample:transpose()), 1e-3)
+    assert.near((matrix ^ 2):sum(), (smooth:eigenvalues() ^ 2):sum(), 1e-9)
+    assert.equal(0, smooth:eigenvalues()[41])
+  end)
+end)
+
 describe("the expansion of a printed wall", function()
   it("has NumPy's eigenvalues in both phases", function()
     for _, region in ipairs { "bulk", "fusion" } do

@@ -7,6 +7,8 @@
 #include "fem/readout.h"
 #include "fem/solution.h"
 
+enum { TRIANGLE_WIDTH = 6 };
+
 typedef struct {
   const lam_solution *solution;
   lam_request request;
@@ -58,6 +60,7 @@ static void recover(void *job, int64_t begin, int64_t end, int worker) {
   int width = ((const recovery *)job)->solution->problem->system.width;
   for (int64_t sample = begin; sample < end; sample++)
     if (width == LAM_USUAL_WIDTH) recover_sample(job, sample, LAM_USUAL_WIDTH);
+    else if (width == TRIANGLE_WIDTH) recover_sample(job, sample, TRIANGLE_WIDTH);
     else recover_sample(job, sample, width);
 }
 

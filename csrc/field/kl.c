@@ -1,35 +1,26 @@
 #include "field/kl.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/random.h"
 #include "field/lanczos.h"
+#include "field/spectrum.h"
 #include "linalg/blas.h"
-
-/* The eigenproblem of one axis: of the field's points 0, step, 2 step, ... */
-typedef struct {
-  int32_t count, step;
-  double *vectors, *values; /* by rising eigenvalue */
-} spectrum;
 
 typedef struct {
   const lam_mesh *mesh;
   const lam_kl_options *options;
-  spectrum x, y;
+  lam_spectrum x, y;
 } expansion;
+
+static double largest(const lam_spectrum *s, int32_t mode) {
+  return s->values[s->count - 1 - mode];
+}
 
 static const double *point(const expansion *e, int32_t i) {
   return e->mesh->centre[lam_kl_element(e->options, i)];
-}
-
-static double correlation(const lam_kl_options *options, const double p[2], const double q[2]) {
-  double a = fabs(p[0] - q[0]) / options->length[0];
-  double b = fabs(p[1] - q[1]) / options->length[1];
-  if (options->kernel == LAM_SQUARED_EXPONENTIAL) return exp(-a * a - b * b);
-  return exp(options->kernel == LAM_EXPONENTIAL ? -a - b : -hypot(a, b));
 }
 
 /* The mesh's extent bounds the tolerance, or a very long correlation would merge the rows. */
@@ -49,49 +40,56 @@ static int32_t row_length(const expansion *e, int32_t points) {
   return length;
 }
 
-static lam_status decompose(lam_context *ctx, const expansion *e, const float *root, spectrum *s) {
-  int64_t n = s->count;
-  s->vectors = lam_alloc(ctx, n * n + n, sizeof *s->vectors);
-  if (!s->vectors) return LAM_ENOMEM;
-  s->values = s->vectors + n * n;
-  for (int32_t i = 0; i < n; i++)
-    for (int32_t j = 0; j < n; j++) {
-      double rho = correlation(e->options, point(e, i * s->step), point(e, j * s->step));
-      if (root) rho *= (double)root[i] * root[j];
-      s->vectors[i * n + j] = rho < 1e-30 ? 0 : rho; /* spares LAPACK the denormals */
-    }
-  LAM_TRY(lam_symmetric_eigen(ctx, s->count, s->vectors, s->values));
-  for (int32_t i = 0; i < n; i++) s->values[i] = fmax(s->values[i], 0);
-  return LAM_OK;
+/* The next term of one y mode. */
+typedef struct {
+  double value;
+  int32_t x, y;
+} candidate;
+
+/* Takes the largest from a heap that holds a term for each y mode. */
+static double take_term(const expansion *e, candidate heap[]) {
+  candidate next = heap[0];
+  double taken = next.value;
+  next.value = ++next.x < e->x.count ? largest(&e->y, next.y) * largest(&e->x, next.x) : -1;
+  int32_t at = 0;
+  for (int32_t child = 1; child < e->y.count; at = child, child = 2 * at + 1) {
+    child += child + 1 < e->y.count && heap[child + 1].value > heap[child].value;
+    if (heap[child].value <= next.value) break;
+    heap[at] = heap[child];
+  }
+  heap[at] = next;
+  return taken;
 }
 
-static int falling(const void *a, const void *b) {
-  return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
+static double sum_of(const lam_spectrum *s) {
+  double sum = 0;
+  for (int32_t i = 0; i < s->count; i++) sum += s->values[i];
+  return sum;
 }
 
-/* Returns the smallest eigenvalue kept. */
-static double truncate_terms(const expansion *e, lam_kl *field) {
-  double *values = field->eigenvalues;
-  double total = 0;
-  for (int32_t i = 0; i < field->points; i++)
-    total += values[i] = e->y.values[i / e->x.count] * e->x.values[i % e->x.count];
-  qsort(values, (size_t)field->points, sizeof *values, falling);
+/* Lists the eigenvalues that are kept: the largest products of one from each axis. */
+static lam_status truncate_terms(lam_context *ctx, const expansion *e, lam_kl *field) {
+  double *values = field->eigenvalues = lam_alloc(ctx, field->points, sizeof *values);
+  candidate *heap = values ? lam_alloc(ctx, e->y.count, sizeof *heap) : NULL;
+  if (!heap) return LAM_ENOMEM;
+  for (int32_t j = 0; j < e->y.count; j++)
+    heap[j] = (candidate){largest(&e->y, j) * largest(&e->x, 0), 0, j};
   int64_t wanted = e->options->terms;
   if (wanted == 0 && e->options->share == 1) wanted = field->points;
-  double kept = 0;
+  double total = sum_of(&e->x) * sum_of(&e->y), kept = 0;
   for (int32_t n = 0; n < field->points; n++) {
+    values[n] = take_term(e, heap);
     bool enough = wanted ? n >= wanted : kept >= e->options->share * total;
     if (n > 0 && enough && values[n] < values[n - 1] * (1 - 1e-10)) break;
     kept += values[field->terms++];
   }
-  field->share = field->terms == field->points ? 1 : kept / total;
-  return values[field->terms - 1];
+  field->share = field->terms == field->points ? 1 : fmin(kept / total, 1);
+  lam_free(heap);
+  return LAM_OK;
 }
 
-static double largest(const spectrum *s, int32_t mode) { return s->values[s->count - 1 - mode]; }
-
 /* Keeps the modes that take part in some term. */
-static lam_status keep_modes(lam_context *ctx, const spectrum *s, const spectrum *other,
+static lam_status keep_modes(lam_context *ctx, const lam_spectrum *s, const lam_spectrum *other,
                              double smallest, lam_kl_axis *axis) {
   int64_t n = axis->points = s->count;
   while (axis->modes < n && largest(s, axis->modes) * largest(other, 0) >= smallest) axis->modes++;
@@ -105,43 +103,52 @@ static lam_status keep_modes(lam_context *ctx, const spectrum *s, const spectrum
   return LAM_OK;
 }
 
-static double square(double x) { return x * x; }
+static double *squares(const float *values, int64_t count, double *out) {
+  for (int64_t i = 0; i < count; i++) out[i] = (double)values[i] * values[i];
+  return out;
+}
 
-/* variance(r, c) = sum over the terms (j, k) of lambda(j, k) y(j, r)^2 x(k, c)^2 */
+static void multiply(int rows, int depth, int columns, const double *a, const double *b,
+                     double *out) {
+  lam_blas_enter();
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, columns, depth, 1, a, depth, b,
+              columns, 0, out, columns);
+  lam_blas_leave();
+}
+
+/* variance(r, c) = sum over the terms (j, k) of y(j, r)^2 lambda(j, k) x(k, c)^2 */
 static lam_status find_gain(lam_context *ctx, lam_kl *field) {
-  const lam_kl_axis *x = &field->x;
-  const lam_kl_axis *y = &field->y;
-  double *by_mode = lam_calloc(ctx, (int64_t)x->points * y->modes, sizeof *by_mode);
-  if (!by_mode) return LAM_ENOMEM;
-  for (int64_t c = 0; c < x->points; c++)
-    for (int64_t j = 0; j < y->modes; j++)
-      for (int64_t k = 0; k < x->modes; k++)
-        by_mode[c * y->modes + j] +=
-            square((double)field->weight[j * x->modes + k] * x->transposed[c * x->modes + k]);
+  const lam_kl_axis *x = &field->x, *y = &field->y;
+  int64_t x_size = (int64_t)x->modes * x->points, y_size = (int64_t)y->modes * y->points;
+  double *variance =
+      lam_alloc(ctx, 2 * (int64_t)field->points + lam_max(x_size, y_size), sizeof *variance);
+  if (!variance) return LAM_ENOMEM;
+  double *by_mode = variance + field->points, *basis = by_mode + field->points;
+  multiply(y->modes, x->modes, x->points,
+           squares(field->weight, (int64_t)y->modes * x->modes, variance),
+           squares(x->basis, x_size, basis), by_mode);
+  multiply(y->points, y->modes, x->points, squares(y->transposed, y_size, basis), by_mode,
+           variance);
   double least = INFINITY;
-  for (int64_t r = 0; r < y->points; r++)
-    for (int64_t c = 0; c < x->points; c++) {
-      double variance = 0;
-      for (int64_t j = 0; j < y->modes; j++)
-        variance += square(y->transposed[r * y->modes + j]) * by_mode[c * y->modes + j];
-      field->gain[r * x->points + c] = (float)(1 / sqrt(variance));
-      least = fmin(least, variance);
-    }
-  lam_free(by_mode);
+  for (int32_t i = 0; i < field->points; i++) {
+    field->gain[i] = (float)(1 / sqrt(variance[i]));
+    least = variance[i] < least ? variance[i] : least;
+  }
+  lam_free(variance);
   if (least > 1e-20) return LAM_OK;
   return lam_fail(ctx, LAM_EINVAL, "%d terms leave some elements without variance; keep more",
                   field->terms);
 }
 
 static lam_status expand(lam_context *ctx, expansion *e, lam_kl *field) {
-  LAM_TRY(decompose(ctx, e, field->root, &e->x));
-  LAM_TRY(decompose(ctx, e, NULL, &e->y));
-  field->eigenvalues = lam_alloc(ctx, field->points, sizeof *field->eigenvalues);
-  field->weight = lam_alloc(ctx, field->points, sizeof *field->weight);
-  if (!field->eigenvalues || !field->weight) return LAM_ENOMEM;
-  double smallest = truncate_terms(e, field);
+  LAM_TRY(lam_spectrum_find(ctx, e->mesh, e->options, field->root, &e->x));
+  LAM_TRY(lam_spectrum_find(ctx, e->mesh, e->options, NULL, &e->y));
+  LAM_TRY(truncate_terms(ctx, e, field));
+  double smallest = field->eigenvalues[field->terms - 1];
   LAM_TRY(keep_modes(ctx, &e->x, &e->y, smallest, &field->x));
   LAM_TRY(keep_modes(ctx, &e->y, &e->x, smallest, &field->y));
+  field->weight = lam_alloc(ctx, field->y.modes * field->x.modes, sizeof *field->weight);
+  if (!field->weight) return LAM_ENOMEM;
   for (int32_t j = 0; j < field->y.modes; j++)
     for (int32_t k = 0; k < field->x.modes; k++) {
       double value = largest(&e->y, j) * largest(&e->x, k);
@@ -222,8 +229,8 @@ lam_status lam_kl_create(lam_context *ctx, const lam_mesh *mesh, const lam_kl_op
   if (!field->gain) return LAM_ENOMEM;
   bool is_grid = mesh->rows > 0;
   expansion e = {.mesh = mesh, .options = options};
-  e.x = (spectrum){.count = is_grid ? row_length(&e, points) : points, .step = 1};
-  e.y = (spectrum){.count = points / e.x.count, .step = e.x.count};
+  e.x = (lam_spectrum){.count = is_grid ? row_length(&e, points) : points, .step = 1};
+  e.y = (lam_spectrum){.count = points / e.x.count, .step = e.x.count};
   bool large = lam_max(e.x.count, e.y.count) > (is_grid ? LAM_KL_MAX_POINTS : LAM_KL_MAX_SCATTERED);
   if (large || !is_grid) LAM_TRY(weigh(ctx, &e, field));
   lam_status status = large ? expand_layers(ctx, &e, field) : expand(ctx, &e, field);

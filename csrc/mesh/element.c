@@ -1,5 +1,7 @@
 #include "mesh/element.h"
 
+#include "base/simd.h"
+
 static const double SQUARE[9][2] = {{-1, -1}, {1, -1}, {1, 1},  {-1, 1}, {0, -1},
                                     {1, 0},   {0, 1},  {-1, 0}, {0, 0}};
 static const double TRIANGLE[7][2] = {{0, 0},     {1, 0},   {0, 1},          {0.5, 0},
@@ -18,7 +20,7 @@ typedef struct {
   double value, by[2];
 } jet;
 
-static jet triangle_function(int nodes, int n, const double local[2]) {
+LAM_INLINE jet triangle_function(int nodes, int n, const double local[2]) {
   const jet area[3] = {{1 - local[0] - local[1], {-1, -1}}, {local[0], {1, 0}}, {local[1], {0, 1}}};
   if (nodes == 3) return area[n];
   jet a = area[n % 3];
@@ -30,7 +32,7 @@ static jet triangle_function(int nodes, int n, const double local[2]) {
 }
 
 /* A product of two polynomials that are 1 at node n and 0 at the others. */
-static jet lagrange_function(bool quadratic, int n, const double local[2]) {
+LAM_INLINE jet lagrange_function(bool quadratic, int n, const double local[2]) {
   double value[2], slope[2];
   for (int axis = 0; axis < 2; axis++) {
     double x = local[axis], node = SQUARE[n][axis];
@@ -43,7 +45,7 @@ static jet lagrange_function(bool quadratic, int n, const double local[2]) {
 
 /* Eight nodes are nine with the centre at half the sum of the middles less a quarter that of the
  * corners. */
-static jet square_function(int nodes, int n, const double local[2]) {
+LAM_INLINE jet square_function(int nodes, int n, const double local[2]) {
   jet own = lagrange_function(nodes > 4, n, local);
   if (nodes != 8) return own;
   jet centre = lagrange_function(true, 8, local);
@@ -52,29 +54,44 @@ static jet square_function(int nodes, int n, const double local[2]) {
                {own.by[0] + share * centre.by[0], own.by[1] + share * centre.by[1]}};
 }
 
-lam_shape lam_element_shape(const lam_element *element, const double local[2]) {
-  lam_shape shape = {0};
-  jet f[LAM_MAX_ELEMENT_NODES];
-  double by[2][2] = {{0}}; /* [axis][own axis] */
-  for (int n = 0; n < element->nodes; n++) {
-    f[n] = lam_corners(element->nodes) == 3 ? triangle_function(element->nodes, n, local)
-                                            : square_function(element->nodes, n, local);
-    shape.value[n] = f[n].value;
+LAM_INLINE lam_shape shape_of(const lam_element *element, int nodes, const double local[2]) {
+  lam_shape shape;
+  jet f[LAM_MAX_ELEMENT_NODES] = {0}, position[2] = {0};
+  LAM_UNROLL
+  for (int n = 0; n < nodes; n++) {
+    f[n] = lam_corners(nodes) == 3 ? triangle_function(nodes, n, local)
+                                   : square_function(nodes, n, local);
     for (int axis = 0; axis < 2; axis++) {
-      shape.at[axis] += f[n].value * element->node[n][axis];
-      for (int own = 0; own < 2; own++) by[axis][own] += f[n].by[own] * element->node[n][axis];
+      position[axis].value += f[n].value * element->node[n][axis];
+      for (int own = 0; own < 2; own++)
+        position[axis].by[own] += f[n].by[own] * element->node[n][axis];
     }
   }
-  shape.jacobian = by[0][0] * by[1][1] - by[0][1] * by[1][0];
+  shape.jacobian = position[0].by[0] * position[1].by[1] - position[0].by[1] * position[1].by[0];
   for (int axis = 0; axis < 2; axis++) {
-    shape.at[axis] += element->origin[axis];
+    shape.at[axis] = element->origin[axis] + position[axis].value;
     for (int own = 0; own < 2; own++)
-      shape.inverse[own][axis] = (own == axis ? 1 : -1) * by[!axis][!own] / shape.jacobian;
-    for (int n = 0; n < element->nodes; n++)
+      shape.inverse[own][axis] = (own == axis ? 1 : -1) * position[!axis].by[!own] / shape.jacobian;
+  }
+  LAM_UNROLL
+  for (int n = 0; n < LAM_MAX_ELEMENT_NODES; n++) {
+    shape.value[n] = f[n].value;
+    for (int axis = 0; axis < 2; axis++)
       shape.slope[n][axis] =
-          f[n].by[0] * shape.inverse[0][axis] + f[n].by[1] * shape.inverse[1][axis];
+          n < nodes ? f[n].by[0] * shape.inverse[0][axis] + f[n].by[1] * shape.inverse[1][axis] : 0;
   }
   return shape;
+}
+
+/* With the count of nodes known to the compiler, each type's polynomials lose their branches. */
+lam_shape lam_element_shape(const lam_element *element, const double local[2]) {
+  switch (element->nodes) {
+  case 3: return shape_of(element, 3, local);
+  case 4: return shape_of(element, 4, local);
+  case 6: return shape_of(element, 6, local);
+  case 8: return shape_of(element, 8, local);
+  default: return shape_of(element, 9, local);
+  }
 }
 
 #define G2 0.57735026918962576 /* sqrt(1/3) */

@@ -7,7 +7,8 @@
 
 lam_element lam_mesh_element(const lam_mesh *mesh, int32_t element) {
   const int32_t *node = lam_mesh_nodes_of(mesh, element);
-  lam_element out = {.nodes = lam_mesh_node_count(mesh, element)};
+  lam_element out;
+  out.nodes = lam_mesh_node_count(mesh, element);
   memcpy(out.origin, mesh->node[node[0]], sizeof out.origin);
   for (int n = 0; n < out.nodes; n++)
     for (int axis = 0; axis < 2; axis++)
