@@ -168,6 +168,13 @@ describe("lamina design", function()
     assert.matches('width="16mm" height="10mm"', scratch:read "part.svg")
   end)
 
+  it("outlines a full domain by its four corners", function()
+    local beam = topopt.mbb { size = { 7, 3 }, element = 2 }
+    local outline = topopt.outline(beam, beam.high)
+    assert.same({ 4, 2 }, outline.polygons[1]:shape())
+    assert.near(14 * 6, outline.area, 0.02)
+  end)
+
   it("makes a robust design that is no worse on fresh parts, and refuses a bad material", function()
     local scratch <close> = shell.scratch()
     local estimate = {}

@@ -1,7 +1,6 @@
 """SIMP on the half MBB beam (Andreassen et al. 2011): CPU time per iteration, one thread.
 
 Needs numpy, scipy and scikit-sparse 0.5. `--check` reproduces the published compliances.
-Sizes such as `150x50` time only those grids.
 The time depends on the BLAS under CHOLMOD: on AMD processors OpenBLAS is faster than MKL.
 """
 
@@ -21,6 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, sparse
 from sksparse import cholmod
+from timing import best_seconds, report
 
 Array = NDArray[np.float64]
 Filter = Literal["sensitivity", "density"]
@@ -158,14 +158,27 @@ def check() -> None:
             sys.exit("the compliance differs from the published one")
 
 
+def printed_part(nx: int, ny: int) -> Callable[[], float]:
+    """Draws a lognormal field by its separable expansion, and gives the compliance of a beam of it."""
+    beam, random = Beam(nx, ny), np.random.default_rng(1)
+    spectra = (np.linalg.eigh(np.exp(-(np.subtract.outer(np.arange(n), np.arange(n)) / 2) ** 2)) for n in (nx, ny))
+    x, y = (vectors * np.sqrt(np.maximum(values, 0)) for values, vectors in spectra)
+
+    def compliance() -> float:
+        beam.matrix.data[:] = beam.scatter @ np.exp(0.5 * x @ random.standard_normal((nx, ny)) @ y.T).ravel()
+        return beam.load @ beam.cholesky.solve(beam.load)
+
+    return compliance
+
+
 def main() -> None:
-    for nx, ny, repeats in (150, 50, 100), (300, 100, 40), (600, 200, 15):
-        if sys.argv[1:] and f"{nx}x{ny}" not in sys.argv:
-            continue
+    for nx, ny, repeats in (37, 13, 40), (150, 50, 100), (211, 97, 40), (300, 100, 40), (600, 200, 15):
         steps = iterations(nx, ny, "density")
         next(steps)  # set-up and symbolic analysis stay outside the timing
         stamps = [time.process_time() for _ in islice(steps, repeats + 1)]
-        print(f"topopt_{nx}x{ny} {1e3 * np.median(np.diff(stamps)):.1f} ms")
+        report(f"topopt_{nx}x{ny}", np.median(np.diff(stamps)))
+    for nx, ny in (61, 23), (211, 97):
+        report(f"part_{nx}x{ny}", best_seconds(printed_part(nx, ny)))
 
 
 if __name__ == "__main__":

@@ -91,15 +91,16 @@ end
 ---@param result table
 local function make_robust(run, loop, o, result)
   local scatter = run.scatter --[[@as lamina.print_scatter]]
-  local at_mean = loop.objective
   local refined, better =
     robust(run.problem, scatter, run.plain, loop, o --[[@as lamina.robust_options]])
   run.refined, run.chosen = refined, better and refined or run.plain
   local count = o.samples
     or math.max(SAMPLES[1], math.min(math.floor(SAMPLE_BUDGET / #refined.x), SAMPLES[2]))
   local how = { count = count, k = o.k, quiet = o.quiet }
-  run.figures = topopt.monte_carlo(scatter, { run.plain.stiffness, run.chosen.stiffness }, how)
-  result.compliance = better and at_mean(refined.stiffness) or run.plain.value
+  run.figures =
+    topopt.monte_carlo(scatter, { run.plain.stiffness, better and refined.stiffness or nil }, how)
+  run.figures[2] = run.figures[2] or run.figures[1]
+  result.compliance = better and loop.objective(refined.stiffness) or run.plain.value
   result.designs = {
     deterministic = describe(run.figures[1], run.plain.value, run.plain),
     robust = describe(run.figures[2], result.compliance, refined),
@@ -144,8 +145,8 @@ function design.run(given)
     projection = o.projection,
     iterations = o.iterations,
     quiet = o.quiet,
+    objective = topopt.compliance(problem, scatter),
   }
-  loop.objective = topopt.compliance(problem, scatter)
   local plain = topopt.optimise(problem, loop)
   local run =
     { problem = problem, plain = plain, chosen = plain, print = printed, scatter = scatter }

@@ -49,17 +49,15 @@ local function findings(result)
 end
 
 ---@param result table
----@return string[]
-local function warnings(result)
+---@return string?
+local function warning(result)
   local part = result.part
-  if part.carries_loads and part.pieces == 1 then return {} end
+  if part.carries_loads and part.pieces == 1 then return nil end
   local fault = part.carries_loads and ("is in %d pieces"):format(part.pieces)
     or "does not reach every load"
   local remedy = part.carries_loads and "" or ", or make the loaded places solid"
-  return {
-    ("The outline %s, because too much of the design is grey. Run longer, or with a finer grid, a \z
-      smaller radius or a projection%s."):format(fault, remedy),
-  }
+  return ("The outline %s, because too much of the design is grey. Run longer, or with a finer \z
+    grid, a smaller radius or a projection%s."):format(fault, remedy)
 end
 
 ---@param result table
@@ -75,29 +73,8 @@ function design_report.summary(result)
     )
     table.move(findings(result), 1, 2, 3, lines)
   end
-  table.move(warnings(result), 1, 1, #lines + 1, lines)
+  lines[#lines + 1] = warning(result)
   return table.concat(lines, "\n")
-end
-
----@param problem lamina.problem
----@param title string
----@return lamina.figure
----@return number[] size mm
-local function domain(problem, title)
-  local size = (array.from(problem.size) * problem.element):totable()
-  local margin = 0.04 * math.max(table.unpack(size))
-  local function axis(label, length)
-    return { label = label, unit = "mm", range = { -margin, length + margin } }
-  end
-  return plot.figure {
-    title = title,
-    x = axis("x", size[1]),
-    y = axis("y", size[2]),
-    aspect = "equal",
-    width = 760,
-    legend = "above",
-  },
-    size
 end
 
 ---@param problem lamina.problem
@@ -106,9 +83,20 @@ end
 ---@param look table options of the heat map
 ---@return lamina.figure
 local function element_map(problem, title, values, look)
-  local figure, size = domain(problem, title)
-  look.values, look.x, look.y, look.origin =
-    problem:picture(values):flip(1), { 0, size[1] }, { 0, size[2] }, "lower"
+  local margin = 0.04 * math.max(problem.width, problem.height)
+  local function axis(label, length)
+    return { label = label, unit = "mm", range = { -margin, length + margin } }
+  end
+  local figure = plot.figure {
+    title = title,
+    x = axis("x", problem.width),
+    y = axis("y", problem.height),
+    aspect = "equal",
+    width = 760,
+    legend = "above",
+  }
+  look.values, look.origin = problem:picture(values):flip(1), "lower"
+  look.x, look.y = { 0, problem.width }, { 0, problem.height }
   return figure:heatmap(look)
 end
 
@@ -129,8 +117,8 @@ local function part_figure(run)
     }
   end
   for _, mark in ipairs {
-    { "Supports", problem.fixed:max(2), "green" },
-    { "Loads", problem.forces:abs():sum(3):sum(1), "red" },
+    { "Supports", problem.held, "green" },
+    { "Loads", problem.loaded, "red" },
   } do
     local node, across = mark[2]:find() - 1, problem.size[1] + 1
     local x, y = node % across * problem.element, (node / across):floor() * problem.element
@@ -171,8 +159,9 @@ end
 ---@param run lamina.design_run
 ---@param result table
 local function monte_carlo(page, run, result)
-  local rows, figure =
-    {}, plot.figure { x = { label = "Compliance", unit = "N mm" }, y = "Parts", width = 640 }
+  local rows = {}
+  local figure =
+    plot.figure { x = { label = "Compliance", unit = "N mm" }, y = "Parts", width = 640 }
   local range = stats.quantile(run.figures[1].compliances, { 0, 0.998 }):totable()
   range =
     { math.min(range[1], 0.98 * result.compliance), math.max(range[2], 1.02 * result.compliance) }
@@ -225,21 +214,23 @@ local function facts(run, o)
     { "Projection", (o.projection or 0) > 0 and ("up to %g"):format(o.projection) or "none" },
     { "Update", o.method == "mma" and "moving asymptotes" or "optimality criteria" },
   }
-  if not (m and scatter) then
-    return table.move({ { "Modulus", p.modulus .. " MPa" } }, 1, 1, #list + 1, list)
+  local function add(name, value) list[#list + 1] = { name, value } end
+  local function spread(phase)
+    return ("%s ± %s MPa"):format(number(phase[1], 3), number(phase[2], 3))
   end
-  local more = {
-    { "Bulk", ("%s ± %s MPa"):format(number(m.bulk[1], 3), number(m.bulk[2], 3)) },
-    { "Fusion", ("%s ± %s MPa"):format(number(m.fusion[1], 3), number(m.fusion[2], 3)) },
-    { "Beads", ("%g° from x"):format(o.print_direction) },
-    {
+  if m and scatter then
+    local homogenised = "homogenised, with a scatter of %.0f%% in an element"
+    add("Bulk", spread(m.bulk))
+    add("Fusion", spread(m.fusion))
+    add("Beads", ("%g° from x"):format(o.print_direction))
+    add(
       "Layers",
-      scatter.homogenised and ("homogenised, with a scatter of %.0f%% in an element"):format(
-        100 * scatter.log_stds[1]
-      ) or "resolved",
-    },
-  }
-  return table.move(more, 1, #more, #list + 1, list)
+      scatter.homogenised and homogenised:format(100 * scatter.log_stds[1]) or "resolved"
+    )
+  else
+    add("Modulus", p.modulus .. " MPa")
+  end
+  return list
 end
 
 ---@param run lamina.design_run
@@ -249,8 +240,8 @@ end
 function design_report.page(run, result, o)
   local page = report.new { title = run.problem.name, subtitle = "Topology optimisation" }
   local m, reasons = result.monte_carlo, result.designs and findings(result) or {}
-  local doubtful = #warnings(result) > 0 or result.stopped ~= "settled"
-  table.move(warnings(result), 1, 1, #reasons + 1, reasons)
+  local doubtful = warning(result) or result.stopped ~= "settled"
+  reasons[#reasons + 1] = warning(result)
   page:answer {
     status = doubtful and "warning" or "good",
     headline = result.designs and ("Printed, the part has a compliance of %s ± %s N mm"):format(

@@ -1,4 +1,5 @@
 -- Refines a design against the scatter of its material, and checks that this has helped.
+local options = require "lamina.options"
 local topopt = require "lamina.topopt"
 
 local SAMPLED_STEPS, MEMORY = 80, 0.7
@@ -20,7 +21,7 @@ local SIGNIFICANT = 1.5 -- standard errors
 ---@return boolean better whether it beat the start on specimens of a trial
 return function(problem, scatter, start, loop, o)
   local count = math.max(SAMPLES[1], math.min(1000000 // #start.x // 8 * 8, SAMPLES[2]))
-  loop.start, loop.label = start.x, "robust iterations"
+  loop = options.join(loop, { start = start.x, label = "robust iterations" })
   if o.robust == "sampling" then
     local steps = math.min(SAMPLED_STEPS, loop.iterations or SAMPLED_STEPS)
     loop.objective = topopt.sample_average(scatter, { k = o.k, count = count, memory = MEMORY })

@@ -14,8 +14,8 @@ local analysis = {}
 function analysis.mesh(problem)
   local columns, rows = table.unpack(problem.size)
   return mesh.rectangle {
-    width = columns * problem.element,
-    height = rows * problem.element,
+    width = problem.width,
+    height = problem.height,
     columns = columns,
     rows = rows,
   }

@@ -51,7 +51,7 @@ return function(scatter, stiffnesses, given)
     local to = math.min(from + batch - 1, o.count)
     local moduli = scatter:sample(to - from + 1, o.first + from - 1)
     for i, stiffness in ipairs(stiffnesses) do
-      all:slice(i, { from, to }):assign(scatter:energies(moduli * stiffness):sum(2))
+      all:slice(i, { from, to }):assign(scatter:compliances(moduli * stiffness))
     end
     bar:update(to)
   end

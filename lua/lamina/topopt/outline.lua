@@ -2,12 +2,13 @@
 local array = require "lamina.array"
 local check = require "lamina.topopt.check"
 local image = require "lamina.image"
+local places = require "lamina.topopt.places"
 local stats = require "lamina.stats"
 local stl = require "lamina.core.stl"
 
 local NODES = 40000 -- a coarser design is interpolated to about so many
 local MOST_REFINEMENT = 4
-local SMOOTHING = 0.45 -- elements
+local SMOOTHING = 0.6 -- elements; with less, the grid shows as ripples on slanting edges
 local LEVELS = { 0.2, 0.7 }
 
 ---@class lamina.outline
@@ -25,8 +26,7 @@ Outline.__index = Outline
 ---The outline as a drawing.
 ---@return string svg at its true size
 function Outline:svg()
-  local width, height =
-    self.problem.size[1] * self.problem.element, self.problem.size[2] * self.problem.element
+  local width, height = self.problem.width, self.problem.height
   local paths = {}
   for i, polygon in ipairs(self.polygons) do
     local corners = (polygon * { 1, -1 } + { 0, height }):totable()
@@ -60,6 +60,39 @@ local function smoothing(count, refinement)
   return weights / weights:sum(1)
 end
 
+---Clears the regions that no support holds.
+---@param problem lamina.problem
+---@param values lamina.array [row, col]
+---@param level number
+---@param refinement integer
+---@return integer pieces that are left
+---@return boolean carries
+local function drop_loose_pieces(problem, values, level, refinement)
+  local labels, regions = image.regions(values:gt(level), { connectivity = 4 })
+  local at_nodes = labels:slice({ 1, -1, refinement }, { 1, -1, refinement }):flatten()
+  local supported, is_held = at_nodes:select(problem.held), { 0 }
+  for label = 1, #regions do
+    is_held[label + 1] = supported:eq(label):any() and 1 or 0
+  end
+  local held = array.from(is_held)
+  local kept = labels:eq(0) + held:take(labels:flatten() + 1):reshape(values:shape())
+  values:assign(values * kept)
+  return math.floor(held:sum()), held:take(at_nodes:select(problem.loaded) + 1):all()
+end
+
+---A drawing needs no corners within a straight side.
+---@param points lamina.array [corner, 2]
+---@return lamina.array
+local function corners_of(points)
+  local function shifted(by)
+    local from_zero = (array.range(0, #points - 1) + by) % #points
+    return points:take(from_zero + 1)
+  end
+  points = points:take((shifted(1) - points):abs():max(2):gt(0):find())
+  local turn = (points - shifted(-1)) * (shifted(1) - points):flip(2)
+  return points:take(turn:slice({}, 1):ne(turn:slice({}, 2)):find())
+end
+
 ---The smooth outline of a design, for SVG and STL files.
 ---@param problem lamina.problem
 ---@param density lamina.array [element]
@@ -76,29 +109,18 @@ return function(problem, density)
     :matmul(smoothing(columns, refinement))
   -- The level at which the part has the design's volume.
   local level = math.max(LEVELS[1], math.min(stats.quantile(values, 1 - density:mean()), LEVELS[2]))
-  local labels, regions = image.regions(values:gt(level), { connectivity = 4 })
-  local at_nodes = labels:slice({ 1, -1, refinement }, { 1, -1, refinement }):flatten()
-  local held, pieces = array.zeros(#regions + 1), 0
-  for label = 1, #regions do
-    held[label + 1] = at_nodes:select(problem.fixed:max(2)):eq(label):any() and 1 or 0
-    pieces = pieces + math.tointeger(held[label + 1])
-  end
-  local adrift = labels:gt(0):flatten() * held:take(labels:flatten() + 1):eq(0)
-  values = array.where(adrift:reshape(values:shape()), 0, values)
+  local pieces, carries = drop_loose_pieces(problem, values, level, refinement)
   local spacing, polygons, area = problem.element / refinement, {}, 0
-  for i, contour in ipairs(image.contours(values, level)) do
-    polygons[i] = ((contour.points - 1) * spacing):clip(
-      0,
-      array.from(problem.size) * problem.element
-    )
-    local next_corner = array.concat { polygons[i]:slice { 2, -1 }, polygons[i]:slice { 1, 1 } }
-    area = area + ((polygons[i] * next_corner:flip(2)):sum(1) * { 0.5, -0.5 }):sum()
+  -- A cliff round the domain puts the contours on its sides.
+  for i, contour in ipairs(image.contours(places.with_margin(values, -1e30), level)) do
+    local points = ((contour.points - 2) * spacing):clip(0, { problem.width, problem.height })
+    polygons[i], area = corners_of(points), area + contour.area * spacing ^ 2
   end
   return setmetatable({
     polygons = polygons,
     area = area,
     pieces = pieces,
-    carries = held:take(at_nodes:select(problem.forces:abs():sum(3):sum(1)) + 1):all(),
+    carries = carries,
     problem = problem,
     values = values,
     level = level,

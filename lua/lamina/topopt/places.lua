@@ -48,33 +48,32 @@ end
 
 ---@param what string for the message
 ---@param place lamina.place
----@param domain { size: integer[], element: number }
+---@param domain lamina.problem
 ---@param kind "node"|"element"
 ---@return lamina.array mask [row, col], the bottom row first
 function places.find(what, place, domain, kind)
   local size, element, first = domain.size, domain.element, kind == "node" and 0 or 0.5
   local x, y = array.range(first, size[1]) * element, array.range(first, size[2]) * element
   local mask = errors.labelled(what, mask_of, place, x, y, element)
-  if not mask:any() then
-    error(
-      ("%s holds no %s of the %g x %g mm domain"):format(
-        what,
-        kind,
-        size[1] * element,
-        size[2] * element
-      ),
-      0
-    )
-  end
-  return mask
+  if mask:any() then return mask end
+  local message = "%s holds no %s of the %g x %g mm domain"
+  error(message:format(what, kind, domain.width, domain.height), 0)
+end
+
+---@param values lamina.array [row, col]
+---@param fill number
+---@return lamina.array [row + 2, col + 2]
+function places.with_margin(values, fill)
+  local padded = array.full({ #values + 2, values:size(2) + 2 }, fill)
+  padded:slice({ 2, -2 }, { 2, -2 }):assign(values)
+  return padded
 end
 
 ---The share of a force that each node takes, when it is spread evenly over their line or area.
 ---@param mask lamina.array [row, col]
 ---@return lamina.array
 function places.shares(mask)
-  local padded = array.zeros { #mask + 2, mask:size(2) + 2 }
-  padded:slice({ 2, -2 }, { 2, -2 }):assign(mask)
+  local padded = places.with_margin(mask, 0)
   local across = padded:slice({ 2, -2 }, { 1, -3 }) + padded:slice({ 2, -2 }, { 3, -1 })
   local up = padded:slice({ 1, -3 }, { 2, -2 }) + padded:slice({ 3, -1 }, { 2, -2 })
   local weights = mask * across:maximum(1) * up:maximum(1)

@@ -41,8 +41,12 @@ local SUPPORT = { at = { "string|table", required = true }, axes = { { "x", "y",
 local LOAD = { at = { "string|table", required = true }, force = { "pair", required = true } }
 
 ---@class lamina.problem: lamina.problem_options
+---@field width number mm
+---@field height number mm
 ---@field fixed lamina.array u8 [node, 2]
 ---@field forces lamina.array [case, node, 2]
+---@field held lamina.array [node]: whether it is fixed along either axis
+---@field loaded lamina.array [node]: whether a force acts on it in any case
 ---@field low lamina.array [element]: the least density
 ---@field high lamina.array
 local Problem = { __name = "lamina.problem" }
@@ -82,7 +86,7 @@ local function entry(what, given, rules)
   return errors.labelled(what, options.read, given, rules)
 end
 
----@param o lamina.problem_options
+---@param o lamina.problem
 ---@return lamina.array fixed [row, col, 2]
 local function supports(o)
   local fixed = array.zeros({ o.size[2] + 1, o.size[1] + 1, 2 }, "u8")
@@ -97,7 +101,7 @@ local function supports(o)
   return fixed
 end
 
----@param o lamina.problem_options
+---@param o lamina.problem
 ---@param fixed lamina.array
 ---@return lamina.array forces [case, row, col, 2]
 local function load_cases(o, fixed)
@@ -119,7 +123,7 @@ local function load_cases(o, fixed)
   return array.stack(cases)
 end
 
----@param o lamina.problem_options
+---@param o lamina.problem
 ---@param key "solid"|"void"
 ---@return lamina.array mask [row, col]
 local function passive(o, key)
@@ -133,8 +137,7 @@ end
 ---@param elements lamina.array [row, col], none negative
 ---@return lamina.array [row + 1, col + 1] the largest value round each node
 local function at_nodes(elements)
-  local padded = array.zeros { #elements + 2, elements:size(2) + 2 }
-  padded:slice({ 2, -2 }, { 2, -2 }):assign(elements)
+  local padded = places.with_margin(elements, 0)
   local rows = padded:slice({ 1, -2 }):maximum(padded:slice { 2, -1 })
   return rows:slice({}, { 1, -2 }):maximum(rows:slice({}, { 2, -1 }))
 end
@@ -171,24 +174,27 @@ return function(given)
       0
     )
   end
-  o.radius = o.radius or math.max(array.from(o.size):max() / 25, 1.5)
+  o.radius = o.radius or math.max(math.max(o.size[1], o.size[2]) / 25, 1.5)
   if o.radius <= 1 then
     error(
       ("a filter radius of %g elements reaches no neighbour: it must be above 1"):format(o.radius),
       0
     )
   end
+  o.width, o.height = o.size[1] * o.element, o.size[2] * o.element
   local fixed, solid, void = supports(o), passive(o, "solid"), passive(o, "void")
   local forces = load_cases(o, fixed)
+  local held, loaded = fixed:max(3), forces:ne(0):max(4):max(1)
   solid = solid * (1 - void) -- so that a solid ring is a disc less a smaller one
   if not (solid:mean() < o.volume and o.volume < 1 - void:mean()) then
     local problem =
       "a volume of %g is ruled out: with these passive regions it must lie between %.4g and %.4g"
     error(problem:format(o.volume, solid:mean(), 1 - void:mean()), 0)
   elseif void:any() and fixed:any() then
-    check_load_paths(void, forces:abs():sum(4):sum(1), fixed:max(3))
+    check_load_paths(void, loaded, held)
   end
   o.fixed, o.forces = fixed:reshape { -1, 2 }, forces:reshape { #forces, -1, 2 }
+  o.held, o.loaded = held:flatten(), loaded:flatten()
   o.low, o.high = solid:flatten(), 1 - void:flatten()
   return setmetatable(o, Problem)
 end

@@ -46,25 +46,39 @@ Scatter.__index = Scatter
 ---@param first integer the number of the first specimen
 ---@return lamina.array moduli [specimen, element]
 function Scatter:sample(count, first)
-  local logarithm = array.zeros(1)
+  local logarithm
   for i, std in ipairs(self.log_stds) do
     local normal =
       self.field:gaussian { count = count, seed = self.seed, first = first + ((i - 1) << 30) }
-    logarithm = logarithm + normal:astype "f64" * std
+    local own = normal:astype "f64" * std
+    logarithm = logarithm and logarithm + own or own
   end
   return logarithm:exp() * self.median_moduli
 end
 
----Each element's part of the compliance, summed over the load cases.
----@param moduli lamina.array [specimen, element]
----@return lamina.array [specimen, element]
-function Scatter:energies(moduli)
-  local total = array.zeros(1)
-  for _, solution in ipairs(self.solver:solve(moduli, { precision = "f64" })) do
-    total = total + solution:energy()
+---@param solutions lamina.solution[] of the load cases, which it closes
+---@param reading "energy"|"compliance"
+---@return lamina.array
+local function sum_over(solutions, reading)
+  local total
+  for _, solution in ipairs(solutions) do
+    local values = solution[reading](solution)
+    total = total and total + values or values
     solution:close()
   end
   return total
+end
+
+---The compliance, summed over the load cases, to about five digits.
+---@param moduli lamina.array [specimen, element]
+---@return lamina.array [specimen]
+function Scatter:compliances(moduli) return sum_over(self.solver:solve(moduli), "compliance") end
+
+---Each element's part of it, to all the digits that a gradient needs.
+---@param moduli lamina.array [specimen, element]
+---@return lamina.array [specimen, element]
+function Scatter:energies(moduli)
+  return sum_over(self.solver:solve(moduli, { precision = "f64" }), "energy")
 end
 
 ---The covariance of the moduli's logarithms, times one value for each element.
@@ -144,12 +158,8 @@ return function(problem, given)
   parameters.check_layers(m.layers)
   for _, phase in ipairs { "bulk", "fusion" } do
     if m[phase][1] <= 0 or m[phase][2] < 0 then
-      error(
-        ("the %s modulus needs a positive mean, and a standard deviation of zero or more"):format(
-          phase
-        ),
-        0
-      )
+      local rule = "the %s modulus needs a positive mean, and a standard deviation of zero or more"
+      error(rule:format(phase), 0)
     end
   end
   local grid <close> = analysis.mesh(problem)
