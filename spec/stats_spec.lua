@@ -46,6 +46,23 @@ describe("order statistics", function()
 end)
 
 describe("scalers and filters", function()
+  it("scale every type and layout as array arithmetic does", function()
+    local scaler = stats.standard_scaler(X)
+    for _, dtype in ipairs { "f32", "f64", "i32", "u16", "u8" } do
+      local x = (array.range(1, 3 * 7 * 3331) % 251)
+        :astype(dtype)
+        :reshape({ 3, 7, -1 })
+        :transpose { 3, 2, 1 }
+      local expected = ((x - scaler.centre) / scaler.scale):astype(
+        dtype == "f32" and "f32" or "f64"
+      )
+      assert.equal(expected:dtype(), scaler:apply(x):dtype())
+      assert.is_true(expected:equals(scaler:apply(x)), dtype)
+    end
+    assert.same({ 0, 1, 0 }, scaler:apply({ 1, 0 / 0, 2 }):isnan():totable())
+    assert.same({ 0, 3 }, scaler:apply(array.zeros { 0, 3 }):shape())
+  end)
+
   it("scale as scikit-learn does, and invert", function()
     local robust, standard = stats.robust_scaler(X), stats.standard_scaler(X)
     assert_close({ 1, 1, -0.6885245901639344 }, robust:apply { 5, 1.1, 2 })

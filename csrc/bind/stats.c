@@ -6,6 +6,7 @@
 #include "stats/noise.h"
 #include "stats/order.h"
 #include "stats/roc.h"
+#include "stats/scale.h"
 
 /* Pushes a contiguous f64 copy in which `axis` comes last. */
 static lam_array *push_rows(lua_State *L, const lam_array *array, int axis) {
@@ -148,6 +149,19 @@ static int stats_add_noise(lua_State *L) {
   return 1;
 }
 
+static int stats_scale(lua_State *L) {
+  lam_dtype dtype = laml_check_array(L, 1)->dtype == LAM_F32 ? LAM_F32 : LAM_F64;
+  const lam_array *x = laml_to_contiguous(L, 1, dtype);
+  const lam_array *centre = laml_to_contiguous(L, 2, LAM_F64);
+  const lam_array *scale = laml_to_contiguous(L, 3, LAM_F64);
+  int64_t features = x->shape[x->rank - 1];
+  if (lam_array_count(centre) != features || lam_array_count(scale) != features)
+    laml_raise(L, "%" PRId64 " features need a centre and a scale each", features);
+  const lam_array *out = laml_new_array(L, dtype, x->rank, x->shape);
+  lam_scale_features(laml_context(L), x, centre->data, scale->data, out);
+  return 1;
+}
+
 int luaopen_lamina_core_stats(lua_State *L) {
   static const luaL_Reg functions[] = {{"sort", stats_sort},
                                        {"quantile", stats_quantile},
@@ -155,6 +169,7 @@ int luaopen_lamina_core_stats(lua_State *L) {
                                        {"lattice", stats_lattice},
                                        {"roc", stats_roc},
                                        {"add_noise", stats_add_noise},
+                                       {"scale", stats_scale},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -155,6 +155,7 @@ function jobs.statistics()
     { h:underflow(), h:overflow(), h:nans(), h:total() },
     { stats.sort(x[1]), stats.quantile(x, { 0.1, 0.5 }, 1), stats.histograms(x, bins) },
     { stats.roc({ 0, 0, 1, 1 }, x[1]).auc, stats.add_noise(x, 0.1) },
+    stats.standard_scaler(x):apply(x),
     { scatter:spacing(), scatter:sample(x[1], x[2]) },
   }
 end

@@ -44,4 +44,11 @@ function core.roc(positives, negatives) end
 ---@return lamina.array
 function core.add_noise(x, std, seed, sample) end
 
+---`(x - centre) / scale` along the last axis, in one pass.
+---@param x lamina.array
+---@param centre lamina.array
+---@param scale lamina.array
+---@return lamina.array f32 for f32, otherwise f64
+function core.scale(x, centre, scale) end
+
 return core

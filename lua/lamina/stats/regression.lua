@@ -22,15 +22,15 @@ end
 
 ---@param values lamina.array
 ---@param what string
----@return lamina.array
-local function deviations(values, what)
+---@return lamina.array columns [sample, column]
+local function varying(values, what)
   local columns = values:reshape { #values, values:size() // #values }
   local constant = columns:max(1):eq(columns:min(1)):find()
   if #constant > 0 then
     local where = values:rank() == 2 and (" in column %d"):format(constant[1]) or ""
     fail("%s is constant%s, so the score is undefined", what, where)
   end
-  return columns - columns:mean(1)
+  return columns
 end
 
 ---The coefficient of determination: 1 less the ratio of squared errors to squared deviations.
@@ -39,9 +39,9 @@ end
 ---@return any r2 a number, or an array with one for each column
 function regression.r2(truth, predicted)
   truth, predicted = paired(truth, predicted, "truth", "predicted")
-  local spread = deviations(truth, "truth")
-  local errors = (truth - predicted):reshape(spread:shape())
-  local scores = 1 - (errors ^ 2):sum(1) / (spread ^ 2):sum(1)
+  local columns = varying(truth, "truth")
+  local errors <close> = columns - predicted:reshape(columns:shape())
+  local scores = 1 - (errors:var(1) + errors:mean(1) ^ 2) / columns:var(1)
   return truth:rank() == 1 and scores[1] or scores
 end
 
@@ -51,8 +51,8 @@ end
 ---@return any r a number, or an array with one for each column
 function regression.correlation(a, b)
   a, b = paired(a, b, "a", "b")
-  local da, db = deviations(a, "a"), deviations(b, "b")
-  local scores = ((da * db):sum(1) / (da ^ 2):sum(1):sqrt() / (db ^ 2):sum(1):sqrt()):clip(-1, 1)
+  local x, y = varying(a, "a"), varying(b, "b")
+  local scores = (((x - x:mean(1)) * (y - y:mean(1))):mean(1) / x:std(1) / y:std(1)):clip(-1, 1)
   return a:rank() == 1 and scores[1] or scores
 end
 

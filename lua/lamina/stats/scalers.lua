@@ -39,17 +39,12 @@ end
 local Scaler = { __name = "lamina.scaler" }
 Scaler.__index = Scaler
 
----@param result lamina.array
----@param x lamina.array
----@return lamina.array
-local function typed_like(result, x) return x:dtype() == "f32" and result:astype "f32" or result end
-
 ---Subtracts each feature's centre, and divides by its scale.
 ---@param x lamina.array|table with the features on its last axis
 ---@return lamina.array
 function Scaler:apply(x)
   x = with_features(x, #self.centre)
-  return typed_like((x - self.centre) / self.scale, x)
+  return core.scale(x, self.centre, self.scale)
 end
 
 ---Undoes `apply`.
@@ -57,7 +52,8 @@ end
 ---@return lamina.array
 function Scaler:invert(x)
   x = with_features(x, #self.centre)
-  return typed_like(x * self.scale + self.centre, x)
+  local restored = x * self.scale + self.centre
+  return x:dtype() == "f32" and restored:astype "f32" or restored
 end
 
 ---What the scaler has learned, to be saved.
