@@ -57,6 +57,12 @@ describe("show", function()
     assert.matches("x %(mm%).*0.001 ░.*█ 0.004  eyy", characters(guess(field), 60, 20, false))
   end)
 
+  it("gives uneven rows their own heights", function()
+    local edges = require("lamina.plot.data").edges_round
+    assert.same({ -0.5, 0.5, 3, 7 }, edges(array.from { 0, 1, 5 }):totable())
+    assert.same({ 1.5, 2.5 }, edges(array.from { 2 }):totable())
+  end)
+
   it("names what it cannot draw", function()
     assert.error_matches(function() lamina.show(5) end, "cannot draw a number")
     assert.error_matches(function() lamina.show(array.ones { 1, 1, 1, 1 }) end, "1 to 3 axes")

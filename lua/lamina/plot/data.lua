@@ -49,4 +49,17 @@ function data.edges(key, given, count)
   return edges
 end
 
+---The edges of the cells round these points, which need not be evenly spaced.
+---@param centres lamina.array
+---@return lamina.array
+function data.edges_round(centres)
+  if #centres == 1 then return centres[1] + array.from { -0.5, 0.5 } end
+  local between = (centres:slice { 1, -2 } + centres:slice { 2, -1 }) / 2
+  return array.concat {
+    { 2 * centres[1] - between[1] },
+    between,
+    { 2 * centres[#centres] - between[#between] },
+  }
+end
+
 return data

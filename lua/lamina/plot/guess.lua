@@ -1,5 +1,6 @@
 -- The figure that shows a value best, for `show` and `save`.
 local array = require "lamina.array"
+local data = require "lamina.plot.data"
 local options = require "lamina.options"
 local plot = require "lamina.plot"
 
@@ -91,15 +92,11 @@ end
 ---@param o lamina.show_options
 ---@return lamina.figure
 local function of_strain_grid(grid, o)
-  local function edges(centres)
-    local half = #centres > 1 and (centres[#centres] - centres[1]) / (#centres - 1) / 2 or 0.5
-    return { centres[1] - half, centres[#centres] + half }
-  end
   return map(o, {
     values = grid.values,
     label = o.quantity,
-    x = edges(grid.x),
-    y = edges(grid.y),
+    x = data.edges_round(grid.x),
+    y = data.edges_round(grid.y),
     x_axis = { label = "x", unit = grid.length_unit },
     y_axis = { label = "y", unit = grid.length_unit },
   })

@@ -1,5 +1,6 @@
 -- The plots of a measurement, alone and beside its re-simulation.
 local array = require "lamina.array"
+local data = require "lamina.plot.data"
 local features = require "lamina.modulus.estimator.features"
 local figures = require "lamina.modulus.figures"
 local plot = require "lamina.plot"
@@ -10,18 +11,6 @@ local WAVES = array.linspace(0.1, 3.5, 103) -- to a pitch
 local SHOWN_PAIRS = 12
 
 local infer_figures = {}
-
----@param centres lamina.array
----@return lamina.array
-local function edges(centres)
-  if #centres == 1 then return centres[1] + array.from { -0.5, 0.5 } end
-  local between = (centres:slice { 1, -2 } + centres:slice { 2, -1 }) / 2
-  return array.concat {
-    { 2 * centres[1] - between[1] },
-    between,
-    { 2 * centres[#centres] - between[#between] },
-  }
-end
 
 ---@param grid lamina.strain_grid
 ---@return lamina.figure
@@ -38,8 +27,8 @@ function infer_figures.strain(grid)
   range = range[1] < range[2] and range or nil
   return figure:heatmap {
     values = percent,
-    x = edges(grid.x),
-    y = edges(grid.y),
+    x = data.edges_round(grid.x),
+    y = data.edges_round(grid.y),
     range = range,
     label = "Strain",
     unit = "%",
