@@ -30,6 +30,15 @@ local function surface(map, sound)
   return image.trend(map, { degree = degree, mask = sound })
 end
 
+---A weighted mean, which copies no frame.
+---@param frames lamina.array f32 [frame, row, col]
+---@param weights lamina.array [frame]
+---@return lamina.array f32 [row, col]
+function contrast.mean_frame(frames, weights)
+  local shares = (weights / weights:sum()):astype "f32"
+  return shares:matmul(frames:reshape { #frames, -1 }):reshape(frames[1]:shape())
+end
+
 ---@class lamina.sound_reference
 ---@field curve lamina.array [frame]
 ---@field gain lamina.array [row, col]
@@ -44,8 +53,7 @@ function contrast.reference(frames, labels)
   local swing = curve:max() - curve:min()
   -- In transmission, defects warm up while the sound material still rests.
   local warmth = sound:all() and curve or curve:maximum(image.area_curve(frames, labels))
-  local resting = warmth:le(warmth:min() + AT_REST * swing):find()
-  local offset = frames:take(resting, 1):mean(1)
+  local offset = contrast.mean_frame(frames, warmth:le(warmth:min() + AT_REST * swing))
   curve = curve - offset:select(sound):mean()
   local rise = surface(frames:mean(1) - offset, sound)
   local gain = swing > 0 and rise / curve:mean() or array.ones(sound:shape())

@@ -3,6 +3,7 @@ local anomalies = require "lamina.thermo.anomalies"
 local array = require "lamina.array"
 local calibration = require "lamina.thermo.calibration"
 local channels = require "lamina.thermo.detector.channels"
+local contrast = require "lamina.thermo.inspect.contrast"
 local detector = require "lamina.thermo.detector"
 local film = require "lamina.thermo.film"
 local findings = require "lamina.thermo.findings"
@@ -45,11 +46,9 @@ end
 ---@param ambient number
 ---@return lamina.array|number
 local function baseline(recording, times, ambient)
-  local cold = times:le(0):find()
-  if #cold == 0 then return ambient end
-  local counts = recording.counts:take(cold)
-  local shares = (counts / counts:sum()):reshape({ -1, 1, 1 }):astype "f32"
-  local offsets = ((recording.frames:take(cold) - ambient) * shares):sum(1)
+  local counts = recording.counts * times:le(0)
+  if not counts:any() then return ambient end
+  local offsets = contrast.mean_frame(recording.frames, counts) - ambient
   local smooth = image.gaussian(offsets, { sigma = 8 })
   local noise = recording.noise ^ 2 / counts:sum()
   local real = math.max(0, 1 - 1.1 * noise / ((offsets - smooth):var() + 1e-20))

@@ -94,7 +94,8 @@ end
 ---@field o lamina.thermo_study_options
 ---@field run lamina.study_run
 ---@field plates lamina.thermo_specimens
----@field holes lamina.array [row, col]: those of the paper's plate
+---@field sequence lamina.array of the paper's plate, without noise, until it is mapped
+---@field holes lamina.array [row, col]: that plate's
 ---@field model { raw: lamina.thermo_view, flat: lamina.thermo_view }
 ---@field recording { raw: lamina.thermo_view, flat: lamina.thermo_view }
 ---@field correlation lamina.array [row, col], of the model with the recording
@@ -123,8 +124,8 @@ end
 ---@param recording? lamina.array
 ---@return lamina.thermo_database
 local function simulate(s, recording)
-  local sequence <close>, holes = specimens.film(s.plates:model())
-  s.holes = holes
+  local sequence, holes = specimens.film(s.plates:model())
+  s.sequence, s.holes = sequence, holes
   if recording then
     s.correlation = image.correlation(sequence, recording)
     s.model, s.recording = views(sequence), views(recording)
@@ -214,12 +215,12 @@ return function(given)
 
   learn(s, simulate(s, recording), grid)
   collectgarbage() -- the database, before three more sequences arrive
-  s.maps = {
-    recording = map_plate(s.classifier, recording, s.holes),
-    training = map_plate(s.classifier, specimens.film(s.plates:filmed "training")),
-    second = map_plate(s.classifier, specimens.film(s.plates:filmed "second")),
-  }
-
+  s.maps = { recording = map_plate(s.classifier, recording, s.holes) }
+  local filmed =
+    stats.add_noise(s.sequence, curves.NOISE, { seed = s.plates:noise_seed "training" })
+  s.sequence:close()
+  s.maps.training = map_plate(s.classifier, filmed, s.holes)
+  s.maps.second = map_plate(s.classifier, specimens.film(s.plates:filmed "second"))
   local result = summarise(s)
   run:finish(result, function()
     return {

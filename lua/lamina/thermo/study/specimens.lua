@@ -40,11 +40,17 @@ function Specimens:model(lamp)
 end
 
 ---@param name "training"|"second"|"stand_in"
+---@return integer
+function Specimens:noise_seed(name)
+  return sampling.seed(random.stream { seed = self.seed, purpose = name })
+end
+
+---@param name "second"|"stand_in"
 ---@return table with the camera's noise
 function Specimens:filmed(name)
   local setup = self:model(specimens.LAMPS[name])
   setup.camera.noise = curves.NOISE
-  setup.camera.seed = sampling.seed(random.stream { seed = self.seed, purpose = name })
+  setup.camera.seed = self:noise_seed(name)
   if name == "second" then setup.holes = specimens.other_holes(setup.holes, 1) end
   return setup
 end
