@@ -70,7 +70,7 @@ static int32_t read_pixels(lua_State *L, const char *key) {
   return (int32_t)lam_max(lam_min(laml_check_integer(L, OPTIONS, key), INT32_MAX), 0);
 }
 
-static int heat_new(lua_State *L) {
+static lam_plate read_plate(lua_State *L) {
   luaL_checktype(L, OPTIONS, LUA_TTABLE);
   lua_settop(L, OPTIONS);
   lua_newtable(L);
@@ -95,14 +95,20 @@ static int heat_new(lua_State *L) {
   plate.flux = borrow_rows(L, OPTIONS, "flux", plate.columns, &flux_rows);
   if (plate.flux && flux_rows != plate.rows) laml_raise(L, "the flux needs %d rows", plate.rows);
   read_defects(L, &plate);
+  return plate;
+}
+
+static int heat_new(lua_State *L) {
+  lam_plate plate = read_plate(L);
   laml_check(L, lam_heat_create(laml_context(L), &plate, laml_new_object(L, &heat_type)));
   return 1;
 }
 
 static int heat_step(lua_State *L) {
   lam_heat *heat = check_heat(L);
-  laml_check(L,
-             lam_heat_step(laml_context(L), heat, luaL_checknumber(L, 2), luaL_checknumber(L, 3)));
+  lam_face filmed = lua_isnoneornil(L, 4) ? LAM_NO_FACE : luaL_checkoption(L, 4, NULL, FACES);
+  laml_check(L, lam_heat_step(laml_context(L), heat, luaL_checknumber(L, 2), luaL_checknumber(L, 3),
+                              filmed));
   lua_pushnumber(L, heat->time);
   return 1;
 }
@@ -116,19 +122,26 @@ static int heat_film(lua_State *L) {
   const lam_heat *heat = check_heat(L);
   const lam_array *out = laml_check_array(L, 2);
   const lam_array *times = laml_to_contiguous(L, 3, LAM_F64);
-  laml_check_keys(L, 4, LAML_NAMES("face", "noise", "seed", "first"));
-  lam_exposure exposure = {.face = laml_opt_choice(L, 4, "face", LAM_FRONT, FACES),
-                           .noise = laml_opt_number(L, 4, "noise", 0),
+  laml_check_keys(L, 4, LAML_NAMES("noise", "seed", "first"));
+  lam_exposure exposure = {.noise = laml_opt_number(L, 4, "noise", 0),
                            .stream = {(uint64_t)laml_opt_integer(L, 4, "seed", 1),
                                       (uint32_t)laml_opt_integer(L, 4, "first", 1), 0},
                            .count = lam_array_count(times),
                            .times = times->data};
-  exposure.stream.purpose = lam_random_purpose(FACES[exposure.face]);
+  exposure.stream.purpose = lam_random_purpose(FACES[heat->filmed == LAM_REAR]);
   bool fits = out->dtype == LAM_F32 && lam_array_is_contiguous(out) &&
               lam_array_count(out) == exposure.count * heat->plate.rows * heat->plate.columns;
   luaL_argcheck(L, fits, 2, "a contiguous f32 frame for each time expected");
   laml_check(L, lam_heat_frames(laml_context(L), heat, &exposure, out->data));
   return 0;
+}
+
+static int heat_face(lua_State *L) {
+  const lam_heat *heat = check_heat(L);
+  lam_face face = luaL_checkoption(L, 2, NULL, FACES);
+  const int64_t shape[] = {heat->plate.rows, heat->plate.columns};
+  lam_heat_face(heat, face, laml_new_array(L, LAM_F32, 2, shape)->data);
+  return 1;
 }
 
 static int heat_volume(lua_State *L) {
@@ -152,9 +165,9 @@ static void heat_describe(lua_State *L, const void *object) {
 
 static void heat_release(void *heat) { lam_heat_free(heat); }
 
-static const luaL_Reg heat_methods[] = {{"step", heat_step},     {"time", heat_time},
-                                        {"film", heat_film},     {"volume", heat_volume},
-                                        {"energy", heat_energy}, {NULL, NULL}};
+static const luaL_Reg heat_methods[] = {
+    {"step", heat_step},     {"time", heat_time},     {"film", heat_film}, {"face", heat_face},
+    {"volume", heat_volume}, {"energy", heat_energy}, {NULL, NULL}};
 
 static const laml_type heat_type = {"lamina.heat", heat_release, heat_describe, heat_methods};
 
@@ -166,28 +179,17 @@ static int heat_blank(lua_State *L) {
   return 1;
 }
 
-/* 1 at the [point, 2] that lie inside an outline. */
-static int heat_inside(lua_State *L) {
-  luaL_checktype(L, OPTIONS, LUA_TTABLE);
-  lua_settop(L, 2);
-  lua_newtable(L);
-  lua_insert(L, BORROWED);
-  lam_outline outline = read_outline(L, OPTIONS);
-  const lam_array *points = laml_to_contiguous(L, 3, LAM_F64);
-  int64_t count = lam_array_count(points) / 2;
-  uint8_t *inside = laml_new_array(L, LAM_U8, 1, &count)->data;
-  lam_box box = lam_outline_box(&outline);
-  for (int64_t i = 0; i < count; i++) {
-    lam_point p = ((const lam_point *)points->data)[i];
-    inside[i] = p.x >= box.low.x && p.x <= box.high.x && p.y >= box.low.y && p.y <= box.high.y &&
-                lam_outline_depth(&outline, p, &(lam_rim){0}) >= 0;
-  }
+static int heat_defect_map(lua_State *L) {
+  lam_plate plate = read_plate(L);
+  laml_check(L, lam_plate_check(laml_context(L), &plate));
+  int32_t *map = laml_new_array(L, LAM_I32, 2, LAML_SHAPE(plate.rows, plate.columns))->data;
+  lam_body_map_defects(&plate, map);
   return 1;
 }
 
 int luaopen_lamina_core_heat(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"new", heat_new}, {"blank", heat_blank}, {"inside", heat_inside}, {NULL, NULL}};
+      {"new", heat_new}, {"blank", heat_blank}, {"defect_map", heat_defect_map}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -33,14 +33,32 @@ static pixel_range pixels_round(const lam_plate *plate, const lam_outline *outli
                        index_at(box.high.x + pixel.x, plate->width, plate->columns)};
 }
 
+static lam_point pixel_corner(const lam_plate *plate, int32_t row, int32_t column) {
+  lam_point size = lam_plate_pixel(plate);
+  return (lam_point){column * size.x - plate->width / 2, row * size.y - plate->height / 2};
+}
+
+void lam_body_map_defects(const lam_plate *plate, int32_t *out) {
+  memset(out, 0, (size_t)plate->rows * (size_t)plate->columns * sizeof *out);
+  for (int32_t d = 0; d < plate->defect_count; d++) {
+    const lam_outline *outline = &plate->defects[d].outline;
+    pixel_range range = pixels_round(plate, outline);
+    for (int32_t row = range.first_row; row <= range.last_row; row++)
+      for (int32_t column = range.first_column; column <= range.last_column; column++) {
+        lam_point centre =
+            lam_point_along(pixel_corner(plate, row, column), lam_plate_pixel(plate), 0.5);
+        if (lam_outline_depth(outline, centre, &(lam_rim){0}) >= 0)
+          out[row * plate->columns + column] = d + 1;
+      }
+  }
+}
+
 /* A speck on the outline counts by how far its centre is inside, which gives a smooth area. */
 static void cover_pixel(const lam_body *body, const lam_outline *outline, int32_t index, int cuts,
                         lam_speck_visitor *visit, void *job) {
   const lam_plate *plate = body->plate;
   lam_point size = lam_plate_pixel(plate);
-  int32_t row = index / plate->columns;
-  lam_point low = {index % plate->columns * size.x - plate->width / 2,
-                   row * size.y - plate->height / 2};
+  lam_point low = pixel_corner(plate, index / plate->columns, index % plate->columns);
   lam_rim rim;
   if (lam_outline_depth(outline, lam_point_along(low, size, 0.5), &rim) < -fmax(size.x, size.y))
     return;

@@ -37,6 +37,10 @@ static inline lam_node *lam_body_column(const lam_body *body, int64_t pixel) {
 /* The pixel that holds `p`, or the nearest one. */
 int32_t lam_body_pixel_at(const lam_body *body, lam_point p);
 
+/* Fills out[row][column] with the number, from 1, of the last defect under each pixel's centre, or
+ * with 0. The plate has been checked. */
+void lam_body_map_defects(const lam_plate *plate, int32_t *out);
+
 /* A small square of a pixel, part or all of which lies inside an outline. */
 typedef struct {
   int32_t pixel;

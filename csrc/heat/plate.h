@@ -17,7 +17,7 @@ enum {
 
 #define LAM_STEFAN_BOLTZMANN 5.670374419e-8
 
-typedef enum { LAM_FRONT, LAM_REAR } lam_face;
+typedef enum { LAM_FRONT, LAM_REAR, LAM_NO_FACE } lam_face;
 
 typedef struct {
   double conductivity[3]; /* along x, y and z */

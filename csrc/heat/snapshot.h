@@ -1,5 +1,5 @@
-/* A step leaves snapshots of both faces, through which the frames within it are interpolated. The
- * first is the rise when the step began, and each other one the change since then. */
+/* A step leaves snapshots of the filmed face, through which the frames within it are interpolated.
+ * The first is the rise when the step began, and each other one the change since then. */
 #ifndef LAM_SNAPSHOT_H
 #define LAM_SNAPSHOT_H
 

@@ -21,8 +21,8 @@ static lam_status open_holes(lam_context *ctx, lam_heat *heat) {
 static lam_status allocate_fields(lam_context *ctx, lam_heat *heat) {
   int64_t plane = heat->stencil.plane;
   int64_t size = (heat->plate.rows + 1) * plane;
-  int64_t faces = 2 * heat->stencil.pitch * heat->plate.rows;
-  heat->storage = lam_calloc(ctx, 5 * size + plane + LAM_SNAPSHOTS * faces, sizeof(float));
+  int64_t face = heat->stencil.pitch * heat->plate.rows;
+  heat->storage = lam_calloc(ctx, 5 * size + plane + LAM_SNAPSHOTS * face, sizeof(float));
   if (!heat->storage) return LAM_ENOMEM;
   for (int i = 0; i < 2; i++) {
     heat->field[i] = heat->storage + plane + i * size;
@@ -43,6 +43,7 @@ lam_status lam_heat_create(lam_context *ctx, const lam_plate *plate, lam_heat **
   heat->plate = *plate;
   heat->thickness = 1e-3 * lam_plate_thickness(plate);
   heat->trusted = INFINITY;
+  heat->filmed = LAM_NO_FACE;
   LAM_TRY(lam_body_init(ctx, &heat->plate, &heat->body));
   LAM_TRY(open_holes(ctx, heat));
   LAM_TRY(lam_stencil_init(ctx, &heat->body, &heat->stencil));

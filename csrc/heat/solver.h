@@ -33,7 +33,8 @@ typedef struct {
   double step;    /* the length of the last one */
   double trusted; /* the longest next step that radiation is expected to allow */
 
-  float *snapshots; /* [row][face][snapshot][column], of the last step */
+  lam_face filmed;  /* in the last step */
+  float *snapshots; /* [row][snapshot][column], of that face */
 } lam_heat;
 
 /* At ambient, at time 0. Release *out with lam_heat_free, after a failure too. */
@@ -42,8 +43,9 @@ lam_status lam_heat_create(lam_context *ctx, const lam_plate *plate, lam_heat **
 void lam_heat_free(lam_heat *heat); /* accepts NULL */
 
 /* Takes one step with the source at `level` times its power. It ends at `until` or before.
- * A failure leaves the plate as it was. */
-lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double until);
+ * Frames within it can then be had of the `filmed` face. A failure leaves the plate as it was. */
+lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double until,
+                         lam_face filmed);
 
 /* Where a node is in a field. */
 static inline int64_t lam_heat_index(const lam_heat *heat, int32_t pixel, int32_t node) {

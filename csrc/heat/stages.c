@@ -20,6 +20,7 @@ enum { CACHE_BYTES = 400 << 10, MOST_TOGETHER = 4 };
 typedef struct {
   const lam_context *ctx;
   const lam_heat *heat;
+  lam_face filmed;
   const lam_stage *stages;
   const lam_snapshot_shares *shares; /* of each stage */
   int count;
@@ -31,8 +32,8 @@ typedef struct {
 static void do_rows(sweep *s, int64_t lead, int64_t first, int64_t last, int worker) {
   const lam_stencil *stencil = &s->heat->stencil;
   for (int64_t d = first; d < last; d++) {
-    if (s->stages[d].kind != LAM_NEXT_STAGE)
-      lam_heat_add_to_snapshots(s->ctx, s->heat, &s->stages[d], &s->shares[d], lead - d);
+    if (s->filmed != LAM_NO_FACE && s->stages[d].kind != LAM_NEXT_STAGE)
+      lam_heat_add_to_snapshots(s->ctx, s->heat, s->filmed, &s->stages[d], &s->shares[d], lead - d);
     float largest = stencil->kernel.advance(stencil, &s->stages[d], lead - d);
     if (!(largest <= s->hottest[worker])) s->hottest[worker] = isnan(largest) ? INFINITY : largest;
   }
@@ -121,7 +122,8 @@ static void list_stages(const lam_heat *heat, double level, double h, int count,
   list[count].kind = LAM_LAST_SUM;
 }
 
-double lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, double h, int count) {
+double lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, double h, int count,
+                      lam_face filmed) {
   lam_snapshot_shares shares[LAM_MAX_STAGES + 1] = {0};
   lam_stage list[LAM_MAX_STAGES + 1];
   share_out(count, shares);
@@ -130,6 +132,7 @@ double lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, doub
   int64_t row_bytes = 4 * heat->stencil.plane * (int64_t)sizeof(float);
   sweep s = {.ctx = ctx,
              .heat = heat,
+             .filmed = filmed,
              .bands = lam_parallel_workers(ctx, rows, lam_max(2, CACHE_BYTES / row_bytes))};
   /* Radiosity ties distant rows together, so then each stage goes alone. */
   int64_t together =

@@ -49,6 +49,9 @@ LAM_INLINE void advance_run(const lam_stencil *stencil, const lam_stage *stage, 
       half[w % 2] += weight[w] * neighbour(stencil, stage->now + i, w);
     lam_vf32 rate = half[0] + half[1];
     if (radiating) {
+      /* Few nodes read the start, too few for the processor to foresee; the next row's are alike.
+       */
+      __builtin_prefetch(stage->start + i + stencil->plane, 0, 2);
       lam_vf32 rise = t + lam_load(stage->start + i);
       rate -= weight[LAM_RADIATE] * LAM_FOURTH_POWER_RISE(stencil->ambient, rise);
     }

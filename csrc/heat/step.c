@@ -77,7 +77,8 @@ static void accept_step(lam_heat *heat, double level, double h, double until, do
   heat->time = h < until - heat->time ? heat->time + h : until;
 }
 
-lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double until) {
+lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double until,
+                         lam_face filmed) {
   double left = until - heat->time;
   if (!(level >= 0 && level < INFINITY))
     return lam_fail(ctx, LAM_EINVAL, "the source's level must be finite and not negative");
@@ -91,8 +92,8 @@ lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double 
                       "%g s would take too many steps: the grid, the material or the source allows "
                       "only %.3g s at a time",
                       left, fmin(longest, trusted));
-    heat->step = 0; /* the snapshots now begin at the present */
-    double hottest = lam_stages_run(ctx, heat, level, h, stages_for(heat, h));
+    heat->filmed = LAM_NO_FACE; /* until a step is accepted */
+    double hottest = lam_stages_run(ctx, heat, level, h, stages_for(heat, h), filmed);
     double strain = strain_of(heat, h, hottest);
     trusted = h * fmax(0.8 / strain, 0.1); /* a margin, since a step that fails is done again */
     if (strain > 1) continue;
@@ -100,6 +101,7 @@ lam_status lam_heat_step(lam_context *ctx, lam_heat *heat, double level, double 
       return lam_fail(ctx, LAM_ENUMERIC, "the plate passes %g K at %g s; check the source's power",
                       HOTTEST, heat->time + h);
     heat->trusted = trusted;
+    heat->filmed = filmed;
     accept_step(heat, level, h, until, hottest);
     return LAM_OK;
   }

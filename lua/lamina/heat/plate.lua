@@ -10,15 +10,19 @@ local sources = require "lamina.heat.sources"
 
 local MOST_PIXELS, MOST_LAYERS = 8192, 800
 
+local CAMERA = {
+  rate = { "positive", required = true },
+  face = { { "front", "rear" }, "front" },
+  noise = { "nonnegative", 0 },
+  seed = { "integer", 1 },
+}
+
 ---@class lamina.heated_plate
 ---@field z lamina.array depths of the nodes below the front, mm
 ---@field material lamina.material
 ---@field package solver lamina.heat_solver
 ---@field package course lamina.heat_course
----@field package rows integer
----@field package columns integer
----@field private size [number, number]
----@field private prisms table[]
+---@field package stated table what the solver was made from
 local Plate = {}
 Plate.__index = Plate
 
@@ -29,11 +33,12 @@ function Plate:time() return self.solver:time() end
 ---@package
 ---@param limit number
 ---@param level? number in place of the course's
+---@param filmed? "front"|"rear"
 ---@return number time
-function Plate:step(limit, level)
-  if level then return self.solver:step(level, limit) end
+function Plate:step(limit, level, filmed)
+  if level then return self.solver:step(level, limit, filmed) end
   local scheduled, change = self.course:after(self:time())
-  return self.solver:step(scheduled, math.min(change, limit))
+  return self.solver:step(scheduled, math.min(change, limit), filmed)
 end
 
 ---Lets time pass, with the source following its course or held at `level` times its power.
@@ -54,9 +59,7 @@ end
 ---@param face? "front"|"rear" the front by default; from the rear, the floors of the holes are seen
 ---@return lamina.array kelvin [row, col]
 function Plate:face(face)
-  local frame = core.blank(1, self.rows, self.columns)
-  self.solver:film(frame, { self:time() }, { face = face })
-  return frame[1]
+  return self.solver:face(options.read({ face = face }, { face = CAMERA.face }).face)
 end
 
 ---The temperature of the whole volume at this moment.
@@ -70,17 +73,7 @@ function Plate:energy() return self.solver:energy() end
 ---Which defect lies under each pixel's centre: 0 for none, and the holes, voids and inclusions
 ---counted in that order.
 ---@return lamina.array numbers i32 [row, col]
-function Plate:defect_map()
-  local centres = array.zeros { self.rows, self.columns, 2 }
-  local function axis(count, size) return (array.range(0.5, count) / count - 0.5) * size end
-  centres:slice({}, {}, 1):assign(axis(self.columns, self.size[1]))
-  centres:slice({}, {}, 2):assign(axis(self.rows, self.size[2]):reshape { -1, 1 })
-  local map = array.zeros(self.rows * self.columns, "i32")
-  for number, prism in ipairs(self.prisms) do
-    map = array.where(core.inside(prism, centres), number, map)
-  end
-  return map:astype("i32"):reshape { self.rows, self.columns }
-end
+function Plate:defect_map() return core.defect_map(self.stated) end
 
 ---Releases the solver.
 function Plate:close() self.solver:close() end
@@ -101,16 +94,15 @@ Camera.__index = Camera
 function Camera:record(count)
   count = options.read({ count = count }, { count = { "count", required = true } }).count
   local plate, o = self.plate, self.o
-  local frames = core.blank(count, plate.rows, plate.columns)
+  local frames = core.blank(count, plate.stated.rows, plate.stated.columns)
   local start, done = plate:time(), 0
   local function time_of(frame) return start + frame / o.rate end
   while done < count do
-    local now = plate:step(time_of(count))
+    local now = plate:step(time_of(count), nil, o.face)
     local due = now == time_of(count) and count
       or math.min(math.floor((now - start) * o.rate), count - 1)
     if due > done then
-      local exposure =
-        { face = o.face, noise = o.noise, seed = o.seed, first = self.taken + done + 1 }
+      local exposure = { noise = o.noise, seed = o.seed, first = self.taken + done + 1 }
       plate.solver:film(
         frames:slice { done + 1, due },
         time_of(array.range(done + 1, due)),
@@ -133,13 +125,7 @@ end
 ---@param given lamina.thermal_camera_options
 ---@return lamina.camera
 function Plate:camera(given)
-  local o = options.read(given, {
-    rate = { "positive", required = true },
-    face = { { "front", "rear" }, "front" },
-    noise = { "nonnegative", 0 },
-    seed = { "integer", 1 },
-  })
-  return setmetatable({ plate = self, o = o, taken = 0 }, Camera)
+  return setmetatable({ plate = self, o = options.read(given, CAMERA), taken = 0 }, Camera)
 end
 
 ---@class lamina.heat_plate_options
@@ -213,17 +199,16 @@ return function(given)
   local diffusivity = materials.diffusivity(material)
   local crossing = o.thickness ^ 2 / diffusivity
   o.resolve = o.resolve or math.min(o.course:duration(), crossing / 100)
-  local z, prisms = depths(o, diffusivity, o.source.face), defects.prisms(o, material)
-  local solver = core.new {
+  local stated = {
     width = o.size[1],
     height = o.size[2],
     rows = rows,
     columns = columns,
-    z = z,
+    z = depths(o, diffusivity, o.source.face),
     conductivity = material.conductivity,
     capacity = materials.capacity(material),
     emissivity = material.emissivity,
-    defects = prisms,
+    defects = defects.prisms(o, material),
     lit = o.source.face,
     points = o.source.points,
     flux = o.source.flux and array.zeros { rows, columns } + o.source.flux,
@@ -233,14 +218,7 @@ return function(given)
     radiosity = o.radiosity,
     insulated_edges = o.insulated_edges,
   }
-  return setmetatable({
-    z = z,
-    material = material,
-    solver = solver,
-    course = o.course,
-    rows = rows,
-    columns = columns,
-    size = o.size,
-    prisms = prisms,
-  }, Plate)
+  local plate = { z = stated.z, material = material, course = o.course, stated = stated }
+  plate.solver = core.new(stated)
+  return setmetatable(plate, Plate)
 end

@@ -9,17 +9,22 @@ local Solver = {}
 ---Takes one step with the source at `level` times its power, ending at `limit` or before.
 ---@param level number
 ---@param limit number s
+---@param filmed? "front"|"rear" the face that `film` will then give
 ---@return number time
-function Solver:step(level, limit) end
+function Solver:step(level, limit, filmed) end
 
 ---@return number s
 function Solver:time() end
 
----Fills `out` with a face at each of `times`, which lie within the last step.
+---Fills `out` with the filmed face at each of `times`, which lie within the last step.
 ---@param out lamina.array contiguous f32 [frame, row, col]
 ---@param times lamina.array|number[]
----@param options { face?: "front"|"rear", noise?: number, seed?: integer, first?: integer }
+---@param options { noise?: number, seed?: integer, first?: integer }
 function Solver:film(out, times, options) end
+
+---@param face "front"|"rear"
+---@return lamina.array kelvin [row, col]
+function Solver:face(face) end
 
 ---@return lamina.array kelvin [node, row, col], NaN inside holes
 function Solver:volume() end
@@ -40,9 +45,8 @@ function core.new(plate) end
 ---@return lamina.array
 function core.blank(frames, rows, columns) end
 
----@param shape { x?: number, y?: number, diameter?: number, outline?: lamina.array }
----@param points lamina.array [..., 2]
----@return lamina.array mask [point]
-function core.inside(shape, points) end
+---@param plate table as for `new`
+---@return lamina.array numbers i32 [row, col] of the defect under each pixel's centre, or 0
+function core.defect_map(plate) end
 
 return core
