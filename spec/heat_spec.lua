@@ -358,11 +358,9 @@ describe("a plate", function()
     assert.near(1, plate:energy() / (5000 * 1e-4 * 0.5), 0.01)
   end)
 
-  it("films the same on any number of threads, with fresh noise in each frame", function()
-    local setup = with(
-      SMALL,
-      { size = { 60, 60 }, pixels = { 127, 125 }, holes = { { diameter = 20, depth = 3 } } }
-    )
+  it("films the same on any number of threads, with fresh noise in each frame #threads", function()
+    local holes = { { diameter = 20, depth = 3 }, { x = 20, diameter = 5, depth = 2 } }
+    local setup = with(SMALL, { size = { 60, 60 }, pixels = { 127, 125 }, holes = holes })
     local function film(threads, noise)
       return support.with(
         runtime.threads,

@@ -2,6 +2,7 @@ local array = require "lamina.array"
 local image = require "lamina.image"
 local random = require "lamina.random"
 local runtime = require "lamina.runtime"
+local stats = require "lamina.stats"
 local support = require "spec.support"
 
 local near, NAN = support.assert_near, 0 / 0
@@ -30,6 +31,19 @@ describe("image.detrend", function()
     assert.is_true(mixed[2]:isfinite():equals(KEPT) and mixed[3]:isnan():all())
     assert.is_true(mixed[4]:equals(mixed[1]))
     near(WHOLE, image.trend(WHOLE:astype "u16") + image.detrend(WHOLE), 1e-4)
+  end)
+
+  support.on_each_isa("gives back a polynomial of any size, round its gaps", function()
+    for _, shape in ipairs { { 5, 31 }, { 13, 64 }, { 25, 131 } } do
+      local y, x =
+        array.linspace(-1, 1, shape[1]):reshape { -1, 1 }, array.linspace(-1, 1, shape[2])
+      local cubic = 300 + x ^ 3 - 2 * x * y ^ 2 + y
+      near(cubic, image.trend(cubic, { degree = 3 }), 1e-4)
+      local known = noise(shape):gt(-1)
+      local fitted = image.trend(array.where(known, cubic, math.huge), { degree = 3 })
+      near(cubic:select(known), fitted:select(known), 1e-4)
+      assert.is_true(fitted:isnan():equals(known:eq(0)))
+    end
   end)
 
   it("is stable up to the highest degree", function()
@@ -71,6 +85,20 @@ describe("image filters", function()
       -- Centred, the values have both signs.
       local medians = image.median(array.stack { WHOLE, GAPPED } - 311, { radius = radius }) + 11
       assert.same(sums, { checksum(medians[1]), checksum(medians[2]) })
+    end
+  end)
+
+  support.on_each_isa("take the middle of each window in order, across tiles", function()
+    local frame = noise { 37, 75 }
+    for radius = 1, 3 do
+      local windows, side = {}, 2 * radius + 1
+      for k = 0, side * side - 1 do
+        local down, across = k // side, k % side
+        windows[k + 1] = frame:slice({ 1 + down, down - side }, { 1 + across, across - side })
+      end
+      local inner = { 1 + radius, -1 - radius }
+      local medians = image.median(frame, { radius = radius }):slice(inner, inner)
+      near(stats.median(array.stack(windows), 1), medians, 0)
     end
   end)
 
@@ -116,6 +144,14 @@ describe("image curves", function()
     near(2, image.area_curve({ { { 1, NAN, 3, 9 } } }, { { 1, 1, 1, 0 } }), 0)
   end)
 
+  support.on_each_isa("average a ragged area past missing pixels, under an offset", function()
+    local warm, area = sequence + 300, sequence[1]:gt(-0.5)
+    local known = sequence:flip(1):lt(1)
+    local used = (known * area):reshape { 37, -1 }
+    local expected = (warm:astype("f64"):reshape { 37, -1 } * used):sum(2) / used:sum(2)
+    near(expected, image.area_curve(array.where(known, warm, -math.huge), area), 2e-5)
+  end)
+
   support.on_each_isa("correlate", function()
     local a, b = sequence + 300, sequence + sequence:flip(2)
     local x, y = a:astype "f64", b:astype "f64"
@@ -132,6 +168,18 @@ describe("image.regions", function()
     for connectivity, expected in pairs { [4] = { 65, 1642381 }, [8] = { 13, 74307 } } do
       local labels, regions = image.regions(WHOLE:gt(311), { connectivity = connectivity })
       assert.same(expected, { #regions, checksum(labels) })
+    end
+  end)
+
+  it("finds runs that begin and end at any column, of any mark", function()
+    for _, columns in ipairs { 1, 63, 64, 65, 128, 131 } do
+      local row, column = array.range(1, 2 * columns):reshape { -1, 1 }, array.range(1, columns)
+      for _, ends in ipairs { column:le(row / 2), column:flip(1):le(row / 2) } do
+        local inside = ends * (row % 2):eq(0)
+        local labels, count = image.label((inside * (1 + 2 * column % 255)):astype "u8")
+        assert.equal(columns, count)
+        near(inside * row / 2, labels, 0)
+      end
     end
   end)
 

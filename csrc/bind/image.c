@@ -95,11 +95,11 @@ static int image_curves(lua_State *L) {
   return 1;
 }
 
-static int image_mean_curve(lua_State *L) {
+static int image_area_curve(lua_State *L) {
   lam_frames frames = check_frames(L, 1, SEQUENCE);
-  lam_pixels pixels = check_pixels(L, 2, &frames);
+  const uint8_t *mask = check_mask(L, 2, &frames);
   float *out = laml_new_array(L, LAM_F32, 1, &frames.count)->data;
-  lam_image_mean_curve(laml_context(L), &frames, pixels, out);
+  laml_check(L, lam_image_area_curve(laml_context(L), &frames, mask, out));
   return 1;
 }
 
@@ -180,7 +180,8 @@ static void regions_describe(lua_State *L, const void *object) {
 static const luaL_Reg no_methods[] = {{NULL, NULL}};
 static const laml_type regions_type = {"lamina.regions", lam_free, regions_describe, no_methods};
 
-static int image_regions(lua_State *L) {
+/* Pushes the owner of the regions, then the labels. */
+static const lam_regions *push_labels(lua_State *L) {
   lam_labelling input = {.corners = lua_toboolean(L, 2), .least = luaL_checkinteger(L, 3)};
   const lam_array *mask = laml_to_contiguous(L, 1, LAM_U8);
   int64_t size = lam_array_count(mask);
@@ -190,16 +191,23 @@ static int image_regions(lua_State *L) {
   input.mask = mask->data;
   input.rows = mask->shape[0];
   input.columns = mask->shape[1];
-  uint8_t bits = 0;
-  for (int64_t i = 0; i < size; i++) bits |= input.mask[i];
-  luaL_argcheck(L, bits <= 1, 1, "only 0 and 1 expected");
   lam_regions **regions = laml_new_object(L, &regions_type);
   lua_toclose(L, -1);
   int32_t *labels = laml_new_array(L, LAM_I32, 2, mask->shape)->data;
   laml_check(L, lam_image_regions(laml_context(L), &input, labels, regions));
-  lua_createtable(L, (*regions)->count, 0);
-  for (int32_t i = 0; i < (*regions)->count; i++) {
-    push_region(L, &(*regions)->items[i]);
+  return *regions;
+}
+
+static int image_label(lua_State *L) {
+  lua_pushinteger(L, push_labels(L)->count);
+  return 2;
+}
+
+static int image_regions(lua_State *L) {
+  const lam_regions *regions = push_labels(L);
+  lua_createtable(L, regions->count, 0);
+  for (int32_t i = 0; i < regions->count; i++) {
+    push_region(L, &regions->items[i]);
     lua_rawseti(L, -2, i + 1);
   }
   return 2;
@@ -211,15 +219,19 @@ static void contours_describe(lua_State *L, const void *object) {
 
 static const laml_type contours_type = {"lamina.contours", lam_free, contours_describe, no_methods};
 
-/* Pushes the polygon that begins at `corners`, and returns how many it has. */
-static int64_t push_polygon(lua_State *L, const lam_corner *corners) {
+/* Pushes the contour that begins at `corners`, and returns how many it has. */
+static int64_t push_contour(lua_State *L, const lam_corner *corners) {
   int64_t count = 1;
   while (!corners[count - 1].last) count++;
+  lua_createtable(L, 0, 2);
+  lua_pushnumber(L, lam_polygon_area(corners));
+  lua_setfield(L, -2, "area");
   double(*points)[2] = laml_new_array(L, LAM_F64, 2, LAML_SHAPE(count, 2))->data;
   for (int64_t i = 0; i < count; i++) {
     points[i][0] = corners[i].column + 1;
     points[i][1] = corners[i].row + 1;
   }
+  lua_setfield(L, -2, "points");
   return count;
 }
 
@@ -231,7 +243,7 @@ static int image_contours(lua_State *L) {
   laml_check(L, lam_image_contours(laml_context(L), &image, level, contours));
   lua_newtable(L);
   for (int64_t corner = 0, polygon = 1; corner < (*contours)->count; polygon++) {
-    corner += push_polygon(L, (*contours)->corners + corner);
+    corner += push_contour(L, (*contours)->corners + corner);
     lua_rawseti(L, -2, polygon);
   }
   return 1;
@@ -242,8 +254,9 @@ int luaopen_lamina_core_image(lua_State *L) {
                                        {"normalise", image_normalise},
                                        {"gaussian", image_gaussian},
                                        {"median", image_median},
-                                       {"mean_curve", image_mean_curve},
+                                       {"area_curve", image_area_curve},
                                        {"curves", image_curves},
+                                       {"label", image_label},
                                        {"regions", image_regions},
                                        {"contours", image_contours},
                                        {"correlation", image_correlation},

@@ -198,7 +198,7 @@ static void tidy(const lam_body *body, lam_node *column) {
 }
 
 /* Returns the number of columns. */
-static int32_t give_columns(const lam_body *body) {
+static int32_t give_columns(lam_body *body) {
   const lam_plate *plate = body->plate;
   int32_t count = 1;
   for (int32_t d = 0; d < plate->defect_count; d++) {
@@ -207,6 +207,7 @@ static int32_t give_columns(const lam_body *body) {
       for (int32_t column = range.first_column; column <= range.last_column; column++)
         if (!body->column_of[row * plate->columns + column])
           body->column_of[row * plate->columns + column] = count++;
+        else body->crowded = true;
   }
   return count;
 }

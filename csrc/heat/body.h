@@ -22,6 +22,7 @@ typedef struct {
   int32_t nodes;      /* in a column */
   int32_t *column_of; /* [pixel]: 0 for the sound column, which pixels far from defects share */
   lam_node *columns;  /* [column][node] */
+  bool crowded;       /* whether two defects have a column in common */
   double *mouth;      /* [column]: the share of the rear face that is holes */
 } lam_body;
 

@@ -1,6 +1,7 @@
 #include "heat/cavity.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "heat/light.h"
 
 enum { WALL_STEPS_PER_PIXEL = 4, LEAST_WALL_STEPS = 48, MOST_WALL_STEPS = 1 << 17 };
@@ -146,6 +147,21 @@ lam_status lam_cavity_open(lam_context *ctx, const lam_body *body, const lam_def
     cavity->facet_count = 0;
   }
   add_surfaces(&job);
-  if (body->plate->lit == LAM_REAR) lam_body_cover(body, &hole->outline, add_light, &job);
   return cavity ? lam_cavity_exchange(ctx, hole, body->plate->emissivity, cavity) : LAM_OK;
+}
+
+static void light_holes(void *argument, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const opening *all = argument;
+  for (int64_t d = begin; d < end; d++) {
+    opening job = {all->body, all->hole + d, all->cavity ? all->cavity + d : NULL};
+    if (job.hole->is_hole) lam_body_cover(job.body, &job.hole->outline, add_light, &job);
+  }
+}
+
+void lam_cavity_light(lam_context *ctx, const lam_body *body, lam_cavity *cavities) {
+  int64_t count = body->plate->defect_count;
+  if (body->plate->lit == LAM_FRONT) return;
+  lam_parallel_for(ctx, count, body->crowded ? count : 1, light_holes,
+                   &(opening){body, body->plate->defects, cavities});
 }

@@ -38,10 +38,14 @@ int32_t lam_cavity_patch(const lam_defect *hole, const lam_spot *spot);
 /* Where a ray ends that heads for the floor, moving by `slope` for each mm that it falls. */
 lam_spot lam_cavity_trace(const lam_defect *hole, lam_point from, double z, lam_point slope);
 
-/* Gives the body's nodes the hole's surfaces, and the light that enters it. With radiosity it also
+/* Gives the body's nodes the hole's surfaces. With radiosity it also
  * fills `cavity`, which is NULL without; the caller frees cavity->facets, after a failure too. */
 lam_status lam_cavity_open(lam_context *ctx, const lam_body *body, const lam_defect *hole,
                            lam_cavity *cavity);
+
+/* Gives them the light that enters every hole. `cavities` is [defect], or NULL without radiosity.
+ */
+void lam_cavity_light(lam_context *ctx, const lam_body *body, lam_cavity *cavities);
 
 /* Fills cavity->exchange. */
 lam_status lam_cavity_exchange(lam_context *ctx, const lam_defect *hole, double emissivity,

@@ -9,11 +9,13 @@ static lam_status open_holes(lam_context *ctx, lam_heat *heat) {
   const lam_plate *plate = &heat->plate;
   if (plate->radiosity) heat->cavities = lam_calloc(ctx, plate->defect_count, sizeof(lam_cavity));
   if (plate->radiosity && !heat->cavities) return LAM_ENOMEM;
-  for (const lam_defect *d = plate->defects; d < plate->defects + plate->defect_count; d++) {
-    if (!d->is_hole) continue;
-    lam_cavity *cavity = plate->radiosity ? &heat->cavities[heat->cavity_count++] : NULL;
-    LAM_TRY(lam_cavity_open(ctx, &heat->body, d, cavity));
+  for (int32_t d = 0; d < plate->defect_count; d++) {
+    if (!plate->defects[d].is_hole) continue;
+    if (plate->radiosity) heat->cavity_count = d + 1;
+    lam_cavity *cavity = plate->radiosity ? &heat->cavities[d] : NULL;
+    LAM_TRY(lam_cavity_open(ctx, &heat->body, &plate->defects[d], cavity));
   }
+  lam_cavity_light(ctx, &heat->body, heat->cavities);
   return LAM_OK;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
   lam_body body;
   lam_stencil stencil;
   int32_t cavity_count;
-  lam_cavity *cavities;
+  lam_cavity *cavities;   /* [defect], up to the last hole; none without radiosity */
   int64_t *first_glimpse; /* [row], and one more */
   lam_glimpse *glimpses;
 

@@ -14,8 +14,8 @@
  * between 1 / 2 and pi / 4, and the sum is scaled back. Linear terms do not notice. */
 static const double DRIVEN = 0.62;
 
-/* What the stages that go together touch should fit the second cache. */
-enum { CACHE_BYTES = 400 << 10, MOST_TOGETHER = 4 };
+/* The rows of the stages that go together should fit a core's share of the last cache. */
+enum { CACHE_BYTES = 8 << 20, MOST_TOGETHER = 16, LEAST_BAND_BYTES = 400 << 10 };
 
 typedef struct {
   const lam_context *ctx;
@@ -122,22 +122,31 @@ static void list_stages(const lam_heat *heat, double level, double h, int count,
   list[count].kind = LAM_LAST_SUM;
 }
 
+/* Of the four fields that a stage streams. */
+static int64_t row_bytes(const lam_heat *heat) {
+  return 4 * heat->stencil.plane * (int64_t)sizeof(float);
+}
+
+static int64_t stages_together(const lam_heat *heat, int64_t bands) {
+  if (heat->cavity_count) return 1; /* radiosity ties distant rows together */
+  int64_t most = lam_min(CACHE_BYTES / row_bytes(heat), MOST_TOGETHER);
+  /* A band holds half of two wedges, and a thread idles while they are filled. */
+  if (bands > 1) most = lam_min(most, heat->plate.rows / lam_max(2 * bands, 16));
+  return lam_max(most, 1);
+}
+
 double lam_stages_run(lam_context *ctx, const lam_heat *heat, double level, double h, int count,
                       lam_face filmed) {
   lam_snapshot_shares shares[LAM_MAX_STAGES + 1] = {0};
   lam_stage list[LAM_MAX_STAGES + 1];
   share_out(count, shares);
   list_stages(heat, level, h, count, shares, list);
-  int64_t rows = heat->plate.rows;
-  int64_t row_bytes = 4 * heat->stencil.plane * (int64_t)sizeof(float);
+  int64_t least_rows = lam_max(2, LEAST_BAND_BYTES / row_bytes(heat));
   sweep s = {.ctx = ctx,
              .heat = heat,
              .filmed = filmed,
-             .bands = lam_parallel_workers(ctx, rows, lam_max(2, CACHE_BYTES / row_bytes))};
-  /* Radiosity ties distant rows together, so then each stage goes alone. */
-  int64_t together =
-      heat->cavity_count ? 1 : lam_max(1, lam_min(CACHE_BYTES / row_bytes, MOST_TOGETHER));
-  if (s.bands > 1) together = lam_max(1, lam_min(together, rows / s.bands / 2));
+             .bands = lam_parallel_workers(ctx, heat->plate.rows, least_rows)};
+  int64_t together = stages_together(heat, s.bands);
   for (int done = 0; done <= count; done += s.count) {
     s.stages = list + done;
     s.shares = shares + done;

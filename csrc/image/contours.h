@@ -21,4 +21,7 @@ typedef struct {
 lam_status lam_image_contours(lam_context *ctx, const lam_frames *image, float level,
                               lam_contours **out);
 
+/* Of the polygon that begins at `corners`. */
+double lam_polygon_area(const lam_corner *corners);
+
 #endif

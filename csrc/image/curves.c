@@ -1,11 +1,14 @@
 #include "image/curves.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 
 typedef struct {
   const lam_context *ctx;
   const lam_frames *frames, *other;
   lam_pixels pixels;
+  const lam_area_word *words;
+  int64_t word_count;
   float *out;
 } curve_job;
 
@@ -23,17 +26,28 @@ void lam_image_curves(lam_context *ctx, const lam_frames *frames, lam_pixels pix
 static void average(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const curve_job *job = data;
-  for (int64_t frame = begin; frame < end; frame++) {
-    const float *values = lam_frame(job->frames, frame);
-    job->out[frame] = LAM_DISPATCH(job->ctx, lam_mean_of_pixels)(values, job->pixels);
-  }
+  int64_t size = lam_frame_size(job->frames);
+  for (int64_t frame = begin; frame < end; frame++)
+    job->out[frame] = LAM_DISPATCH(job->ctx, lam_area_mean)(lam_frame(job->frames, frame), size,
+                                                            job->words, job->word_count);
 }
 
-void lam_image_mean_curve(lam_context *ctx, const lam_frames *frames, lam_pixels pixels,
-                          float *out) {
-  curve_job job = {.ctx = ctx, .frames = frames, .pixels = pixels, .out = out};
-  int64_t grain = lam_ceil_div(LAM_PIXEL_GRAIN, pixels.count + 1);
-  lam_parallel_for(ctx, frames->count, grain, average, &job);
+lam_status lam_image_area_curve(lam_context *ctx, const lam_frames *frames, const uint8_t *mask,
+                                float *out) {
+  int64_t size = lam_frame_size(frames);
+  lam_area_word *words = lam_alloc(ctx, lam_ceil_div(size, LAM_MASK_WORD), sizeof *words);
+  if (!words) return LAM_ENOMEM;
+  int64_t count = 0;
+  for (int64_t first = 0; first < size; first += LAM_MASK_WORD) {
+    words[count] = (lam_area_word){first, lam_mask_word(mask + first, size - first)};
+    count += words[count].marked != 0;
+  }
+  curve_job job = {.ctx = ctx, .frames = frames, .words = words, .word_count = count, .out = out};
+  if (count > 0)
+    lam_parallel_for(ctx, frames->count, lam_ceil_div(LAM_PIXEL_GRAIN, count * LAM_MASK_WORD),
+                     average, &job);
+  lam_free(words);
+  return count > 0 ? LAM_OK : lam_fail(ctx, LAM_EINVAL, "the mask marks no pixel");
 }
 
 static void correlate(void *data, int64_t begin, int64_t end, int worker) {

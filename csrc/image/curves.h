@@ -3,6 +3,7 @@
 #define LAM_CURVES_H
 
 #include "image/frames.h"
+#include "image/mask.h"
 
 typedef struct {
   const int32_t *numbers; /* NULL for 1..count */
@@ -12,9 +13,9 @@ typedef struct {
 /* `out` is [pixel][frame]. */
 void lam_image_curves(lam_context *ctx, const lam_frames *frames, lam_pixels pixels, float *out);
 
-/* The mean of the present pixels among these, or NaN. `out` is [frame]. */
-void lam_image_mean_curve(lam_context *ctx, const lam_frames *frames, lam_pixels pixels,
-                          float *out);
+/* The mean of the present pixels where `mask` [row][column] is not 0, or NaN. `out` is [frame]. */
+lam_status lam_image_area_curve(lam_context *ctx, const lam_frames *frames, const uint8_t *mask,
+                                float *out);
 
 /* Pearson's coefficient of each pixel's two curves, over the frames where both are present; NaN
  * where either is constant. The sequences have one shape, and `out` is [row][column]. */
@@ -27,7 +28,14 @@ LAM_KERNEL_DECLARE(void, lam_gather_curves,
                    (const lam_frames *frames, lam_pixels pixels, int64_t begin, int64_t end,
                     float *out));
 
-LAM_KERNEL_DECLARE(float, lam_mean_of_pixels, (const float *frame, lam_pixels pixels));
+/* The pixels of an area among a word of them, from `first` on. */
+typedef struct {
+  int64_t first;
+  uint64_t marked;
+} lam_area_word;
+
+LAM_KERNEL_DECLARE(float, lam_area_mean,
+                   (const float *frame, int64_t size, const lam_area_word *words, int64_t count));
 
 /* Does `count` pixels from `first` on, at most LAM_CORRELATION_LANES. */
 LAM_KERNEL_DECLARE(void, lam_correlate,

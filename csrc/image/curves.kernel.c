@@ -1,7 +1,7 @@
 #include "image/curves.h"
 #include "base/simd.h"
 
-enum { BLOCK_FRAMES = 16, PARTIAL_SUMS = 16, LANES = LAM_CORRELATION_LANES };
+enum { BLOCK_FRAMES = 16, LANES = LAM_CORRELATION_LANES };
 
 LAM_INLINE void gather(const float *frame, lam_pixels pixels, int64_t first, int64_t count,
                        float *restrict out) {
@@ -18,42 +18,54 @@ void LAM_KERNEL(lam_gather_curves)(const lam_frames *frames, lam_pixels pixels, 
     int64_t count = lam_min(BLOCK_FRAMES, frames->count - first);
     for (int64_t k = 0; k < count; k++)
       gather(lam_frame(frames, first + k), pixels, begin, end - begin, block[k]);
-    for (int64_t i = begin; i < end; i++) {
-      float *curve = out + i * frames->count + first;
+    for (int64_t i = 0; i < end - begin; i++) {
+      float *curve = out + (begin + i) * frames->count + first;
       __builtin_prefetch(curve + BLOCK_FRAMES, 1);
       if (count == BLOCK_FRAMES) /* a constant count vectorises */
-        for (int64_t k = 0; k < BLOCK_FRAMES; k++) curve[k] = block[k][i - begin];
+        for (int64_t k = 0; k < BLOCK_FRAMES; k++) curve[k] = block[k][i];
       else
-        for (int64_t k = 0; k < count; k++) curve[k] = block[k][i - begin];
+        for (int64_t k = 0; k < count; k++) curve[k] = block[k][i];
     }
   }
 }
 
-static double sum_block(const float *values) {
-  double sums[PARTIAL_SUMS] = {0};
-  for (int64_t i = 0; i < LAM_CURVE_BLOCK; i += PARTIAL_SUMS)
-#pragma GCC unroll 1 /* unrolled first, the sums would stay scalar */
-    for (int k = 0; k < PARTIAL_SUMS; k++) sums[k] += values[i + k];
-  for (int k = 1; k < PARTIAL_SUMS; k++) sums[0] += sums[k];
-  return sums[0];
+typedef struct {
+  lam_vf64 halves[2];
+  lam_vi32 count;
+} area_sums;
+
+LAM_INLINE void add_word(area_sums *sums, const float *pixels, int64_t left, uint64_t marked) {
+  typedef double widened __attribute__((vector_size(2 * LAM_VECTOR_BYTES)));
+  lam_vu32 lane_bits;
+  for (int lane = 0; lane < LAM_F32_LANES; lane++) lane_bits[lane] = 1U << lane;
+  LAM_UNROLL
+  for (int i = 0; i < LAM_MASK_WORD; i += LAM_F32_LANES) {
+    lam_vf32 x = i < left ? lam_load_some(pixels + i, left - i) : lam_splat(0);
+    lam_vu32 bits = lane_bits << i % 32;
+    lam_vi32 used = (((uint32_t)(marked >> i / 32 * 32) & bits) == bits) & (0.0F * x == 0);
+    union {
+      widened whole;
+      lam_vf64 halves[2];
+    } wide = {__builtin_convertvector(lam_select(used, x, lam_splat(0)), widened)};
+    sums->halves[0] += wide.halves[0];
+    sums->halves[1] += wide.halves[1];
+    sums->count -= used;
+  }
 }
 
-float LAM_KERNEL(lam_mean_of_pixels)(const float *frame, lam_pixels pixels) {
+float LAM_KERNEL(lam_area_mean)(const float *frame, int64_t size, const lam_area_word *words,
+                                int64_t count) {
+  area_sums sums = {0};
+  for (const lam_area_word *w = words; w < words + count; w++)
+    if (w->first + LAM_MASK_WORD <= size)
+      add_word(&sums, frame + w->first, LAM_MASK_WORD, w->marked);
+    else add_word(&sums, frame + w->first, size - w->first, w->marked);
   double sum = 0;
-  int64_t present = 0;
-  for (int64_t first = 0; first < pixels.count; first += LAM_CURVE_BLOCK) {
-    float values[LAM_CURVE_BLOCK] = {0};
-    int64_t count = lam_min(LAM_CURVE_BLOCK, pixels.count - first);
-    gather(frame, pixels, first, count, values);
-    int missing = 0;
-    for (int i = 0; i < LAM_CURVE_BLOCK; i++) {
-      missing += !lam_is_present(values[i]);
-      values[i] = lam_is_present(values[i]) ? values[i] : 0;
-    }
-    sum += sum_block(values);
-    present += count - missing;
-  }
-  return (float)(sum / (double)present);
+  double present = 0;
+  for (int lane = 0; lane < LAM_F64_LANES; lane++)
+    sum += sums.halves[0][lane] + sums.halves[1][lane];
+  for (int lane = 0; lane < LAM_F32_LANES; lane++) present += sums.count[lane];
+  return (float)(sum / present);
 }
 
 /* Sums of x and y, each less its first value, which makes those of a constant curve exactly 0. */

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { MAX_RADIUS = 255, LEAST_SIDE = 16, GREATEST_SIDE = 128 };
+enum { MAX_RADIUS = 255, LEAST_SIDE = 32, GREATEST_SIDE = 128 };
 
 typedef struct {
   const lam_context *ctx;

@@ -13,7 +13,7 @@ typedef struct {
 } lam_tile;
 
 /* The 64-bit words of working memory for a tile that has this many pixels with its margin. */
-static inline int64_t lam_median_room(int64_t pixels) { return 3 * pixels + 2; }
+static inline int64_t lam_median_room(int64_t pixels) { return 4 * pixels + 2; }
 
 /* Writes the tile's part of `out`. */
 LAM_KERNEL_DECLARE(void, lam_median_tile,

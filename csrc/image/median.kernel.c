@@ -1,10 +1,9 @@
 /* The pixels of a tile and its margin are sorted once. A window is then a set of ranks, one bit for
  * each: a step changes one side of it, and the median lies a short way from the one before. */
-#include <string.h>
-
 #include "image/median.h"
+#include "base/simd.h"
 
-enum { DIGITS = 256 };
+enum { DIGITS = 256, SMALL_SIDE = 5 };
 
 static const uint32_t SIGN = 0x80000000U, MISSING = UINT32_MAX;
 
@@ -50,21 +49,22 @@ static const uint64_t *sort_items(uint64_t *items, uint64_t *spare, int64_t coun
   return items;
 }
 
-/* Reads the tile and its margin, and returns how many pixels they have. */
-static int64_t read_tile(const lam_frames *frames, const lam_tile *tile, uint64_t *room) {
-  int64_t count = 0;
-  for (int64_t row = -tile->radius; row < tile->rows + tile->radius; row++) {
+/* Copies the tile and its margin. */
+static void read_tile(const lam_frames *frames, const lam_tile *tile, float *out) {
+  int64_t first = tile->left - tile->radius;
+  int64_t width = tile->columns + 2 * tile->radius;
+  for (int64_t row = -tile->radius; row < tile->rows + tile->radius; row++, out += width) {
     const float *line = lam_frame(frames, tile->frame) +
                         lam_reflect(tile->top + row, frames->rows) * frames->columns;
-    for (int64_t column = -tile->radius; column < tile->columns + tile->radius; column++, count++) {
-      uint64_t key = key_of(line[lam_reflect(tile->left + column, frames->columns)]);
-      room[count] = key << 32 | (uint64_t)count;
-    }
+    if (first >= 0 && first + width <= frames->columns)
+      memcpy(out, line + first, (size_t)width * sizeof *out);
+    else
+      for (int64_t i = 0; i < width; i++) out[i] = line[lam_reflect(first + i, frames->columns)];
   }
-  return count;
 }
 
-static window empty_window(uint64_t *room, int64_t count) {
+static window empty_window(const float *values, int64_t count, uint64_t *room) {
+  for (int64_t i = 0; i < count; i++) room[i] = (uint64_t)key_of(values[i]) << 32 | (uint64_t)i;
   uint32_t *rank = (uint32_t *)(room + 2 * count);
   window w = {sort_items(room, room + count, count), rank,
               .bits = room + 2 * count + count / 2 + 1};
@@ -125,42 +125,52 @@ static void slide(const lam_frames *frames, const lam_tile *tile, window w, floa
   }
 }
 
-static inline float lesser(float a, float b) { return a < b ? a : b; }
-static inline float greater(float a, float b) { return a > b ? a : b; }
-static inline float middle(float a, float b, float c) {
-  return greater(lesser(a, b), lesser(greater(a, b), c));
+LAM_INLINE void put_in_order(float *low, float *high) {
+  float lesser = *low < *high ? *low : *high;
+  *high = *low > *high ? *low : *high;
+  *low = lesser;
 }
 
-/* Nine values need no ranks. With each row of three in order, the median is the middle one of the
- * greatest first value, the middle second one and the least third one. */
-static void median_of_nine(const float *corner, int64_t width, int64_t count, float *restrict out) {
+/* A small window needs no ranks. Of two more than half of its values, neither the least nor the
+ * greatest is the median; so both are dropped and the next value joins, until one is left. All the
+ * inner loops unroll, and the outer one then takes a vector of pixels at a time. */
+LAM_INLINE void select_medians(const float *restrict corner, int side, int64_t count,
+                               float *restrict out) {
+  int64_t width = count + side - 1;
+  int last = side * side / 2 + 1;
   for (int64_t i = 0; i < count; i++) {
-    float low = -INFINITY;
-    float high = INFINITY;
-    float middles[3];
-    for (int row = 0; row < 3; row++) {
-      const float *v = corner + row * width + i;
-      low = greater(low, lesser(lesser(v[0], v[1]), v[2]));
-      high = lesser(high, greater(greater(v[0], v[1]), v[2]));
-      middles[row] = middle(v[0], v[1], v[2]);
+    float v[SMALL_SIDE * SMALL_SIDE];
+    LAM_UNROLL
+    for (int k = 0; k < side * side; k++) v[k] = corner[k / side * width + k % side + i];
+    LAM_UNROLL
+    for (int first = 0; first < last - 1; first++) {
+      int size = last - first + 1;
+      LAM_UNROLL
+      for (int k = 0; k < size / 2; k++) put_in_order(&v[first + k], &v[last - k]);
+      LAM_UNROLL
+      for (int k = 1; k < (size + 1) / 2; k++) {
+        put_in_order(&v[first], &v[first + k]);
+        put_in_order(&v[last - k], &v[last]);
+      }
+      if (first < last - 2) v[last] = v[last + first + 1];
     }
-    out[i] = middle(low, middle(middles[0], middles[1], middles[2]), high);
+    out[i] = v[last - 1];
   }
 }
 
 void LAM_KERNEL(lam_median_tile)(const lam_frames *frames, const lam_tile *tile, uint64_t *room,
                                  float *out) {
-  int64_t count = read_tile(frames, tile, room);
-  int needs_ranks = tile->radius > 1;
-  float *values = (float *)(room + count);
-  for (int64_t i = 0; i < count; i++) {
-    values[i] = value_of(room[i]);
-    needs_ranks |= !lam_is_present(values[i]);
+  int64_t side = 2 * tile->radius + 1;
+  int64_t width = tile->columns + side - 1;
+  int64_t count = (tile->rows + side - 1) * width;
+  float *values = (float *)(room + 3 * count + 2);
+  read_tile(frames, tile, values);
+  int needs_ranks = side > SMALL_SIDE;
+  for (int64_t i = 0; i < count; i++) needs_ranks |= !lam_is_present(values[i]);
+  if (needs_ranks) slide(frames, tile, empty_window(values, count, room), out);
+  for (int64_t row = 0; row < tile->rows && !needs_ranks; row++) {
+    float *line = out + line_start(frames, tile, row);
+    if (side == SMALL_SIDE) select_medians(values + row * width, SMALL_SIDE, tile->columns, line);
+    else select_medians(values + row * width, 3, tile->columns, line);
   }
-  int64_t width = tile->columns + 2;
-  if (needs_ranks) slide(frames, tile, empty_window(room, count), out);
-  else
-    for (int64_t row = 0; row < tile->rows; row++)
-      median_of_nine(values + row * width, width, tile->columns,
-                     out + line_start(frames, tile, row));
 }

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { LANES = LAM_TALLY_LANES, FRAMES_AHEAD = 4 };
+enum { LANES = LAM_TALLY_LANES, FRAME_LANES = 64 };
 
 /* The squares of f32 values are exact in f64, so one pass is enough even under a large offset. */
 typedef struct {
@@ -19,11 +19,10 @@ typedef struct {
   float *out;
   summary *summaries; /* [frame], for LAM_BY_ALL */
   summary total;
-  lam_rescaling *maps; /* [pixel / LANES], for LAM_BY_PIXEL */
 } normalise_job;
 
-static void clear(lam_tally *tally) {
-  for (int i = 0; i < LANES; i++) {
+static void clear(lam_tally *tally, int64_t lanes) {
+  for (int i = 0; i < lanes; i++) {
     tally->count[i] = tally->sum[i] = tally->squares[i] = 0;
     tally->least[i] = INFINITY;
     tally->greatest[i] = -INFINITY;
@@ -44,9 +43,9 @@ static summary merge(summary a, summary b) {
 /* Sets lanes [begin, end) to the map for values with this summary. */
 static void set_map(lam_rescaling *map, int begin, int end, summary s, lam_normalisation how) {
   double mean = s.sum / s.count;
+  double variance = s.squares / s.count - mean * mean;
   double spread = s.greatest - s.least;
-  if (how.method != LAM_SCALE_RANGE && spread > 0)
-    spread = sqrt(fmax(0, s.squares / s.count - mean * mean));
+  if (how.method != LAM_SCALE_RANGE && spread > 0) spread = variance > 0 ? sqrt(variance) : 0;
   double centre = how.method == LAM_SCALE_STANDARD ? mean : 0;
   if (how.method == LAM_SCALE_RANGE) centre = s.least;
   double gain = spread + how.floor > 0 ? 1 / (spread + how.floor) : 1;
@@ -60,11 +59,13 @@ static summary summarise_frame(const normalise_job *job, int64_t frame) {
   const float *values = lam_frame(job->frames, frame);
   int64_t size = lam_frame_size(job->frames);
   lam_tally tally;
-  clear(&tally);
-  for (int64_t i = 0; i < size; i += LANES)
-    LAM_DISPATCH(job->ctx, lam_tally_add)(&tally, values + i, lam_min(LANES, size - i));
+  int64_t lines = size / FRAME_LANES;
+  clear(&tally, FRAME_LANES);
+  LAM_DISPATCH(job->ctx, lam_tally_add)(&tally, values, FRAME_LANES, lines, FRAME_LANES);
+  LAM_DISPATCH(job->ctx, lam_tally_add)
+  (&tally, values + lines * FRAME_LANES, size % FRAME_LANES, 1, 0);
   summary total = NOTHING;
-  for (int i = 0; i < lam_min(LANES, size); i++) total = merge(total, lane(&tally, i));
+  for (int i = 0; i < FRAME_LANES; i++) total = merge(total, lane(&tally, i));
   return total;
 }
 
@@ -75,21 +76,20 @@ static void summarise_frames(void *data, int64_t begin, int64_t end, int worker)
     job->summaries[frame] = summarise_frame(job, frame);
 }
 
-static void map_pixels(void *data, int64_t begin, int64_t end, int worker) {
+/* The curves of a strip of pixels are still in the cache when they are rescaled. */
+static void rescale_pixels(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const normalise_job *job = data;
   const lam_frames *frames = job->frames;
+  int64_t size = lam_frame_size(frames);
   lam_tally tally;
-  clear(&tally);
-  for (int64_t frame = 0; frame < frames->count; frame++) {
-    /* The processor cannot foresee a jump of a whole frame. */
-    const float *later = lam_frame(frames, lam_min(frame + FRAMES_AHEAD, frames->count - 1));
-    for (int64_t i = begin; i < end; i += LAM_ALIGNMENT / sizeof *later)
-      __builtin_prefetch(later + i);
-    LAM_DISPATCH(job->ctx, lam_tally_add)(&tally, lam_frame(frames, frame) + begin, end - begin);
-  }
-  for (int i = 0; i < LANES; i++)
-    set_map(&job->maps[begin / LANES], i, i + 1, lane(&tally, i), job->how);
+  lam_rescaling map;
+  clear(&tally, end - begin);
+  LAM_DISPATCH(job->ctx, lam_tally_add)
+  (&tally, frames->data + begin, end - begin, frames->count, size);
+  for (int i = 0; i < end - begin; i++) set_map(&map, i, i + 1, lane(&tally, i), job->how);
+  for (int64_t at = begin; at < frames->count * size; at += size)
+    LAM_DISPATCH(job->ctx, lam_rescale)(&map, frames->data + at, end - begin, job->out + at);
 }
 
 static void rescale_frames(void *data, int64_t begin, int64_t end, int worker) {
@@ -103,10 +103,8 @@ static void rescale_frames(void *data, int64_t begin, int64_t end, int worker) {
       set_map(&shared, 0, LANES, summarise_frame(job, frame), job->how);
     const float *values = lam_frame(job->frames, frame);
     float *out = job->out + frame * size;
-    for (int64_t i = 0; i < size; i += LANES) {
-      const lam_rescaling *map = job->maps ? &job->maps[i / LANES] : &shared;
-      LAM_DISPATCH(job->ctx, lam_rescale)(map, values + i, lam_min(LANES, size - i), out + i);
-    }
+    for (int64_t i = 0; i < size; i += LANES)
+      LAM_DISPATCH(job->ctx, lam_rescale)(&shared, values + i, lam_min(LANES, size - i), out + i);
   }
 }
 
@@ -116,10 +114,10 @@ lam_status lam_image_normalise(lam_context *ctx, const lam_frames *frames, lam_n
   int64_t size = lam_frame_size(frames);
   int64_t grain = lam_ceil_div(LAM_PIXEL_GRAIN, size);
   if (how.by == LAM_BY_PIXEL) {
-    job.maps = lam_alloc(ctx, lam_ceil_div(size, LANES), sizeof *job.maps);
-    if (!job.maps) return LAM_ENOMEM;
-    lam_parallel_for(ctx, size, LANES, map_pixels, &job);
-  } else if (how.by == LAM_BY_ALL) {
+    lam_parallel_for(ctx, size, LANES, rescale_pixels, &job);
+    return LAM_OK;
+  }
+  if (how.by == LAM_BY_ALL) {
     job.summaries = lam_alloc(ctx, frames->count, sizeof *job.summaries);
     if (!job.summaries) return LAM_ENOMEM;
     lam_parallel_for(ctx, frames->count, grain, summarise_frames, &job);
@@ -127,7 +125,6 @@ lam_status lam_image_normalise(lam_context *ctx, const lam_frames *frames, lam_n
       job.total = merge(job.total, job.summaries[frame]);
   }
   lam_parallel_for(ctx, frames->count, grain, rescale_frames, &job);
-  lam_free(job.maps);
   lam_free(job.summaries);
   return LAM_OK;
 }

@@ -22,7 +22,7 @@ typedef struct {
 lam_status lam_image_normalise(lam_context *ctx, const lam_frames *frames, lam_normalisation how,
                                float *out);
 
-enum { LAM_TALLY_LANES = 256 };
+enum { LAM_TALLY_LANES = 512 };
 
 /* Sums over the present values, side by side so that they vectorise. */
 typedef struct {
@@ -34,8 +34,11 @@ typedef struct {
   double centre[LAM_TALLY_LANES], gain[LAM_TALLY_LANES];
 } lam_rescaling;
 
-/* In both, value i belongs to lane i, and `count` is at most LAM_TALLY_LANES. */
-LAM_KERNEL_DECLARE(void, lam_tally_add, (lam_tally * tally, const float *values, int64_t count));
+/* In both, value i belongs to lane i, and `count` is at most LAM_TALLY_LANES. The first adds
+ * `lines` of them, `stride` apart. */
+LAM_KERNEL_DECLARE(void, lam_tally_add,
+                   (lam_tally * tally, const float *values, int64_t count, int64_t lines,
+                    int64_t stride));
 LAM_KERNEL_DECLARE(void, lam_rescale,
                    (const lam_rescaling *map, const float *values, int64_t count, float *out));
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "image/mask.h"
 
 typedef struct {
   int32_t row, begin, end; /* columns [begin, end) */
@@ -12,32 +13,48 @@ typedef struct {
   int32_t label;
 } run;
 
-static int32_t count_runs(const lam_labelling *input) {
-  int32_t count = 0;
+enum { WORD = LAM_MASK_WORD };
+
+/* Marks each column where a run begins or ends, in `words` for each row. Returns the runs. */
+static int32_t find_edges(const lam_labelling *input, int64_t words, uint64_t *edges) {
+  int64_t count = 0;
   for (int64_t row = 0; row < input->rows; row++) {
-    const uint8_t *line = input->mask + row * input->columns;
-    count += line[0];
-    for (int64_t i = 1; i < input->columns; i++) count += line[i] > line[i - 1];
-  }
-  return count;
-}
-
-static int32_t next_column(const uint8_t *line, int32_t from, int64_t size, int value) {
-  const uint8_t *found = memchr(line + from, value, (size_t)(size - from));
-  return (int32_t)(found ? found - line : size);
-}
-
-static void find_runs(const lam_labelling *input, run *runs) {
-  int32_t count = 0;
-  for (int32_t row = 0; row < input->rows; row++) {
-    const uint8_t *line = input->mask + row * input->columns;
-    int32_t begin = next_column(line, 0, input->columns, 1);
-    for (; begin < input->columns; count++) {
-      int32_t end = next_column(line, begin, input->columns, 0);
-      runs[count] = (run){row, begin, end, .parent = count, .area = end - begin};
-      begin = next_column(line, end, input->columns, 1);
+    uint64_t carry = 0;
+    for (int64_t column = 0; column < words * WORD; column += WORD, edges++) {
+      uint64_t bits =
+          lam_mask_word(input->mask + row * input->columns + column, input->columns - column);
+      *edges = bits ^ (bits << 1 | carry);
+      carry = bits >> (WORD - 1);
+      count += __builtin_popcountll(*edges);
     }
   }
+  return (int32_t)(count / 2);
+}
+
+static void list_runs(int64_t rows, int64_t words, const uint64_t *edges, run *runs) {
+  int32_t count = 0;
+  for (int32_t row = 0, begin = -1; row < rows; row++)
+    for (int64_t word = 0; word < words; word++)
+      for (uint64_t bits = *edges++; bits; bits &= bits - 1) {
+        int32_t column = (int32_t)(word * WORD + __builtin_ctzll(bits));
+        if (begin >= 0) {
+          runs[count] = (run){row, begin, column, .parent = count, .area = column - begin};
+          count++;
+        }
+        begin = begin < 0 ? column : -1;
+      }
+}
+
+/* Returns NULL without memory. */
+static run *find_runs(lam_context *ctx, const lam_labelling *input, int32_t *count) {
+  int64_t words = input->columns / WORD + 1; /* a run may end past the last column */
+  uint64_t *edges = lam_alloc(ctx, input->rows * words, sizeof *edges);
+  if (!edges) return NULL;
+  *count = find_edges(input, words, edges);
+  run *runs = lam_alloc(ctx, *count, sizeof *runs);
+  if (runs) list_runs(input->rows, words, edges, runs);
+  lam_free(edges);
+  return runs;
 }
 
 static int32_t root(run *runs, int32_t i) {
@@ -103,10 +120,9 @@ static void describe(const lam_labelling *input, const run *runs, int32_t count,
 lam_status lam_image_regions(lam_context *ctx, const lam_labelling *input, int32_t *labels,
                              lam_regions **out) {
   *out = NULL;
-  int32_t count = count_runs(input);
-  run *runs = lam_calloc(ctx, count, sizeof *runs);
+  int32_t count = 0;
+  run *runs = find_runs(ctx, input, &count);
   if (!runs) return LAM_ENOMEM;
-  find_runs(input, runs);
   join_rows(runs, count, input->corners);
   int32_t regions = number_regions(runs, count, input->least);
   *out = lam_calloc(ctx, 1, sizeof **out + (size_t)regions * sizeof(lam_region));

@@ -5,7 +5,7 @@
 #include "base/context.h"
 
 typedef struct {
-  const uint8_t *mask;   /* [row][column], each 0 or 1 */
+  const uint8_t *mask;   /* [row][column], not 0 where marked */
   int64_t rows, columns; /* fewer than 2^31 pixels in all */
   bool corners;          /* whether pixels that meet at a corner are connected */
   int64_t least;         /* regions of fewer pixels are dropped */

@@ -18,6 +18,7 @@ static bool axis_init(lam_context *ctx, lam_axis_basis *axis, int64_t size, int6
 lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows, int64_t columns,
                             int64_t degree) {
   surface->degree = degree;
+  surface->pitch = lam_round_up(columns, LAM_SURFACE_PADDING);
   if (!axis_init(ctx, &surface->y, rows, degree) || !axis_init(ctx, &surface->x, columns, degree))
     return LAM_ENOMEM;
   for (int64_t i = 0; i < surface->y.orders; i++) surface->terms += lam_surface_width(surface, i);
@@ -25,9 +26,9 @@ lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows
   surface->used = lam_calloc(ctx, rows * columns, 1);
   surface->factor = lam_alloc(ctx, equations * equations, sizeof(double));
   surface->coefficients = lam_alloc(ctx, surface->terms, sizeof(double));
-  surface->profiles = lam_alloc(ctx, surface->y.orders * columns, sizeof(double));
+  surface->profiles = lam_alloc(ctx, surface->y.orders * surface->pitch, sizeof(double));
   surface->line = lam_alloc(ctx, columns, sizeof(double));
-  surface->products = lam_alloc(ctx, surface->x.orders * surface->x.orders, sizeof(double));
+  surface->products = lam_alloc(ctx, surface->y.orders * rows, sizeof(double));
   bool complete = surface->used && surface->factor && surface->coefficients && surface->profiles &&
                   surface->line && surface->products;
   return complete ? LAM_OK : LAM_ENOMEM;
@@ -74,40 +75,28 @@ static void weigh_axes(lam_surface *surface) {
   for (int64_t row = 0; row < y->size; row++) y->weight[row] = !surface->gapped;
   for (int64_t column = 0; column < x->size; column++) x->weight[column] = !surface->gapped;
   if (!surface->gapped) return;
-  for (int64_t row = 0; row < y->size; row++)
-    for (int64_t column = 0; column < x->size; column++) {
-      y->weight[row] += surface->used[row * x->size + column];
-      x->weight[column] += surface->used[row * x->size + column];
-    }
+  int64_t columns = x->size;
+  double *restrict across = x->weight;
+  for (int64_t row = 0; row < y->size; row++) {
+    const uint8_t *used = surface->used + row * columns;
+    int64_t count = 0;
+    for (int64_t column = 0; column < columns; column++) count += used[column];
+    for (int64_t column = 0; column < columns; column++) across[column] += used[column];
+    y->weight[row] = (double)count;
+  }
 }
 
-/* products[j][l] = the sum of X_j X_l over the used pixels of a row. */
-static void multiply_along_row(lam_surface *surface, const uint8_t *used) {
-  const lam_axis_basis *x = &surface->x;
-  for (int64_t column = 0; column < x->size; column++) surface->line[column] = used[column];
-  for (int64_t j = 0; j < x->orders; j++)
-    for (int64_t l = 0; l <= j; l++)
-      surface->products[j * x->orders + l] = surface->products[l * x->orders + j] =
-          weighted_dot(surface->line, x->values + j * x->size, x->values + l * x->size, x->size);
+bool lam_surface_build_axes(lam_surface *surface) {
+  surface->gapped = memchr(surface->used, 0, (size_t)(surface->y.size * surface->x.size)) != NULL;
+  if (surface->gapped && surface->degree > LAM_MAX_GAPPED_DEGREE) return false;
+  weigh_axes(surface);
+  return build_axis(&surface->y) && build_axis(&surface->x);
 }
 
-/* G[(i, j)][(k, l)] += Y_i Y_k products[j][l], for k <= i. */
-static void add_row(lam_surface *surface, int64_t row) {
-  const double *y = surface->y.values + row;
-  double *equation = surface->factor;
-  for (int64_t i = 0; i < surface->y.orders; i++)
-    for (int64_t j = 0; j < lam_surface_width(surface, i); j++, equation += surface->terms) {
-      const double *products = surface->products + j * surface->x.orders;
-      double *entry = equation;
-      for (int64_t k = 0; k <= i; k++) {
-        double scale = y[i * surface->y.size] * y[k * surface->y.size];
-        for (int64_t l = 0; l < lam_surface_width(surface, k); l++) *entry++ += scale * products[l];
-      }
-    }
-}
-
-/* Cholesky's method in place, on the lower triangle. */
-static bool factor(double *matrix, int64_t size) {
+/* Cholesky's method. */
+bool lam_surface_factor(lam_surface *surface) {
+  double *matrix = surface->factor;
+  int64_t size = surface->terms;
   for (int64_t i = 0; i < size; i++)
     for (int64_t j = 0; j <= i; j++) {
       double *entry = matrix + i * size + j;
@@ -117,22 +106,6 @@ static bool factor(double *matrix, int64_t size) {
       *entry = i == j ? sqrt(rest) : rest / matrix[j * size + j];
     }
   return true;
-}
-
-bool lam_surface_prepare(lam_surface *surface) {
-  size_t columns = (size_t)surface->x.size;
-  surface->gapped = memchr(surface->used, 0, (size_t)surface->y.size * columns) != NULL;
-  if (surface->gapped && surface->degree > LAM_MAX_GAPPED_DEGREE) return false;
-  weigh_axes(surface);
-  if (!build_axis(&surface->y) || !build_axis(&surface->x)) return false;
-  if (!surface->gapped) return true;
-  memset(surface->factor, 0, (size_t)(surface->terms * surface->terms) * sizeof(double));
-  for (int64_t row = 0; row < surface->y.size; row++) {
-    const uint8_t *used = surface->used + row * surface->x.size;
-    if (row == 0 || memcmp(used, used - columns, columns) != 0) multiply_along_row(surface, used);
-    add_row(surface, row);
-  }
-  return factor(surface->factor, surface->terms);
 }
 
 void lam_surface_solve(lam_surface *surface) {

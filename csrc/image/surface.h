@@ -9,6 +9,7 @@
 #include "image/frames.h"
 
 enum { LAM_MAX_DEGREE = 500, LAM_MAX_GAPPED_DEGREE = 40 };
+enum { LAM_SURFACE_PADDING = 64 }; /* whole blocks of the kernel, for every instruction set */
 
 typedef struct {
   int64_t size;   /* pixels */
@@ -20,14 +21,15 @@ typedef struct {
 /* The basis for one choice of pixels, and the working memory of one thread. */
 typedef struct {
   int64_t degree, terms;
+  int64_t pitch; /* the columns, padded */
   lam_axis_basis y, x;
   bool prepared, gapped;
   uint8_t *used;        /* [row][column]: the pixels that the basis is prepared for */
   double *factor;       /* [term][term]: Cholesky factor of the normal equations, if gapped */
   double *coefficients; /* [term], ordered by i and then j */
-  double *profiles;     /* [i][column] */
+  double *profiles;     /* [i][pitch] */
   double *line;         /* [column] */
-  double *products;     /* [j][j] */
+  double *products;     /* [k][row]: Y_i Y_k, for one i */
 } lam_surface;
 
 /* How many X_j go with Y_i. */
@@ -40,8 +42,11 @@ lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows
                             int64_t degree);
 void lam_surface_release(lam_surface *surface);
 
-/* Builds the basis for `used`. False if those pixels do not determine the polynomial. */
-bool lam_surface_prepare(lam_surface *surface);
+/* Builds the polynomials for `used`. False if those pixels do not determine them. */
+bool lam_surface_build_axes(lam_surface *surface);
+
+/* Factors the lower triangle of the normal equations in place. False as above. */
+bool lam_surface_factor(lam_surface *surface);
 
 /* Turns the projections in `coefficients` into the least-squares coefficients. */
 void lam_surface_solve(lam_surface *surface);

@@ -18,6 +18,7 @@ local image = { curves = core.curves, correlation = core.correlation }
 ---@field col number of the centroid
 
 local TREND = { degree = { "integer", 6 }, mask = { "array" } }
+local LABEL = { connectivity = { "integer", 8 }, least = { "count", 1 } }
 local FILTER_SIZES = { gaussian = "sigma", median = "radius" }
 
 ---@param message string a format
@@ -34,10 +35,11 @@ local function to_array(values, what)
 end
 
 ---@param given any
----@return lamina.array u8 of 0 and 1
+---@return lamina.array u8, not 0 where marked
 local function to_mask(given)
   local mask = to_array(given, "the mask")
-  if mask:dtype() ~= "u8" and mask:isnan():any() then fail "the mask holds NaN" end
+  if mask:dtype() == "u8" then return mask end
+  if mask:isnan():any() then fail "the mask holds NaN" end
   return mask:ne(0)
 end
 
@@ -148,38 +150,42 @@ function image.area_curve(sequence, area)
   if #shape ~= 3 then
     fail("expected a sequence [frame, row, col], got the shape %s", table.concat(shape, " x "))
   end
-  local mask = area_mask(area, shape[2], shape[3])
-  local wanted, got = table.concat(shape, " x ", 2), table.concat(mask:shape(), " x ")
-  if got ~= wanted then fail("the mask must be %s like the image, got %s", wanted, got) end
-  local pixels = mask:find()
-  if #pixels == 0 then fail "the mask marks no pixel" end
-  return core.mean_curve(sequence, pixels)
+  return core.area_curve(sequence, area_mask(area, shape[2], shape[3]))
+end
+
+---@class lamina.label_options
+---@field connectivity? 4|8 whether pixels that meet only at a corner are apart; 8 by default
+---@field least? integer the smallest area kept
+
+---@param mask lamina.array|table
+---@param o { connectivity: integer, least: integer }
+---@return lamina.array mask
+---@return boolean corners
+---@return integer least
+local function labelling(mask, o)
+  if o.connectivity ~= 4 and o.connectivity ~= 8 then
+    fail("option 'connectivity' must be 4 or 8, got %d", o.connectivity)
+  end
+  return to_mask(mask), o.connectivity == 8, o.least
 end
 
 ---Numbers the connected regions of a mask in the order of their first pixels.
 ---@param mask lamina.array|table
----@param given? { connectivity: integer?, least: integer? } `least` is the smallest area kept
+---@param given? lamina.label_options
 ---@return lamina.array labels i32, 0 outside the regions
+---@return integer count
+function image.label(mask, given) return core.label(labelling(mask, options.read(given, LABEL))) end
+
+---The same labels, with the size and place of each region.
+---@param mask lamina.array|table
+---@param given? lamina.label_options
+---@return lamina.array labels
 ---@return lamina.region[] regions
-function image.regions(mask, given)
-  local o = options.read(given, { connectivity = { "integer", 8 }, least = { "count", 1 } })
-  if o.connectivity ~= 4 and o.connectivity ~= 8 then
-    fail("option 'connectivity' must be 4 or 8, got %d", o.connectivity)
-  end
-  return core.regions(to_mask(mask), o.connectivity == 8, o.least)
-end
+function image.regions(mask, given) return core.regions(labelling(mask, options.read(given, LABEL))) end
 
 ---@class lamina.contour
 ---@field points lamina.array [corner, 2]: column and row; the last corner joins the first
 ---@field area number in pixels, negative for a hole
-
----@param points lamina.array
----@return number
-local function signed_area(points)
-  local following = array.concat { points:slice { 2, -1 }, points:slice { 1, 1 } }
-  local x, y = points:slice({}, 1), points:slice({}, 2)
-  return (x:matmul(following:slice({}, 2)) - y:matmul(following:slice({}, 1))) / 2
-end
 
 ---The outlines and holes of the part of an image above a level, to a fraction of a pixel.
 ---@param values lamina.array|table [row, col]
@@ -191,11 +197,7 @@ function image.contours(values, level)
     fail("expected an image [row, col], got the shape %s", table.concat(values:shape(), " x "))
   end
   options.read({ level = level }, { level = { "number", required = true } })
-  local contours = {}
-  for i, points in ipairs(core.contours(values, level)) do
-    contours[i] = { points = points, area = signed_area(points) }
-  end
-  return contours
+  return core.contours(values, level)
 end
 
 return image

@@ -36,11 +36,11 @@ function core.median(frames, radius) end
 ---@return lamina.array
 function core.curves(sequence, pixels) end
 
----The mean of these pixels in each frame.
+---The mean of the marked pixels in each frame.
 ---@param sequence lamina.array|table
----@param pixels? lamina.array|integer[]
+---@param mask lamina.array u8
 ---@return lamina.array
-function core.mean_curve(sequence, pixels) end
+function core.area_curve(sequence, mask) end
 
 ---Pearson's coefficient of each pixel's curves in two sequences, as f32 `[row, col]`.
 ---@param a lamina.array|table
@@ -48,18 +48,26 @@ function core.mean_curve(sequence, pixels) end
 ---@return lamina.array
 function core.correlation(a, b) end
 
----Labels and describes the connected regions of a mask of 0 and 1.
----@param mask lamina.array
+---Numbers the connected regions of a mask.
+---@param mask lamina.array u8
 ---@param corners boolean whether pixels that meet at a corner are connected
+---@param least integer
+---@return lamina.array labels
+---@return integer count
+function core.label(mask, corners, least) end
+
+---Numbers and describes them.
+---@param mask lamina.array u8
+---@param corners boolean
 ---@param least integer
 ---@return lamina.array labels
 ---@return lamina.region[] regions
 function core.regions(mask, corners, least) end
 
----The closed polygons round the pixels above a level, each `[corner, 2]` of column and row.
+---The closed polygons round the pixels above a level.
 ---@param values lamina.array|table
 ---@param level number
----@return lamina.array[]
+---@return lamina.contour[]
 function core.contours(values, level) end
 
 ---Averages maps of thin and thick stripes over each thin one and each third of a thick one.

@@ -16,7 +16,7 @@ local SEED_SAMPLES = 32 -- along the view's shorter side, among which a top is s
 ---@return number
 local function flatness(found)
   local top = found.values:gt(0.75):minimum(found.inside)
-  local labels = image.regions(found.values:gt(0.25))
+  local labels = image.label(found.values:gt(0.25))
   return top:sum() / labels:eq(labels:select(found.inside)[1]):sum()
 end
 
