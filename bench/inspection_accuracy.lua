@@ -5,6 +5,7 @@
 --   build/lamina bench/inspection_accuracy.lua FOLDER 24
 local json = require "lamina.json"
 local lamina = require "lamina"
+local options = require "lamina.options"
 
 local array = lamina.array
 
@@ -71,7 +72,7 @@ end
 print(
   ("%d of %d plates fit the model; IoU %.3f"):format(total.fits, count, total.both / total.either)
 )
-for _, size in ipairs(json.sorted_keys(holes_of)) do
+for _, size in ipairs(options.sorted_keys(holes_of)) do
   print(("  %s mm: %d of %d found"):format(size, found_of[size], holes_of[size]))
 end
 print(

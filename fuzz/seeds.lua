@@ -4,6 +4,7 @@ local flir = require "spec.support.flir"
 local gmsh = require "spec.support.gmsh"
 local json = require "lamina.json"
 local lamina = require "lamina"
+local options = require "lamina.options"
 local output = require "lamina.output"
 local pictures = require "spec.support.pictures"
 local safetensors = require "lamina.nn.safetensors"
@@ -114,7 +115,7 @@ local SEEDS = {
   manifest = { manifest() },
 }
 
-for _, name in ipairs(json.sorted_keys(SEEDS)) do
+for _, name in ipairs(options.sorted_keys(SEEDS)) do
   local corpus = output.open(("%s/%s/corpus"):format(root, name))
   for i, bytes in ipairs(SEEDS[name]) do
     assert(io.open(corpus:path("seed-" .. i), "wb")):write(bytes):close()

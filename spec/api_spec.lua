@@ -2,7 +2,7 @@ local api = require "lamina.api"
 local declarations = require "lamina.api.declarations"
 local lamina = require "lamina"
 local shell = require "spec.support.shell"
-local sorted_keys = require("lamina.json").sorted_keys
+local sorted_keys = require("lamina.options").sorted_keys
 
 -- One object of each public class that is written in C.
 local function native_objects(scratch)

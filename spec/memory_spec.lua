@@ -11,7 +11,7 @@ describe("a failed allocation is an error that leaks and damages nothing", funct
   end)
   teardown(function() scratch:remove() end)
 
-  for _, job in ipairs(require("lamina.json").sorted_keys(require "spec.trials.jobs")) do
+  for _, job in ipairs(require("lamina.options").sorted_keys(require "spec.trials.jobs")) do
     it("in " .. job:gsub("_", " "), function()
       local code = ("require 'spec.trials.starve' %q"):format(job)
       assert.is_true(tonumber(trials.run(scratch, "./failing", code)) > 10)

@@ -2,6 +2,7 @@
 local json = require "lamina.json"
 local lamina = require "lamina"
 local mat = require "lamina.io.mat"
+local options = require "lamina.options"
 local safetensors = require "lamina.nn.safetensors"
 local shell = require "spec.support.shell"
 local support = require "spec.support"
@@ -103,7 +104,7 @@ describe("a round trip", function()
     end
     safetensors.write(path, arrays, notes)
     local found, found_notes = safetensors.read(path)
-    assert.same({ json.sorted_keys(arrays), notes }, { json.sorted_keys(found), found_notes })
+    assert.same({ options.sorted_keys(arrays), notes }, { options.sorted_keys(found), found_notes })
     for name, values in pairs(arrays) do
       assert_identical(values, found[name])
     end

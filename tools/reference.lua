@@ -2,6 +2,7 @@
 local examples = require "lamina.api.examples"
 local json = require "lamina.json"
 local lfs = require "lfs"
+local options = require "lamina.options"
 local output = require "lamina.output"
 local reference = require "lamina.api.reference"
 local write = require("lamina.core.file").write
@@ -11,7 +12,7 @@ local pages, found = { ["README.md"] = true }, {}
 for name in lfs.dir "docs" do
   pages["docs/" .. name] = name:find "%.md$"
 end
-for _, path in ipairs(json.sorted_keys(pages)) do
+for _, path in ipairs(options.sorted_keys(pages)) do
   local page <close> = assert(io.open(path))
   examples.gather(page:read "a", found)
 end

@@ -95,16 +95,8 @@ static void add_flux(lua_State *L, const lam_group *edge, void *job) {
   add_heat(L, job, laml_check_sides(L, ((const conditions *)job)->mesh, edge));
 }
 
-static void add_sources(lua_State *L, const conditions *c) {
-  int type = laml_push_option(L, 2, c->option);
-  if (type == LUA_TTABLE) {
-    const lam_group *regions[LAM_MAX_GROUPS];
-    int count = laml_check_regions(L, lua_gettop(L), c->mesh, regions);
-    for (int r = 0; r < count; r++, lua_pop(L, 1)) {
-      laml_push_option(L, lua_gettop(L), regions[r]->name);
-      add_heat(L, c, (lam_domain){c->mesh, regions[r], false});
-    }
-  } else if (type != LUA_TNIL) add_heat(L, c, (lam_domain){.mesh = c->mesh});
+static void add_source(lua_State *L, const lam_group *region, void *job) {
+  add_heat(L, job, (lam_domain){((const conditions *)job)->mesh, region, false});
 }
 
 static int conduction_apply(lua_State *L) {
@@ -116,8 +108,9 @@ static int conduction_apply(lua_State *L) {
   laml_for_each_edge(L, 2, "temperature", mesh, set_temperature, &c);
   for (const char *const *name = LAML_NAMES("flux", "convection", "radiation"); *name; name++)
     laml_for_each_edge(L, 2, c.option = *name, mesh, add_flux, &c);
-  c.option = "source";
-  add_sources(L, &c);
+  int type = laml_push_option(L, 2, c.option = "source");
+  if (type == LUA_TTABLE) laml_for_each_region(L, mesh, add_source, &c);
+  else if (type != LUA_TNIL) add_source(L, NULL, &c);
   memcpy(check_problem(L)->load, c.load, bytes);
   memcpy(check_problem(L)->system.value, c.value, bytes);
   return 0;

@@ -151,17 +151,16 @@ static void press_edge(lua_State *L, const lam_group *edge, void *job) {
   }
 }
 
-static void read_body(lua_State *L, int arg, const target *to) {
-  const lam_mesh *mesh = to->problem->mesh;
+static void weigh_region(lua_State *L, const lam_group *region, void *job) {
+  const target *to = job;
+  spread_vector(L, "body", (lam_domain){to->problem->mesh, region, false}, to);
+}
+
+static void read_body(lua_State *L, int arg, target *to) {
   int type = laml_push_option(L, arg, "body");
-  if (type == LUA_TTABLE && is_by_region(L)) {
-    const lam_group *regions[LAM_MAX_GROUPS];
-    int count = laml_check_regions(L, lua_gettop(L), mesh, regions);
-    for (int r = 0; r < count; r++, lua_pop(L, 1)) {
-      laml_push_option(L, lua_gettop(L), regions[r]->name);
-      spread_vector(L, "body", (lam_domain){mesh, regions[r], false}, to);
-    }
-  } else if (type != LUA_TNIL) spread_vector(L, "body", (lam_domain){.mesh = mesh}, to);
+  if (type == LUA_TTABLE && is_by_region(L))
+    laml_for_each_region(L, to->problem->mesh, weigh_region, to);
+  else if (type != LUA_TNIL) weigh_region(L, NULL, to);
   lua_pop(L, 1);
 }
 

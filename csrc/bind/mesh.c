@@ -5,7 +5,6 @@
 
 #include "bind/array.h"
 #include "bind/options.h"
-#include "mesh/assign.h"
 
 static lam_mesh *check_mesh(lua_State *L) { return laml_check_object(L, 1, &laml_mesh_type); }
 
@@ -14,47 +13,6 @@ lam_mesh *laml_check_mesh_option(lua_State *L, int arg) {
   if (!mesh) laml_bad_option(L, "mesh", "a lamina.mesh");
   lua_pop(L, 1);
   return mesh;
-}
-
-static int find_group(lua_State *L, int arg, const char *what, const char *const names[]) {
-  if (!names[0]) laml_raise(L, "the mesh has no named %s", what);
-  if (lua_type(L, arg) != LUA_TSTRING)
-    laml_raise(L, "expected a name for the %s, such as '%s'; got %s", what, names[0],
-               luaL_typename(L, arg));
-  return laml_find_name(L, what, lua_tostring(L, arg), names);
-}
-
-const lam_group *laml_check_group(lua_State *L, int arg, const char *what,
-                                  const lam_groups *groups) {
-  return groups->group[find_group(L, arg, what, groups->names)];
-}
-
-const lam_group *laml_check_edge(lua_State *L, int arg, const lam_mesh *mesh) {
-  const char *names[2 * LAM_MAX_GROUPS + 1];
-  int edges = mesh->edges.count;
-  memcpy(names, mesh->edges.names, sizeof mesh->edges.names);
-  memcpy(names + edges, mesh->points.names, sizeof mesh->points.names);
-  int found = find_group(L, arg, "edge", names);
-  return found < edges ? mesh->edges.group[found] : mesh->points.group[found - edges];
-}
-
-/* In the mesh's order, because a table's order changes from run to run. */
-void laml_for_each_edge(lua_State *L, int arg, const char *option, const lam_mesh *mesh,
-                        laml_edge_reader *read, void *job) {
-  int type = laml_push_option(L, arg, option);
-  int table = lua_gettop(L);
-  if (type != LUA_TNIL) {
-    if (type != LUA_TTABLE) laml_bad_option(L, option, "a table with edges as keys");
-    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) laml_check_edge(L, -2, mesh);
-    for (int i = 0; i < mesh->edges.count + mesh->points.count; i++, lua_settop(L, table)) {
-      int edges = mesh->edges.count;
-      const lam_group *group = i < edges ? mesh->edges.group[i] : mesh->points.group[i - edges];
-      lua_pushstring(L, group->name);
-      bool hidden = laml_check_edge(L, -1, mesh) != group; /* by an edge of the same name */
-      if (!hidden && lua_rawget(L, table) != LUA_TNIL) read(L, group, job);
-    }
-  }
-  lua_pop(L, 1);
 }
 
 static int mesh_size(lua_State *L) {
@@ -197,92 +155,6 @@ static int mesh_grid(lua_State *L) {
   return 1;
 }
 
-int laml_check_regions(lua_State *L, int arg, const lam_mesh *mesh,
-                       const lam_group *regions[LAM_MAX_GROUPS]) {
-  for (lua_pushnil(L); lua_next(L, arg); lua_pop(L, 1))
-    laml_check_group(L, -2, "region", &mesh->regions);
-  int count = 0;
-  for (int r = 0; r < mesh->regions.count; r++) {
-    const lam_group *region = mesh->regions.group[r];
-    if (!laml_has_option(L, arg, region->name)) continue;
-    int i = count++;
-    for (; i > 0 && regions[i - 1]->count < region->count; i--) regions[i] = regions[i - 1];
-    regions[i] = region;
-  }
-  return count;
-}
-
-void laml_check_cover(lua_State *L, const lam_mesh *mesh, const lam_group *const regions[],
-                      int count) {
-  char *covered = memset(lua_newuserdatauv(L, mesh->elements, 0), 0, mesh->elements);
-  for (int r = 0; r < count; r++)
-    for (int32_t i = 0; i < regions[r]->count; i++) covered[regions[r]->members[i]] = 1;
-  const char *gap = memchr(covered, 0, mesh->elements);
-  for (int r = 0; gap && r < mesh->regions.count; r++)
-    for (int32_t i = 0; i < mesh->regions.group[r]->count; i++)
-      if (!covered[mesh->regions.group[r]->members[i]])
-        laml_raise(L, "region '%s' has no value", mesh->regions.names[r]);
-  if (gap) laml_raise(L, "element %td is in no region, so it has no value", gap - covered + 1);
-  lua_pop(L, 1);
-}
-
-/* Makes an array of the value on top: of one item, one a member, or [sample, member or 1]. */
-static const lam_array *to_values(lua_State *L, const char *name, int32_t count) {
-  if (lua_type(L, -1) == LUA_TNUMBER) {
-    const lam_array *single = laml_new_array(L, LAM_F64, 1, LAML_SHAPE(1));
-    *(double *)single->data = lua_tonumber(L, -2);
-    lua_replace(L, -2);
-  } else if (!lua_istable(L, -1) && !laml_test_array(L, -1)) {
-    laml_raise(L, "region '%s' needs a number or an array, got %s", name, luaL_typename(L, -1));
-  }
-  const lam_array *values = laml_to_array(L, -1);
-  int64_t members = values->shape[values->rank - 1];
-  if (values->rank > 2 || (members != count && members != 1))
-    laml_raise(L, "region '%s' has %d elements, but its values have the shape %s", name, count,
-               lam_array_shape_text(values).text);
-  return values;
-}
-
-/* Fields give f32, and that stays f32 unless a number or an f64 array would lose digits in it. */
-static int mesh_assign(lua_State *L) {
-  const lam_mesh *mesh = check_mesh(L);
-  luaL_checktype(L, 2, LUA_TTABLE);
-  lua_settop(L, 3);
-  const lam_group *regions[LAM_MAX_GROUPS + 1] = {NULL};
-  bool has_rest = !lua_isnil(L, 3);
-  int count = has_rest + laml_check_regions(L, 2, mesh, regions + has_rest);
-  if (!has_rest) laml_check_cover(L, mesh, regions, count);
-  luaL_checkstack(L, count + LUA_MINSTACK, NULL);
-  int64_t samples = -1;
-  bool all_f32 = true;
-  for (int r = 0; r < count; r++) {
-    const char *name = regions[r] ? regions[r]->name : "the rest";
-    if (regions[r]) laml_push_option(L, 2, name);
-    else lua_pushvalue(L, 3);
-    const lam_array *values = to_values(L, name, regions[r] ? regions[r]->count : mesh->elements);
-    all_f32 = all_f32 && values->dtype == LAM_F32;
-    if (values->rank == 1) continue;
-    if (samples >= 0 && values->shape[0] != samples)
-      laml_raise(L, "region '%s' has %" PRId64 " samples, but another has %" PRId64, name,
-                 values->shape[0], samples);
-    samples = values->shape[0];
-  }
-  lam_dtype dtype = all_f32 ? LAM_F32 : LAM_F64;
-  lam_region_values *entries = lua_newuserdatauv(L, (size_t)count * sizeof *entries, 0);
-  for (int r = 0; r < count; r++) {
-    const lam_array *values = laml_to_contiguous(L, 4 + r, dtype);
-    int64_t members = values->shape[values->rank - 1];
-    entries[r].region = regions[r];
-    entries[r].values =
-        (lam_array){.data = values->data, .stride = {values->rank == 2 ? members : 0, members > 1}};
-  }
-  int rank = samples < 0 ? 1 : 2;
-  const lam_array *out =
-      laml_new_array(L, dtype, rank, LAML_SHAPE(samples, mesh->elements) + 2 - rank);
-  lam_mesh_assign(laml_context(L), mesh, entries, count, out);
-  return 1;
-}
-
 static void mesh_describe(lua_State *L, const void *object) {
   const lam_mesh *mesh = object;
   lua_pushfstring(L, mesh->columns > 0 ? "%d rows x %d columns = " : "", mesh->rows, mesh->columns);
@@ -297,12 +169,12 @@ static void mesh_describe(lua_State *L, const void *object) {
 static void mesh_release(void *mesh) { lam_mesh_free(mesh); }
 
 static const luaL_Reg mesh_methods[] = {
-    {"size", mesh_size},       {"shape", mesh_shape},       {"nodes", mesh_nodes},
-    {"centres", mesh_centres}, {"elements", mesh_elements}, {"region", mesh_region},
-    {"regions", mesh_regions}, {"edge", mesh_edge},         {"edges", mesh_edges},
-    {"grid", mesh_grid},       {"assign", mesh_assign},     {"area", mesh_area},
-    {"areas", mesh_areas},     {"blocks", mesh_blocks},     {"point", mesh_point},
-    {"points", mesh_points},   {"segments", mesh_segments}, {NULL, NULL}};
+    {"size", mesh_size},       {"shape", mesh_shape},        {"nodes", mesh_nodes},
+    {"centres", mesh_centres}, {"elements", mesh_elements},  {"region", mesh_region},
+    {"regions", mesh_regions}, {"edge", mesh_edge},          {"edges", mesh_edges},
+    {"grid", mesh_grid},       {"assign", laml_mesh_assign}, {"area", mesh_area},
+    {"areas", mesh_areas},     {"blocks", mesh_blocks},      {"point", mesh_point},
+    {"points", mesh_points},   {"segments", mesh_segments},  {NULL, NULL}};
 
 const laml_type laml_mesh_type = {"lamina.mesh", mesh_release, mesh_describe, mesh_methods};
 

@@ -11,8 +11,8 @@ typedef struct {
   const double *centre; /* of the part's first element */
   double extent;
   bool held[2];
-  double first[2],
-      lever; /* across each axis: where its first support is; the farthest from those */
+  double first[2]; /* across each axis, where its first support is */
+  double lever;    /* the farthest that another is from those */
 } hold;
 
 static void add_node(hold *h, const double at[2], const bool fixed[2], bool pinned) {

@@ -3,8 +3,7 @@
  * So the correlation matrix is P = F F^T + D, and a sample or a product with P takes linear time.
  *
  * - Noise blurred by exp(-2 r^2) has the correlation exp(-r^2): one layer.
- * - exp(-r) is the mean of exp(-r^2 / s^2) over a half-normal s: such a layer for each of several
- * s.
+ * - exp(-r) is the mean of exp(-r^2 / s^2) over a half-normal s: one such layer for each s.
  * - exp(-|a| - |b|) is Markov along each axis: a recursion gives it exactly on the lattice, and a
  *   point takes its mean given the four nodes around it. */
 #ifndef LAM_LAYERS_H

@@ -40,8 +40,7 @@ typedef struct {
   double local[LAM_MAX_RULE_POINTS][2], weight[LAM_MAX_RULE_POINTS];
 } lam_rule;
 
-/* Gauss points that integrate a product of two shape functions exactly on an undistorted element.
- */
+/* Gauss points, exact for a product of two shape functions on an undistorted element. */
 const lam_rule *lam_element_rule(int nodes);
 
 #endif

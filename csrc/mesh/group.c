@@ -34,8 +34,7 @@ static lam_status fill_region(const filling *f, lam_listing given) {
   return LAM_OK;
 }
 
-/* Counts the boundary sides that start at `node` and have only marked nodes; lists them if it can.
- */
+/* Counts the boundary sides from `node` that have only marked nodes; lists them if it can. */
 static int32_t sides_from(const filling *f, int32_t node) {
   const lam_mesh *mesh = f->mesh;
   int32_t found = 0;

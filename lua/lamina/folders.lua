@@ -17,7 +17,7 @@ function folders.create(dir)
   end
 end
 
----The names in a folder; none if it is missing or cannot be read.
+---The sorted names in a folder; none if it is missing or cannot be read.
 ---@param dir string
 ---@return string[]
 function folders.list(dir)
@@ -27,6 +27,7 @@ function folders.list(dir)
   for name in next_name, state do
     if name ~= "." and name ~= ".." then names[#names + 1] = name end
   end
+  table.sort(names)
   return names
 end
 

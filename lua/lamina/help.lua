@@ -1,6 +1,6 @@
 -- lamina.help: what the annotations say about a function, a module or an object.
 local runtime = require "lamina.runtime"
-local sorted_keys = require("lamina.json").sorted_keys
+local sorted_keys = require("lamina.options").sorted_keys
 local terminal = require "lamina.terminal"
 
 -- The tree of the API holds this function too, so it is read on the first call.

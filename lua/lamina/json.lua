@@ -1,24 +1,11 @@
 -- JSON that reads back as it was written: every digit of a number, and keys in sorted order.
 local dkjson = require "dkjson"
+local options = require "lamina.options"
 
 local DEEPEST = 32
 local INDENT = "  "
 
 local json = {}
-
----@param map table<string, any>
----@return string[]
-function json.sorted_keys(map)
-  local keys = {}
-  for key in pairs(map) do
-    if type(key) ~= "string" then
-      error("a table must be a list or have only strings as keys", 0)
-    end
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
-  return keys
-end
 
 ---@param list table
 ---@return boolean
@@ -88,7 +75,7 @@ local function encode(value, depth, readable)
     return "[" .. table.concat(parts, readable and ", " or ",") .. "]"
   end
   local colon = readable and ": " or ":"
-  for i, key in ipairs(json.sorted_keys(value)) do
+  for i, key in ipairs(options.sorted_keys(value)) do
     parts[i] = quoted(key, readable) .. colon .. encode(value[key], depth + 1, readable)
   end
   return "{" .. (readable and one_per_line(parts, depth) or table.concat(parts, ",")) .. "}"

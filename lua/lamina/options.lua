@@ -67,11 +67,14 @@ local KINDS = {
 ---@field least? number and the least, with `most`
 ---@field help? string for the command line
 
----@param rules table<string, lamina.option_rule>
+---@param map table<string, any>
 ---@return string[]
-local function sorted_keys(rules)
+function options.sorted_keys(map)
   local keys = {}
-  for key in pairs(rules) do
+  for key in pairs(map) do
+    if type(key) ~= "string" then
+      error("a table must be a list or have only strings as keys", 0)
+    end
     keys[#keys + 1] = key
   end
   table.sort(keys)
@@ -111,7 +114,7 @@ end
 ---@return table
 local function read(given, rules)
   if type(given) ~= "table" then error("options must be a table, got " .. type(given), 0) end
-  local keys = sorted_keys(rules)
+  local keys = options.sorted_keys(rules)
   for key in pairs(given) do
     if type(key) ~= "string" then
       error(("every option needs a name, as in { %s = ... }"):format(keys[1]), 0)

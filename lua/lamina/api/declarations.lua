@@ -1,6 +1,6 @@
 -- Every annotation in lamina's own files, and the way from a value to its declaration.
 local annotations = require "lamina.api.annotations"
-local json = require "lamina.json"
+local folders = require "lamina.folders"
 local lfs = require "lfs"
 
 local declarations = {}
@@ -48,11 +48,7 @@ end
 
 ---@param folder string
 local function add_folder(folder)
-  local names = {}
-  for name in lfs.dir(folder) do
-    names[name] = true
-  end
-  for _, name in ipairs(json.sorted_keys(names)) do
+  for _, name in ipairs(folders.list(folder)) do
     local path = folder .. "/" .. name
     if name:find "%.lua$" then add_file(path) end
     if not name:find "%." and lfs.attributes(path, "mode") == "directory" then add_folder(path) end

@@ -2,8 +2,8 @@
 -- return. Help, completion and the reference all read it.
 local annotations = require "lamina.api.annotations"
 local declarations = require "lamina.api.declarations"
-local json = require "lamina.json"
 local lamina = require "lamina"
+local options = require "lamina.options"
 local syntax = require "lamina.api.syntax"
 
 -- Public objects hold these, but a user never handles one.
@@ -67,7 +67,7 @@ local function member_names(module, class)
   for _, field in ipairs(class and class.fields or {}) do
     names[field.name] = true
   end
-  return json.sorted_keys(names)
+  return options.sorted_keys(names)
 end
 
 ---@param value any
@@ -186,10 +186,10 @@ function api.details(entry)
     rows[#rows + 1] = { label = label, type = item.type, text = item.text, is_option = is_option }
   end
   for _, param in ipairs(entry.params) do
-    local options = declarations.options(param.type)
-    local is_spelt_out = #options > 0 and param.type:find "^%b{}$"
+    local keys = declarations.options(param.type)
+    local is_spelt_out = #keys > 0 and param.type:find "^%b{}$"
     add_row(api.label(param), is_spelt_out and { type = "table", text = param.text } or param)
-    for _, option in ipairs(options) do
+    for _, option in ipairs(keys) do
       add_row(api.label(option), option, true)
     end
   end

@@ -1,6 +1,6 @@
 -- The API reference as Markdown: a page for each module, and one of all types.
 local api = require "lamina.api"
-local sorted_keys = require("lamina.json").sorted_keys
+local sorted_keys = require("lamina.options").sorted_keys
 
 local NOTICE = "<!-- Written by `make reference` from the annotations in lua/lamina. -->"
 

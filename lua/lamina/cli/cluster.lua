@@ -46,11 +46,9 @@ end
 ---@return string typed
 ---@return table options
 function cluster.recall(out)
-  local lfs, paths = require "lfs", {}
-  if lfs.attributes(out .. FOLDER, "mode") == "directory" then
-    for name in lfs.dir(out .. FOLDER) do
-      if name:find(RECORD) then paths[#paths + 1] = out .. FOLDER .. "/" .. name end
-    end
+  local paths = {}
+  for _, name in ipairs(require("lamina.folders").list(out .. FOLDER)) do
+    if name:find(RECORD) then paths[#paths + 1] = out .. FOLDER .. "/" .. name end
   end
   if #paths == 0 then error(("no shard has finished in '%s'"):format(out), 0) end
   local advice = "run the shards' own command, with --merge in place of --shard"

@@ -1,5 +1,6 @@
 -- lamina info: what a measurement file holds.
 local json = require "lamina.json"
+local options = require "lamina.options"
 local values = require "lamina.cli.values"
 local reading = require "lamina.cli.reading"
 
@@ -29,12 +30,12 @@ local function run(o)
   end
   for _, group in ipairs(GROUPS) do
     local sizes = summary[group[1] .. "s"] or {}
-    for _, name in ipairs(json.sorted_keys(sizes)) do
+    for _, name in ipairs(options.sorted_keys(sizes)) do
       local noun = sizes[name] == 1 and group[2]:sub(1, -2) or group[2]
       add(group[1], ("%s: %d %s"):format(name, sizes[name], noun))
     end
   end
-  for _, key in ipairs(json.sorted_keys(summary.details)) do
+  for _, key in ipairs(options.sorted_keys(summary.details)) do
     add("  " .. key, summary.details[key])
   end
   return table.concat(lines, "\n")

@@ -1,5 +1,5 @@
 -- The readers' options as flags, for every command that opens a measurement.
-local json = require "lamina.json"
+local options = require "lamina.options"
 local read = require "lamina.io.read"
 local values = require "lamina.cli.values"
 
@@ -34,7 +34,7 @@ function reading.flags(own, names)
     names = nil
   end
   for _, name in
-    ipairs(names --[=[@as string[]?]=] or json.sorted_keys(rules))
+    ipairs(names --[=[@as string[]?]=] or options.sorted_keys(rules))
   do
     local rule = rules[name]
     local value, flag = value_for(name, rule[1]), "--" .. name:gsub("_", "-")

@@ -2,7 +2,7 @@
 local Scope = require "lamina.io.abaqus_scope"
 local array = require "lamina.array"
 local deck = require "lamina.io.abaqus_deck"
-local json = require "lamina.json"
+local options = require "lamina.options"
 
 local READ = { NODE = true, ELEMENT = true, NSET = true, ELSET = true, SURFACE = true }
 local OPENING = { PART = true, INSTANCE = true, ASSEMBLY = true }
@@ -53,8 +53,8 @@ local function outline(cards, source)
   if open[1] then
     source:fail(#source.text, "the file ends inside *%s; it is cut short", open[#open].card.title)
   end
-  local details = { skipped = next(skipped) and json.sorted_keys(skipped) }
-  details.types = json.sorted_keys(types)
+  local details = { skipped = next(skipped) and options.sorted_keys(skipped) }
+  details.types = options.sorted_keys(types)
   return bodies, outer, details
 end
 

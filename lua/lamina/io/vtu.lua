@@ -2,7 +2,6 @@
 local array = require "lamina.array"
 local base64 = require "lamina.core.base64"
 local file = require "lamina.core.file"
-local json = require "lamina.json"
 local options = require "lamina.options"
 
 local TYPES = { f32 = "Float32", f64 = "Float64", i32 = "Int32", u16 = "UInt16", u8 = "UInt8" }
@@ -41,7 +40,7 @@ local function data_arrays(named, count, what)
     if type(name) ~= "string" then error(what .. "s must be arrays by name", 0) end
   end
   local parts = {}
-  for i, name in ipairs(json.sorted_keys(named)) do
+  for i, name in ipairs(options.sorted_keys(named)) do
     local given = named[name]
     local values = array.is(given) and given or array.from(type(given) == "table" and given or {})
     if values:rank() > 2 or #values ~= count or values:size() == 0 then

@@ -3,6 +3,7 @@
 local bytes = require "lamina.core.bytes"
 local file = require "lamina.core.file"
 local json = require "lamina.json"
+local options = require "lamina.options"
 
 local LONGEST_HEADER = 100000000 -- the format's own limit
 local MOST_AXES = 6
@@ -16,7 +17,7 @@ local safetensors = {}
 ---@param metadata table<string, string>
 function safetensors.write(path, arrays, metadata)
   local header, chunks, offset = {}, {}, 0
-  local names = json.sorted_keys(arrays)
+  local names = options.sorted_keys(arrays)
   for _, item_size in ipairs { 8, 4, 2, 1 } do -- widest first, so that every array is aligned
     for _, name in ipairs(names) do
       local dtype = arrays[name]:dtype():upper()
@@ -129,7 +130,7 @@ function safetensors.read(path)
   header.__metadata__ = nil
 
   local entries = {}
-  for i, name in ipairs(json.sorted_keys(header)) do
+  for i, name in ipairs(options.sorted_keys(header)) do
     entries[i] = read_entry(name, header[name])
   end
   table.sort(entries, function(a, b)

@@ -47,12 +47,7 @@ local LARGEST, SMALLEST = 1e300, 1e-300
 ---@return number[]
 function axis.check_pair(key, pair)
   for i = 1, 2 do
-    if
-      #pair ~= 2
-      or type(pair[i]) ~= "number"
-      or math.abs(pair[i]) > LARGEST
-      or pair[i] ~= pair[i]
-    then
+    if not (#pair == 2 and type(pair[i]) == "number" and math.abs(pair[i]) <= LARGEST) then
       error(("option '%s' must be two finite numbers"):format(key), 0)
     end
   end
@@ -164,10 +159,17 @@ function axis.span(self)
 end
 
 ---@param self lamina.axis
+---@param count number the most intervals that there is room for
+---@return lamina.ticks
+function axis.ticks(self, count)
+  local choose = self.log and ticks.logarithmic or ticks.linear
+  return choose(self.low, self.high, math.max(count, 2), self.whole)
+end
+
+---@param self lamina.axis
 ---@param count number
 local function choose_ticks(self, count)
-  local choose = self.log and ticks.logarithmic or ticks.linear
-  self.ticks = choose(self.low, self.high, math.max(count, 2), self.whole)
+  self.ticks = axis.ticks(self, count)
   self.label_width = 0
   for _, tick in ipairs(self.ticks) do
     self.label_width = math.max(self.label_width, style.width(style.tick, tick.label or ""))

@@ -9,16 +9,6 @@ local ticks = require "lamina.plot.ticks"
 
 local MARGIN = 8 -- characters left of the frame
 
----@param a lamina.axis
----@param count number
----@return lamina.ticks ticks
----@return string caption
-local function ticks_of(a, count)
-  local choose = a.log and ticks.logarithmic or ticks.linear
-  local chosen = choose(a.low, a.high, math.max(count, 2), a.whole)
-  return chosen, text.clean(ticks.caption(chosen, a.options.label, a.options.unit))
-end
-
 ---The labels of an axis, by the character from 1 that each belongs to.
 ---@param a lamina.axis
 ---@param step number points to the character
@@ -27,12 +17,12 @@ end
 ---@return string caption
 local function labels_of(a, step, spacing)
   local length, labels = math.abs(a.to - a.from) // step, {}
-  local chosen, caption = ticks_of(a, length / spacing)
+  local chosen = axis.ticks(a, length / spacing)
   for _, tick in ipairs(chosen) do
     local place = math.min(math.max(axis.place(a, tick.value) // step + 1, 1), length)
     labels[place] = labels[place] or tick.label
   end
-  return labels, caption
+  return labels, text.clean(ticks.caption(chosen, a.options.label, a.options.unit))
 end
 
 ---@param plan lamina.layout

@@ -1,4 +1,5 @@
 -- Series colours and colour maps, as 0xRRGGBB.
+local options = require "lamina.options"
 local runtime = require "lamina.runtime"
 
 local colours = {}
@@ -101,12 +102,7 @@ end
 ---@param name string
 ---@param known table<string, any>
 local function look_up(what, name, known)
-  local names = {}
-  for key in pairs(known) do
-    names[#names + 1] = key
-  end
-  table.sort(names)
-  local ok, message = pcall(runtime.check_name, what, name, names)
+  local ok, message = pcall(runtime.check_name, what, name, options.sorted_keys(known))
   return ok and known[name] or error(message, 0)
 end
 

@@ -1,5 +1,6 @@
 -- Reads the numbers that a mark is given. It keeps copies, so later changes leave a figure alone.
 local array = require "lamina.array"
+local errors = require "lamina.errors"
 
 local data = {}
 
@@ -7,9 +8,7 @@ local data = {}
 ---@param values lamina.plot_values
 ---@return lamina.array
 function data.copy(key, values)
-  local ok, result = pcall(array.from, values, "f64")
-  if not ok then error(("option '%s': %s"):format(key, result), 0) end
-  return result
+  return errors.labelled(("option '%s'"):format(key), array.from, values, "f64")
 end
 
 ---@param key string
@@ -32,19 +31,16 @@ end
 ---@param key string
 ---@param given lamina.plot_values
 ---@param count integer
----@return number[]
+---@return lamina.array
 function data.edges(key, given, count)
-  local edges = data.vector(key, given):totable()
-  if #edges == 2 then edges = array.linspace(edges[1], edges[2], count + 1):totable() end
+  local edges = data.vector(key, given)
+  if #edges == 2 then edges = array.linspace(edges[1], edges[2], count + 1) end
   if #edges ~= count + 1 then
     error(("option '%s' must have 2 or %d edges, got %d"):format(key, count + 1, #edges), 0)
   end
-  local direction = edges[1] < edges[#edges] and 1 or -1
-  for i = 1, count do
-    local step = direction * (edges[i + 1] - edges[i])
-    if not (step > 0 and step < math.huge) then
-      error(("option '%s' must be finite edges that rise or fall throughout"):format(key), 0)
-    end
+  local steps = data.steps(edges)
+  if not (steps:isfinite():all() and (steps:gt(0):all() or steps:lt(0):all())) then
+    error(("option '%s' must be finite edges that rise or fall throughout"):format(key), 0)
   end
   return edges
 end
@@ -61,5 +57,9 @@ function data.edges_round(centres)
     { 2 * centres[#centres] - between[#between] },
   }
 end
+
+---@param edges lamina.array
+---@return lamina.array steps from each edge to the next
+function data.steps(edges) return edges:slice { 2, -1 } - edges:slice { 1, -2 } end
 
 return data

@@ -1,5 +1,5 @@
 -- A figure: two axes and the marks on them. Other modules add the methods that make marks.
-local Drawing = require "lamina.plot.output"
+local Drawing = require "lamina.plot.drawing"
 local axis = require "lamina.plot.axis"
 local colours = require "lamina.plot.colours"
 local layout = require "lamina.plot.layout"

@@ -1,5 +1,5 @@
 -- Several figures as the panels of one.
-local Drawing = require "lamina.plot.output"
+local Drawing = require "lamina.plot.drawing"
 local layout = require "lamina.plot.layout"
 
 ---@class lamina.grid: lamina.drawing

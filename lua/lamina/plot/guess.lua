@@ -14,7 +14,7 @@ local plot = require "lamina.plot"
 ---@field colours? string "sequential", "thermal", "diverging" or "grey"
 
 local RULES = {
-  mesh = { "any" },
+  mesh = { "lamina.mesh" },
   quantity = { "string" },
   frame = { "count" },
   title = { "string" },
@@ -39,7 +39,6 @@ end
 ---@param o lamina.show_options
 ---@return lamina.figure
 local function on_mesh(values, o)
-  if options.class_of(o.mesh) ~= "lamina.mesh" then error("option 'mesh' must be a mesh", 0) end
   if not o.mesh:shape() then
     error("only a grid can be drawn; lamina.io.save_vtu writes any mesh for ParaView", 0)
   end

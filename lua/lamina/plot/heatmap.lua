@@ -38,7 +38,7 @@ Figure.MARK_RULES.heatmap = RULES
 ---@param key string
 ---@param given? lamina.plot_values
 ---@param count integer
----@return number[] edges, lamina.extent
+---@return lamina.array edges, lamina.extent
 local function read_edges(key, given, count)
   local edges = data.edges(key, given or { 0.5, count + 0.5 }, count)
   local extent = axis.extent(edges, true)

@@ -1,4 +1,5 @@
 -- Histograms, as bars or as a stepped outline.
+local array = require "lamina.array"
 local axis = require "lamina.plot.axis"
 local cairo = require "lamina.optional" "canvas"
 local data = require "lamina.plot.data"
@@ -38,11 +39,8 @@ local MOST_BINS = 100000
 ---Bins the values, by default by Rice's rule.
 ---@return lamina.histogram
 local function bin(o)
-  local values, count = data.copy("values", o.values), 1
-  for _, size in ipairs(values:shape()) do
-    count = count * size
-  end
-  local bins = o.bins or math.min(math.max(math.ceil(2 * count ^ (1 / 3)), 5), 100)
+  local values = array.is(o.values) and o.values or data.copy("values", o.values)
+  local bins = o.bins or math.min(math.max(math.ceil(2 * values:size() ^ (1 / 3)), 5), 100)
   if bins > MOST_BINS then error(("option 'bins' must be at most %d"):format(MOST_BINS), 0) end
   local low, high = table.unpack(axis.check_range(o.range) or { cairo.extent(values) })
   local histogram = require "lamina.histogram" { bins = bins, range = { axis.widen(low, high) } }
@@ -50,7 +48,7 @@ local function bin(o)
   return histogram
 end
 
----@return number[] edges, number[] counts
+---@return lamina.array edges, lamina.array counts
 local function read_bins(o)
   local sources = (o.values and 1 or 0) + (o.histogram and 1 or 0) + (o.counts and 1 or 0)
   if sources ~= 1 or (o.edges == nil) ~= (o.counts == nil) then
@@ -60,37 +58,31 @@ local function read_bins(o)
   local histogram = o.values and bin(o) or o.histogram
   local counts, count = data.vector("counts", o.counts or histogram:counts())
   if count == 0 then error("option 'counts' must not be empty", 3) end
-  return data.edges("edges", o.edges or histogram:edges(), count), counts:totable()
+  return data.edges("edges", o.edges or histogram:edges(), count), counts
 end
 
----@param edges number[]
----@param counts number[]
-local function scale_to_density(edges, counts)
-  local total = 0
-  for _, count in ipairs(counts) do
-    total = total + (count == count and count or 0)
-  end
-  for i, count in ipairs(counts) do
-    counts[i] = total > 0 and count / total / math.abs(edges[i + 1] - edges[i]) or 0
-  end
+---@param edges lamina.array
+---@param counts lamina.array
+---@return lamina.array
+local function density(edges, counts)
+  local total = array.where(counts:isnan(), 0, counts):sum()
+  return total > 0 and counts / total / data.steps(edges):abs() or array.zeros(#counts)
 end
 
 ---The outline of the bars, from the floor back to the floor. With `parted`, it drops between bars.
+---@param edges lamina.array
+---@param heights lamina.array
 ---@param scale lamina.scale
----@return number[] x, number[] y, number[] floor
+---@param parted boolean
+---@return lamina.array x, lamina.array y, lamina.array floor
 local function outline(edges, heights, scale, parted)
-  local base = scale.log and scale.low / 2 or 0
-  local x, y, floor = { edges[1] }, { base }, { base }
-  local function add(edge, height)
-    x[#x + 1], y[#y + 1], floor[#floor + 1] = edge, height, base
-  end
-  for i, height in ipairs(heights) do
-    height = scale.log and height < base and base or height
-    add(edges[i], height)
-    add(edges[i + 1], height)
-    if parted or i == #heights then add(edges[i + 1], base) end
-  end
-  return x, y, floor
+  local base, corners = scale.log and scale.low / 2 or 0, parted and 3 or 2
+  if scale.log then heights = array.where(heights:lt(base), base, heights) end
+  local x = array.zeros { #edges, corners } + edges:reshape { -1, 1 }
+  local y = array.full({ #edges, corners }, base)
+  y:slice({ 2, -1 }, 1):assign(heights)
+  y:slice({ 1, -2 }, corners):assign(heights)
+  return x:flatten(), y:flatten(), array.full(x:size(), base)
 end
 
 ---Draws how values are distributed.
@@ -99,7 +91,7 @@ end
 function Figure:histogram(given)
   local o = options.read(given, RULES)
   local edges, heights = read_bins(o)
-  if o.density then scale_to_density(edges, heights) end
+  if o.density then heights = density(edges, heights) end
   local colour, has_bars = self:pick_colour(o.colour), o.style == "bars"
   local fill = has_bars and { colour = colour, opacity = 0.4 } or nil
   local line = { colour = colour, width = has_bars and 0.75 or 1.5 }

@@ -48,10 +48,7 @@ local FIGURE_KEYS = {
 ---@param given table
 ---@return lamina.figure
 local function shortcut(method, given)
-  local rules = {}
-  for key, rule in pairs(Figure.MARK_RULES[method]) do
-    rules[key] = rule
-  end
+  local rules = options.join(Figure.MARK_RULES[method])
   for key, name in pairs(FIGURE_KEYS) do
     rules[key] = Figure.RULES[name]
   end

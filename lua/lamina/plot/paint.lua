@@ -1,4 +1,5 @@
 -- Draws a figure that has been laid out.
+local array = require "lamina.array"
 local axis = require "lamina.plot.axis"
 local layout = require "lamina.plot.layout"
 local legend = require "lamina.plot.legend"
@@ -88,10 +89,7 @@ local function draw_colour_bar(canvas, plan)
     x = { low = 0, high = 1, from = box.left, to = box.right },
     y = { low = 0, high = #colours, from = box.bottom, to = box.top },
   }
-  local levels, edges = {}, { 0 }
-  for i = 1, #colours do
-    levels[i], edges[i + 1] = { i - 0.5 }, i
-  end
+  local levels, edges = array.range(0.5, #colours):reshape { -1, 1 }, array.range(0, #colours)
   canvas:cells(view, levels, { 0, 1 }, edges, colours, 0, #colours)
   style.hairline(canvas, style.spine, style.outline(box))
   draw_upright_axis(canvas, plan, plan.bar, box.right, 1)

@@ -29,20 +29,17 @@ local Figure = require "lamina.plot.figure"
 ---@field high lamina.plot_values
 
 local VALUES = { "array", required = true }
+local SERIES = { x = { "array" }, label = { "string" }, colour = { "count|string" } }
 
-local function series_rules(rules)
-  rules.x, rules.label, rules.colour = { "array" }, { "string" }, { "count|string" }
-  return rules
-end
-
-local LINE = series_rules {
+local LINE = options.join(SERIES, {
   y = VALUES,
   dash = { "boolean" },
   width = { "positive", 1.5 },
   markers = { "boolean" },
-}
-local SCATTER = series_rules { y = VALUES, size = { "positive" }, opacity = { "fraction" } }
-local BAND = series_rules { low = VALUES, high = VALUES }
+})
+local SCATTER =
+  options.join(SERIES, { y = VALUES, size = { "positive" }, opacity = { "fraction" } })
+local BAND = options.join(SERIES, { low = VALUES, high = VALUES })
 Figure.MARK_RULES.line, Figure.MARK_RULES.scatter = LINE, SCATTER
 
 ---@param o table

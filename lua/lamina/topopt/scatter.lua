@@ -71,12 +71,12 @@ end
 
 ---The compliance, summed over the load cases, to about five digits.
 ---@param moduli lamina.array [specimen, element]
----@return lamina.array [specimen]
+---@return lamina.array compliances [specimen]
 function Scatter:compliances(moduli) return sum_over(self.solver:solve(moduli), "compliance") end
 
----Each element's part of it, to all the digits that a gradient needs.
+---Each element's part of the compliance, to all the digits that a gradient needs.
 ---@param moduli lamina.array [specimen, element]
----@return lamina.array [specimen, element]
+---@return lamina.array energies [specimen, element]
 function Scatter:energies(moduli)
   return sum_over(self.solver:solve(moduli, { precision = "f64" }), "energy")
 end
