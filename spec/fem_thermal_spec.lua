@@ -91,6 +91,21 @@ describe("fem.thermal", function()
     assert_near(300 + 8 / conductivity, body:solve():temperature { 4, 1 }, 1e-9)
   end)
 
+  it("takes the same steps alone as in a batch", function()
+    local function after_steps(conductivity)
+      local body = thermal {
+        conductivity = conductivity,
+        density = { 900, 1200, 2000 },
+        specific_heat = 1000,
+        source = { wedge = 4e6 },
+        temperature = { left = 300 },
+      }
+      return support.finite(body:step(2, 2):step(5):temperature())
+    end
+    local alone = after_steps { 1, 2, 5 }
+    assert_near(alone, after_steps({ { 1, 2, 5 }, { 3, 3, 3 } }):slice { 1, #alone }, 1e-9)
+  end)
+
   it("stores all the heat that it is given, in steps of any length", function()
     local body = thermal {
       density = { { 1000, 1000, 1000 }, { 500, 500, 500 } },

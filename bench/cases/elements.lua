@@ -29,12 +29,12 @@ local function elastic(mesh)
   }
 end
 
-local function thermal(mesh)
+local function thermal(mesh, in_time)
   return fem.thermal {
     mesh = mesh,
     conductivity = 0.3,
-    density = 1200,
-    specific_heat = 1300,
+    density = in_time and 1200,
+    specific_heat = in_time and 1300,
     temperature = { left = 350 },
     convection = { right = { film = 10, ambient = 293 } },
   }
@@ -56,7 +56,11 @@ local function on_meshes(columns, rows)
     { "stress_at_nodes", function() return solution:stress("xx", "nodes") end },
     { "read_at_points", function() return solution:displacement("x", places) end },
     { "steady_conduction", function() thermal(mesh):solve():close() end, repeats = 3 },
-    { "20_steps_of_conduction", function() thermal(mesh):step(60, 20):close() end, repeats = 2 },
+    {
+      "20_steps_of_conduction",
+      function() thermal(mesh, true):step(60, 20):close() end,
+      repeats = 2,
+    },
   }
   for _, task in ipairs(tasks) do
     task.label, task[1] = task[1]:gsub("_", " ") .. size, task[1] .. "_" .. columns
@@ -81,26 +85,27 @@ local function on_fields()
   }
 end
 
-local function grown(label, work)
-  return measure.growth {
-    label,
-    run = function(scale)
-      local side = math.floor(151 * math.sqrt(scale))
-      local parts = scattered(side, side)
-      local function once() work(lamina.mesh.new(parts), side) end
-      return measure.best(2, once), measure.memory(once)
-    end,
-  }
-end
+local MESH_TO_READINGS = [[
+local side = tonumber((...))
+local grid = { width = 1, height = 1, columns = side, rows = side, triangles = true }
+local mesh = lamina.mesh.rectangle(grid)
+local field = lamina.field.kl { mesh = mesh, length = 0.1 }
+local conductivity = field:lognormal { mean = 0.3, std = 0.1 }
+local body = lamina.fem.thermal {
+  mesh = mesh, conductivity = conductivity, temperature = { left = 300 }, source = 1e6,
+}
+body:solve():temperature(lamina.random.stream():uniform { side * side, 2 })]]
 
 return function()
   local tasks = measure.joined(on_meshes(23, 17), on_meshes(311, 203), on_fields())
   return measure.joined(
     measure.beside_peer { script = "elements_peer.py", tasks = tasks },
-    grown("mesh, set-up and reading", function(mesh, side)
-      local body <close> = thermal(mesh)
-      body:temperature(points(side * side, side, side))
-      mesh:close()
-    end)
+    measure.growth {
+      "mesh, field and conduction",
+      time = 10 ^ 1.5, -- of a nested dissection
+      run = function(scale)
+        return measure.command("-e", MESH_TO_READINGS, scale == 1 and 211 or 667)
+      end,
+    }
   )
 end

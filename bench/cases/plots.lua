@@ -2,7 +2,7 @@
 local lamina = require "lamina"
 local measure = require "bench.measure"
 
-local array, plot = lamina.array, lamina.plot
+local plot = lamina.plot
 
 local function noise(shape, sample)
   local stream = lamina.random.stream { sample = sample }
@@ -48,9 +48,9 @@ return function()
     measure.growth {
       "scatter of a million",
       run = function(scale)
-        local x = array.linspace(0, 1, 1000003 * scale)
-        local function draw() plot.scatter({ x = x, y = x }):render "png" end
-        return measure.best(2, draw), measure.memory(draw)
+        local code =
+          "local x = lamina.array.range(1, %d); lamina.plot.scatter({ y = x }):render 'png'"
+        return measure.command("-e", code:format(1000003 * scale))
       end,
     }
   )

@@ -79,11 +79,21 @@ return function()
   return measure.joined(
     measure.beside_peer { script = "topopt_peer.py", tasks = tasks },
     measure.growth {
-      "MBB iteration",
+      "design mbb, 20 iterations",
       run = function(scale)
-        local size, seconds = scale == 1 and { 301, 101 } or { 952, 319 }, nil
-        local megabytes = measure.memory(function() seconds = median_seconds(size, 9) end)
-        return seconds, megabytes
+        local scratch <close> = measure.scratch()
+        local size = scale == 1 and "301x101" or "952x319"
+        return measure.command(
+          "design",
+          "mbb",
+          "--size",
+          size,
+          "--iterations",
+          20,
+          "--out",
+          scratch.path,
+          "--quiet"
+        )
       end,
     },
     { { "MBB, two million unknowns", value = largest, unit = "MB", limit = 4000 } },

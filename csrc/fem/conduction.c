@@ -52,27 +52,31 @@ static void integrate_surfaces(const lam_conduction *problem, int32_t kind) {
   }
 }
 
-/* The kinds are those of K, then as many of any C, then one for each side. */
+/* The kinds are those of K, as many of any C, one for each side, and one for each sum of K and C.
+ */
 static lam_status integrate(lam_context *ctx, lam_conduction *problem) {
   const lam_mesh *mesh = problem->mesh;
   lam_system *system = &problem->system;
-  bool stores = problem->body.capacity != NULL;
-  int32_t kinds = lam_assembly_classify(mesh, NULL, system);
-  system->matrix = lam_calloc(ctx, (1 + stores) * kinds + problem->first_store - mesh->elements,
+  bool stores = problem->body.capacity != NULL, adds = lam_conduction_adds_stores(&problem->body);
+  int32_t kinds = problem->shapes = lam_assembly_classify(mesh, NULL, system);
+  int32_t first_sum = (1 + stores) * kinds + problem->first_store - mesh->elements;
+  system->matrix = lam_calloc(ctx, first_sum + (adds ? mesh->elements : 0),
                               (size_t)(system->width * system->width) * sizeof(double));
   if (!system->matrix) return LAM_ENOMEM;
   for (int32_t e = 0, next = 0; e < mesh->elements; e++) {
-    if (stores)
-      place_cell(problem, problem->first_store + e, kinds + system->kind[e], e,
-                 lam_mesh_nodes_of(mesh, e), lam_mesh_node_count(mesh, e));
-    if (system->kind[e] != next) continue;
+    int32_t shape = problem->shape[e] = system->kind[e];
+    if (adds) system->kind[e] = first_sum + e;
+    else if (stores)
+      place_cell(problem, problem->first_store + e, kinds + shape, e, lam_mesh_nodes_of(mesh, e),
+                 lam_mesh_node_count(mesh, e));
+    if (shape != next) continue;
     lam_element element = lam_mesh_element(mesh, e);
     add_conductance(&element, system->width, lam_system_matrix(system, next++));
     if (!stores) continue;
     lam_cell cell;
     lam_domain_cell((lam_domain){.mesh = mesh}, e, &cell);
     add_overlap(&cell, LAM_METRES_PER_MM * LAM_METRES_PER_MM, system->width,
-                lam_system_matrix(system, kinds + system->kind[e]));
+                lam_system_matrix(system, kinds + shape));
   }
   integrate_surfaces(problem, (1 + stores) * kinds);
   return LAM_OK;
@@ -105,12 +109,14 @@ lam_status lam_conduction_create(lam_context *ctx, lam_mesh *mesh, const lam_con
   if (sides > LAM_MAX_ELEMENTS)
     return lam_fail(ctx, LAM_EINVAL, "at most %d sides exchange heat", LAM_MAX_ELEMENTS);
   problem->first_store = (int32_t)(mesh->elements + sides);
-  int64_t elements = problem->first_store + (body->capacity ? mesh->elements : 0);
+  bool apart = body->capacity && !lam_conduction_adds_stores(body);
+  int64_t elements = problem->first_store + (apart ? mesh->elements : 0);
   LAM_TRY(lam_assembly_open(ctx, mesh, 1, elements, &problem->system));
+  problem->shape = lam_alloc(ctx, mesh->elements, sizeof *problem->shape);
   problem->load = lam_calloc(ctx, mesh->nodes, sizeof *problem->load);
   problem->loads = lam_alloc(ctx, body->samples, mesh->nodes * sizeof(double));
   problem->scales = lam_alloc(ctx, body->samples, elements * sizeof(double));
-  if (!problem->load || !problem->loads || !problem->scales) return LAM_ENOMEM;
+  if (!problem->shape || !problem->load || !problem->loads || !problem->scales) return LAM_ENOMEM;
   return integrate(ctx, problem);
 }
 
@@ -120,6 +126,7 @@ void lam_conduction_free(lam_conduction *problem) {
   lam_assembly_release(&problem->system);
   lam_free((void *)problem->body.conductivity);
   lam_free((void *)problem->body.capacity);
+  lam_free(problem->shape);
   lam_free(problem->load);
   lam_free(problem->loads);
   lam_free(problem->scales);

@@ -2,7 +2,8 @@
  *
  *   rate C (T - history) + K T + integral over the surfaces of (film T + emission T^4) = load.
  *
- * The system's elements are the mesh's for K, the surfaces' sides, and the mesh's again for C. */
+ * The system's elements are the mesh's for K, the surfaces' sides, and the mesh's again for C. One
+ * sample shares its matrices with no other, so it does without the last and adds C to the first. */
 #ifndef LAM_CONDUCTION_H
 #define LAM_CONDUCTION_H
 
@@ -25,14 +26,19 @@ typedef struct {
 
 typedef struct {
   lam_mesh *mesh;
-  lam_conductor body;  /* with its own copies of the arrays */
-  int32_t first_store; /* the system's first element of C */
-  lam_system system;   /* the caller sets `fixed` before the first solve, and `value` before any */
-  double *load;        /* [node], in W; set by the caller */
+  lam_conductor body;     /* with its own copies of the arrays */
+  int32_t first_store;    /* the system's first element of C */
+  int32_t shapes, *shape; /* [element]: the kind of its K; that of its C is `shapes` later */
+  lam_system system; /* the caller sets `fixed` before the first solve, and `value` before any */
+  double *load;      /* [node], in W; set by the caller */
   double *scales, *loads; /* [sample][system element], [sample][node] */
   double factored_rate;   /* NaN if the last factors cannot serve again */
   lam_ensemble *ensemble;
 } lam_conduction;
+
+static inline bool lam_conduction_adds_stores(const lam_conductor *body) {
+  return body->capacity && body->samples == 1;
+}
 
 /* Release *out with lam_conduction_free, after a failure too. */
 lam_status lam_conduction_create(lam_context *ctx, lam_mesh *mesh, const lam_conductor *body,

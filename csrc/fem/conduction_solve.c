@@ -38,18 +38,29 @@ static void set_surfaces(const lam_conduction *problem, const double *guess, dou
 }
 
 /* load += rate C history */
-static void set_stores(const lam_conduction *problem, double rate, const double *capacity,
-                       const double *history, double *scale, double *load) {
+static void release_stores(const lam_conduction *problem, double rate, const double *capacity,
+                           const double *history, double *load) {
   const lam_system *system = &problem->system;
-  for (int32_t e = problem->first_store; e < system->elements; e++) {
+  for (int32_t e = 0; e < problem->mesh->elements; e++) {
     const int32_t *node = lam_system_dofs(system, e);
-    const double *matrix = lam_system_matrix(system, system->kind[e]);
-    scale[e] = rate * *capacity++;
+    const double *matrix = lam_system_matrix(system, problem->shapes + problem->shape[e]);
     for (int i = 0; i < system->width; i++) {
       double stored = 0;
       for (int j = 0; j < system->width; j++) stored += *matrix++ * history[node[j]];
-      load[node[i]] += scale[e] * stored;
+      load[node[i]] += rate * capacity[e] * stored;
     }
+  }
+}
+
+/* Each element's matrix, which its conductivity scales, becomes K + rate C over that. */
+static void add_stores(const lam_conduction *problem, double rate) {
+  const lam_system *system = &problem->system;
+  for (int32_t e = 0; e < problem->mesh->elements; e++) {
+    const double *k = lam_system_matrix(system, problem->shape[e]);
+    const double *c = lam_system_matrix(system, problem->shapes + problem->shape[e]);
+    double *sum = lam_system_matrix(system, system->kind[e]);
+    double ratio = rate * problem->body.capacity[e] / problem->body.conductivity[e];
+    for (int i = 0; i < system->width * system->width; i++) sum[i] = k[i] + ratio * c[i];
   }
 }
 
@@ -72,6 +83,7 @@ lam_status lam_conduction_solve(lam_context *ctx, lam_conduction *problem, doubl
                                 const double *history, const double *guess, double *out) {
   const lam_conductor *body = &problem->body;
   int64_t nodes = problem->mesh->nodes, elements = problem->mesh->elements;
+  if (lam_conduction_adds_stores(body) && rate != problem->factored_rate) add_stores(problem, rate);
   LAM_TRY(prepare(ctx, problem));
   for (int64_t sample = 0; sample < body->samples; sample++) {
     double *scale = problem->scales + sample * problem->system.elements;
@@ -79,9 +91,11 @@ lam_status lam_conduction_solve(lam_context *ctx, lam_conduction *problem, doubl
     memcpy(scale, body->conductivity + sample * elements, (size_t)elements * sizeof *scale);
     memcpy(load, problem->load, (size_t)nodes * sizeof *load);
     set_surfaces(problem, guess + sample * nodes, scale + elements, load);
-    if (body->capacity)
-      set_stores(problem, rate, body->capacity + sample * elements, history + sample * nodes, scale,
-                 load);
+    if (!body->capacity) continue;
+    const double *capacity = body->capacity + sample * elements;
+    release_stores(problem, rate, capacity, history + sample * nodes, load);
+    for (int32_t e = problem->first_store; e < problem->system.elements; e++)
+      scale[e] = rate * capacity[e - problem->first_store];
   }
   lam_systems systems = {.count = body->samples,
                          .cases = 1,
