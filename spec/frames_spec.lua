@@ -78,6 +78,26 @@ describe("frames", function()
     }
   end)
 
+  it("are not one frame where the second, without a label, is cut at a line end", function()
+    local block, kelvin = ROWS:rep(5), { unit = "K" }
+    local cut, cause = block .. "\n" .. ROWS:rep(3), "line 12: an empty line parts 10 rows from 6"
+    local function info(bytes)
+      folder:write("frame", bytes)
+      return lamina.io.info(folder:path "frame")
+    end
+    support.assert_refusals {
+      { cause, text, cut, kelvin },
+      { cause, info, cut },
+      { "parts matrices of 10 rows", text, block .. "\n" .. block, { step = 1 } },
+    }
+    assert.same({ 2, 10, 3 }, info(block .. "\n" .. block).shape)
+    assert.same({ 1, 22, 3 }, text(block .. "\n" .. block .. ROWS, kelvin):read():shape())
+    local stated = "[Settings]\nTempUnit=K\nImageWidth=3\nImageHeight=16\n[Data]\n"
+    for _, header in ipairs { "3,16\n", stated } do
+      assert.same({ 1, 16, 3 }, text(header .. cut):read():shape())
+    end
+  end)
+
   it("come from the pages of a TIFF file", function()
     local stack, path = array.range(1, 60):reshape { 3, 4, 5 }, folder:path "stack.tif"
     lamina.io.save_image(path, stack:astype "f32", { unit = "K", rate = 12.5 })
@@ -120,6 +140,12 @@ describe("frames", function()
       { "é f.csv", "é f (2).csv", "é f (10).csv" },
       { "run1.2.csv", "run1.10.csv", "run1.11.csv" },
       { "t0.50.csv", "t0.75.csv", "t1.00.csv" },
+      { "cam2_run7_8.csv", "cam2_run7_9.csv", "cam2_run7_10.csv" },
+      { "f1_t0_0.csv", "f2_t0_5.csv", "f3_t1_0.csv" },
+      { "2021-10-12_23-59-58.csv", "2021-10-12_23-59-59.csv", "2021-10-13_00-00-00.csv" },
+      { "ir_20211012_134849_300.csv", "ir_20211012_134849_800.csv", "ir_20211012_134850_300.csv" },
+      { "13h48m58s.csv", "13h48m59s.csv", "13h49m00s.csv" },
+      { "r1_1.csv", "r1_2.csv", "r2_1.csv", times = "r1_1.csv,0\nr1_2.csv,1\nr2_1.csv,2\n" },
       { "cold.csv", "b2.csv", "a.csv", times = "file;t\na.csv;2,5\nb2.csv;1\ncold.csv;0\n" },
     } do
       assert.same({ 1.5, 2.5, 3.5 }, series(names):read():slice({}, 1, 1):totable())
@@ -143,6 +169,18 @@ describe("frames", function()
       }
     end
   )
+
+  it("are refused where a folder holds two recordings", function()
+    for _, names in ipairs {
+      { "run1_1.csv", "run1_2.csv", "run2_1.csv", "run2_2.csv" },
+      { "run1_001.csv", "run2_001.csv", "run2_002.csv" },
+      { "f1_cam1.csv", "f1_cam2.csv", "f2_cam1.csv", "f2_cam2.csv" },
+      { "20211012_0001.csv", "20211012_0002.csv", "20211013_0001.csv" },
+      { "13-48-49_001.csv", "13-48-49_002.csv", "14-02-10_001.csv" },
+    } do
+      assert.error_matches(function() series(names) end, "seem to be of different recordings")
+    end
+  end)
 
   it("must be pictures of one depth", function()
     lamina.io.save_image(folder:path "1.png", array.zeros({ 2, 2 }, "u8"))

@@ -42,6 +42,10 @@ describe("io.table", function()
       "0.1",
       "9007199254740993.0",
       "1e23",
+      "9007199254740993",
+      "4503599627370497.5",
+      "9999999999999999999e27",
+      "1.000000000000000111",
       "2.2250738585072011e-308",
       "4.9e-324",
       ".5",
@@ -49,12 +53,12 @@ describe("io.table", function()
       "1.7976931348623157e308",
       "0.000000000000000000000000123456789012345678901",
     }
-    for i = 1, 500 do
+    for i = 1, 20000 do
       cells[#cells + 1] = ("%." .. i % 20 .. "e"):format(math.sin(i) * 10.0 ^ (i % 61 - 30))
     end
     local values = read_table(table.concat(cells, "\n") .. "\n").columns[1]
     for i, cell in ipairs(cells) do
-      assert.equal(tonumber(cell), values[i])
+      assert(tonumber(cell) + 0.0 == values[i], cell)
     end
   end)
 

@@ -1,10 +1,9 @@
 /* lamina.core.matrix: frames saved as text, for lamina.io. */
 #include "io/matrix.h"
 
-#include <string.h>
-
 #include "bind/batch.h"
 #include "bind/options.h"
+#include "bind/table.h"
 
 static void matrix_release(void *matrix) { lam_matrix_free(matrix); }
 
@@ -16,12 +15,12 @@ static const laml_type matrix_type = {"lamina.matrix", matrix_release, matrix_de
                                       (const luaL_Reg[]){{NULL, NULL}}};
 
 static lam_matrix_style check_style(lua_State *L, int arg) {
-  laml_check_keys(L, arg, LAML_NAMES("separator", "decimal"));
+  laml_check_keys(L, arg, LAML_NAMES("separator", "decimal", "rows"));
+  lam_matrix_style style = {.decimal = *laml_opt_string(L, arg, "decimal", ""),
+                            .rows = laml_opt_integer(L, arg, "rows", 0)};
   const char *separator = laml_opt_string(L, arg, "separator", "");
-  if (strcmp(separator, "tab") == 0) separator = "\t";
-  if (strlen(separator) > 1 || !strchr(",;|\t ", *separator))
-    laml_raise(L, "a separator is one of , ; | tab and space, got '%s'", separator);
-  return (lam_matrix_style){*separator, *laml_opt_string(L, arg, "decimal", "")};
+  if (*separator) style.separator = laml_check_separator(L, separator);
+  return style;
 }
 
 static int matrix_read(lua_State *L) {

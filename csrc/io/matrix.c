@@ -73,34 +73,45 @@ static int64_t odd_block(const lam_matrix_rows *found, int64_t height, lam_row_o
   return row;
 }
 
-/* Text always parts frames. Empty lines do so only if they leave equal blocks. */
-static lam_status find_height(lam_context *ctx, const char *path, const lam_matrix_rows *found,
-                              int64_t *height) {
-  int64_t rows = found->values.shape[0];
-  *height = next_opening(found, 0, LAM_AFTER_TEXT);
-  int64_t odd = odd_block(found, *height, LAM_AFTER_TEXT);
-  if (odd < rows)
-    return lam_fail(ctx, LAM_EINVAL,
-                    "'%s' line %" PRId64 ": frame %" PRId64 " has %" PRId64
-                    " rows, but the first has %" PRId64,
-                    path, found->rows[odd].line, odd / *height + 1,
-                    next_opening(found, odd, LAM_AFTER_TEXT) - odd, *height);
-  int64_t block = next_opening(found, 0, LAM_AFTER_GAP);
-  if (*height < rows || block < ENOUGH || (double)rows == found->height) return LAM_OK;
-  odd = odd_block(found, block, LAM_AFTER_GAP);
+/* Empty lines part frames if they leave equal blocks. Beside two such, another is damaged. */
+static lam_status part_at_gaps(lam_context *ctx, const char *path, const lam_matrix_rows *found,
+                               int64_t *height) {
+  int64_t rows = found->values.shape[0], block = next_opening(found, 0, LAM_AFTER_GAP);
+  if (block < ENOUGH) return LAM_OK;
+  int64_t odd = odd_block(found, block, LAM_AFTER_GAP);
   int64_t third = next_opening(found, block, LAM_AFTER_GAP);
-  bool repeats = odd > block || next_opening(found, third, LAM_AFTER_GAP) == third + block;
   if (odd == rows) *height = block;
-  else if (repeats) /* two equal blocks are frames, and another that differs is damaged */
+  else if (odd > block || next_opening(found, third, LAM_AFTER_GAP) == third + block)
     return lam_fail(ctx, LAM_EINVAL,
                     "'%s' line %" PRId64 ": frame %" PRId64 " does not have the %" PRId64
                     " rows of the first",
                     path, found->rows[odd].line, odd / block + 1, block);
+  else if (third == rows && rows < 2 * block)
+    return lam_fail(ctx, LAM_EINVAL,
+                    "'%s' line %" PRId64 ": an empty line parts %" PRId64 " rows from %" PRId64
+                    ", so a second frame may be cut short; if they are one frame, remove that line",
+                    path, found->rows[block].line, block, rows - block);
   return LAM_OK;
 }
 
-static lam_status group(lam_context *ctx, const char *path, lam_matrix_rows *found,
-                        lam_matrix *matrix) {
+/* Text always parts frames. `stated` is their height, or 0. */
+static lam_status find_height(lam_context *ctx, const char *path, const lam_matrix_rows *found,
+                              double stated, int64_t *height) {
+  int64_t rows = found->values.shape[0];
+  *height = next_opening(found, 0, LAM_AFTER_TEXT);
+  if (*height == rows)
+    return (double)rows == stated ? LAM_OK : part_at_gaps(ctx, path, found, height);
+  int64_t odd = odd_block(found, *height, LAM_AFTER_TEXT);
+  if (odd == rows) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL,
+                  "'%s' line %" PRId64 ": frame %" PRId64 " has %" PRId64
+                  " rows, but the first has %" PRId64,
+                  path, found->rows[odd].line, odd / *height + 1,
+                  next_opening(found, odd, LAM_AFTER_TEXT) - odd, *height);
+}
+
+static lam_status group(lam_context *ctx, const char *path, lam_matrix_style style,
+                        lam_matrix_rows *found, lam_matrix *matrix) {
   drop_numbering(found);
   const lam_array *values = &found->values;
   if (found->commas_only_split && alternates(values))
@@ -109,7 +120,7 @@ static lam_status group(lam_context *ctx, const char *path, lam_matrix_rows *fou
                     "export it with semicolons, or pass decimal \".\" if the numbers are whole",
                     path, found->rows[0].line);
   int64_t height = 0, width = values->shape[1];
-  LAM_TRY(find_height(ctx, path, found, &height));
+  LAM_TRY(find_height(ctx, path, found, style.rows ? (double)style.rows : found->height, &height));
   int64_t count = values->shape[0] / height;
   if (found->width != 0 && (found->width != (double)width || found->height != (double)height))
     return lam_fail(ctx, LAM_EINVAL,
@@ -138,7 +149,7 @@ static lam_status load(lam_context *ctx, const char *path, lam_matrix_style styl
   lam_status status = lam_matrix_read_rows(ctx, table, style, &found);
   lam_table_free(table);
   matrix->cells = found.cells;
-  if (status == LAM_OK) status = group(ctx, path, &found, matrix);
+  if (status == LAM_OK) status = group(ctx, path, style, &found, matrix);
   lam_free(found.rows);
   return status;
 }
@@ -184,5 +195,6 @@ static lam_status load_file(lam_context *ctx, const void *source, int64_t index,
 
 lam_status lam_matrix_read_files(lam_context *ctx, const char *const paths[],
                                  lam_matrix_style style, const lam_array *frames) {
+  style.rows = frames->shape[1];
   return lam_batch_load(ctx, load_file, &(file_list){paths, style}, frames);
 }

@@ -7,6 +7,7 @@
 typedef struct {
   char separator; /* or 0 to find it */
   char decimal;   /* '.' or ',', or 0 to accept whichever the file keeps to */
+  int64_t rows;   /* of a frame, where a header or another file tells; or 0 */
 } lam_matrix_style;
 
 typedef struct {

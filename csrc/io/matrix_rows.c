@@ -20,7 +20,6 @@ typedef struct {
   int64_t last_line;    /* of the row before, of any kind */
   lam_matrix_row next;  /* what has been seen since the last row of numbers */
   lam_table_cursor cursor;
-  float parsed[LAM_TABLE_MAX_COLUMNS];
 } reading;
 
 /* What the cursor's row holds. A column counts from 1, and is 0 where there is no such cell. */
@@ -33,21 +32,16 @@ typedef struct {
 /* The 7 of "Frame 7", or NaN. */
 static double frame_label(lam_span cell) {
   static const char word[] = "frame";
-  double number = NAN;
   for (const char *letter = word; *letter; letter++, cell.begin++)
-    if (cell.begin == cell.end || (*cell.begin | ' ') != *letter) return number;
+    if (cell.begin == cell.end || (*cell.begin | ' ') != *letter) return NAN;
   while (cell.begin < cell.end && strchr(" _#:", *cell.begin)) cell.begin++;
-  lam_table_parse(cell, &number);
-  return number;
+  return lam_cell_parse(cell).value;
 }
 
-static census parse_row(reading *job) {
-  const lam_table_cursor *row = &job->cursor;
-  census found = {.label = frame_label(row->cells[0])};
+static census take_census(const lam_table_cursor *row) {
+  census found = {.label = frame_label(row->cells[0].text)};
   for (int64_t i = lam_min(row->count, LAM_TABLE_MAX_COLUMNS) - 1; i >= 0; i--) {
-    double value = NAN;
-    lam_cell_kind kind = lam_table_parse(row->cells[i], &value);
-    job->parsed[i] = (float)value;
+    lam_cell_kind kind = row->cells[i].kind;
     found.numbers += kind > LAM_CELL_MISSING;
     if (kind == LAM_CELL_POINT || kind == LAM_CELL_POINT_OR_GROUP) found.first_point = i + 1;
     if (kind == LAM_CELL_COMMA || kind == LAM_CELL_COMMA_OR_GROUP) found.first_comma = i + 1;
@@ -79,7 +73,7 @@ static void choose_separator(reading *job, const char *choices) {
     lam_table_start(job->table, *choices, &job->cursor);
     job->cursor.rest.begin = sample;
     while (lam_table_next(&job->cursor)) {
-      census found = parse_row(job);
+      census found = take_census(&job->cursor);
       if (job->cursor.comment || found.numbers <= found.texts) continue;
       numbers += found.numbers - found.texts; /* a space would free the 1 of "Frame 1" */
       width = lam_max(width, job->cursor.filled);
@@ -93,10 +87,9 @@ static void choose_separator(reading *job, const char *choices) {
 }
 
 static lam_status fail_at(const reading *job, int64_t column, const char *cause) {
-  lam_span cell = job->cursor.cells[column - 1];
-  return lam_fail(job->ctx, LAM_EINVAL, "'%s' line %" PRId64 ", column %" PRId64 ": '%.*s' %s",
-                  job->table->path, job->cursor.line, column,
-                  (int)lam_min(cell.end - cell.begin, 40), cell.begin, cause);
+  const lam_table_cursor *row = &job->cursor;
+  return lam_table_blame(job->ctx, job->table, row->line, column, row->cells[column - 1].text,
+                         cause);
 }
 
 static lam_status check_cells(reading *job, const census *found) {
@@ -120,12 +113,12 @@ static int64_t decimals(lam_span cell) {
  * cell of the row, give it away. */
 static bool looks_cut(const reading *job) {
   const lam_table_cursor *row = &job->cursor;
-  lam_span last = row->cells[row->count - 1];
+  lam_span last = row->cells[row->count - 1].text;
   if (last.end != job->table->text.end || row->count > job->right) return false;
   if (last.begin == last.end) return true;
-  if (isnan(job->parsed[row->count - 1])) return *last.begin == '-';
+  if (isnan(row->cells[row->count - 1].value)) return *last.begin == '-';
   for (int64_t i = 0; i < row->count - 1; i++)
-    if (!isnan(job->parsed[i]) && decimals(row->cells[i]) <= decimals(last)) return false;
+    if (!isnan(row->cells[i].value) && decimals(row->cells[i].text) <= decimals(last)) return false;
   return row->count >= NARROW;
 }
 
@@ -170,8 +163,8 @@ static lam_status add_row(reading *job, const census *found) {
   int64_t index = out->values.shape[0]++, left = !isnan(found->label);
   float *cells = out->cells + index * out->values.shape[1];
   for (int64_t i = 0; i < out->values.shape[1]; i++)
-    cells[i] = i < row->filled ? job->parsed[i] : NAN;
-  while (row->cells[left].begin == row->cells[left].end) left++;
+    cells[i] = i < row->filled ? (float)row->cells[i].value : NAN;
+  while (row->cells[left].text.begin == row->cells[left].text.end) left++;
   if (index == 0) job->first_left = left;
   job->left = lam_min(job->left, left);
   job->right = lam_max(job->right, row->filled);
@@ -196,9 +189,7 @@ static double last_number(lam_span cell) {
   lam_span digits = {cell.end, cell.end};
   while (digits.begin > cell.begin && digits.begin[-1] >= '0' && digits.begin[-1] <= '9')
     digits.begin--;
-  double number = NAN;
-  lam_table_parse(digits, &number);
-  return number;
+  return lam_cell_parse(digits).value;
 }
 
 /* Text over every column is a table's header or a row of marks, unless it runs V1, V2, ... */
@@ -207,8 +198,9 @@ static lam_status check_title(const reading *job, const census *found) {
   bool full = row->filled == job->usual_width && found->numbers == 0 &&
               found->texts >= row->filled - (row->filled >= NARROW);
   if (row->comment || !full) return LAM_OK;
-  double first = last_number(row->cells[found->first_text - 1]);
-  if (last_number(row->cells[row->filled - 1]) == first + (double)found->texts - 1) return LAM_OK;
+  double first = last_number(row->cells[found->first_text - 1].text);
+  if (last_number(row->cells[row->filled - 1].text) == first + (double)found->texts - 1)
+    return LAM_OK;
   return fail_at(job, found->first_text,
                  job->out->cells ? "is not a number"
                                  : "names a column, so this is a table and not a frame");
@@ -217,17 +209,14 @@ static lam_status check_title(const reading *job, const census *found) {
 static bool states_size(const reading *job) {
   const lam_table_cursor *row = &job->cursor;
   return !job->out->cells && job->out->width == 0 && row->filled == 2 && job->usual_width > 2 &&
-         job->parsed[0] > 0 && job->parsed[1] > 0 &&
-         decimals(row->cells[0]) + decimals(row->cells[1]) == 0;
+         row->cells[0].value > 0 && row->cells[1].value > 0 &&
+         decimals(row->cells[0].text) + decimals(row->cells[1].text) == 0;
 }
 
 static lam_status take_row(reading *job) {
   const lam_table_cursor *row = &job->cursor;
-  if (row->count > LAM_TABLE_MAX_COLUMNS)
-    return lam_fail(job->ctx, LAM_EINVAL,
-                    "'%s' line %" PRId64 ": %" PRId64 " columns, and the limit is %d",
-                    job->table->path, row->line, row->count, LAM_TABLE_MAX_COLUMNS);
-  census found = parse_row(job);
+  LAM_TRY(lam_table_check_columns(job->ctx, job->table, row->line, row->count));
+  census found = take_census(&job->cursor);
   bool title = is_title(job, &found);
   if (title || !isnan(found.label)) job->next.opening = LAM_AFTER_TEXT;
   else if (!job->next.opening && row->line > job->last_line + 1) job->next.opening = LAM_AFTER_GAP;
@@ -235,8 +224,8 @@ static lam_status take_row(reading *job) {
   job->last_line = row->line;
   if (title) return check_title(job, &found);
   if (!states_size(job)) return add_row(job, &found);
-  job->out->width = job->parsed[0];
-  job->out->height = job->parsed[1];
+  job->out->width = row->cells[0].value;
+  job->out->height = row->cells[1].value;
   return LAM_OK;
 }
 

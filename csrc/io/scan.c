@@ -23,8 +23,10 @@ static void append(lam_scan *scan, double value) {
 static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 static bool parse_plain(lam_span cell, double *value) {
-  lam_cell_kind kind = lam_table_parse(cell, value);
-  return isfinite(*value) && kind != LAM_CELL_COMMA && kind != LAM_CELL_COMMA_OR_GROUP;
+  lam_cell number;
+  if (lam_cell_take_number(cell, false, &number) != cell.end) return false;
+  *value = number.value;
+  return isfinite(*value);
 }
 
 /* Fortran writes 1.5D+02. */

@@ -78,6 +78,21 @@ int64_t lam_table_capacity(const lam_table *table, int64_t width) {
   return lam_min(table->lines, (table->text.end - table->text.begin) / lam_max(width, 1) + 1);
 }
 
+lam_status lam_table_check_columns(lam_context *ctx, const lam_table *table, int64_t line,
+                                   int64_t columns) {
+  if (columns <= LAM_TABLE_MAX_COLUMNS) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL,
+                  "'%s' line %" PRId64 ": %" PRId64 " columns, and the limit is %d", table->path,
+                  line, columns, LAM_TABLE_MAX_COLUMNS);
+}
+
+lam_status lam_table_blame(lam_context *ctx, const lam_table *table, int64_t line, int64_t column,
+                           lam_span cell, const char *cause) {
+  return lam_fail(ctx, LAM_EINVAL, "'%s' line %" PRId64 ", column %" PRId64 ": '%.*s' %s",
+                  table->path, line, column, (int)lam_min(cell.end - cell.begin, 40), cell.begin,
+                  cause);
+}
+
 typedef struct {
   int64_t line, column;
   lam_span text;
@@ -93,9 +108,7 @@ typedef struct {
 } reading;
 
 static lam_status fail_at(const reading *job, place cell, const char *cause) {
-  int shown = (int)lam_min(cell.text.end - cell.text.begin, 40);
-  return lam_fail(job->ctx, LAM_EINVAL, "'%s' line %" PRId64 ", column %" PRId64 ": '%.*s' %s",
-                  job->table->path, cell.line, cell.column, shown, cell.text.begin, cause);
+  return lam_table_blame(job->ctx, job->table, cell.line, cell.column, cell.text, cause);
 }
 
 static lam_status check_width(const reading *job) {
@@ -129,8 +142,10 @@ static bool has_digit(lam_span text) {
 }
 
 static lam_status read_cell(reading *job, int64_t column, int64_t row, double *value) {
-  place cell = {job->cursor.line, column, job->cursor.cells[column - 1]};
-  lam_cell_kind kind = lam_table_parse(cell.text, value);
+  const lam_cell *parsed = &job->cursor.cells[column - 1];
+  place cell = {job->cursor.line, column, parsed->text};
+  lam_cell_kind kind = parsed->kind;
+  *value = parsed->value;
   if (kind == LAM_CELL_TEXT && (!job->request->matrix || has_digit(cell.text)))
     return fail_at(job, cell, "is not a number");
   if (job->first[kind].line == 0) job->first[kind] = cell;
@@ -157,28 +172,30 @@ static lam_status check_decimal_marks(const reading *job) {
                  "groups thousands");
 }
 
-static lam_status read_rows(reading *job, double *out, lam_table_result *result) {
+static lam_status read_rows(reading *job, const lam_array *out, lam_table_result *result) {
   const lam_table_request *request = job->request;
-  int64_t capacity = lam_table_capacity(job->table, request->width);
   lam_table_start(job->table, request->separator, &job->cursor);
   job->cursor.keep_empty = request->matrix;
-  for (int64_t row = 0; lam_table_next(&job->cursor);) {
+  for (int64_t row = 0, line = 0; lam_table_next(&job->cursor); line = job->cursor.line) {
+    if (job->cursor.line > line + 1 && !result->first_block) result->first_block = row;
     if (job->cursor.comment || job->cursor.line < request->first_line) continue;
     LAM_TRY(check_width(job));
+    double *values = (double *)out->data + row * out->stride[1];
     for (int64_t i = 0; i < request->count; i++)
-      LAM_TRY(read_cell(job, request->columns[i], row, &out[i * capacity + row]));
+      LAM_TRY(read_cell(job, request->columns[i], row, values + i * out->stride[0]));
     row++;
     if (job->cursor.filled > 0)
-      *result = (lam_table_result){row, job->cursor.line, job->cursor.cells[0]};
+      *result =
+          (lam_table_result){row, result->first_block, job->cursor.line, job->cursor.cells[0].text};
   }
   return check_decimal_marks(job);
 }
 
 lam_status lam_table_read(lam_context *ctx, const lam_table *table,
-                          const lam_table_request *request, double *out, lam_table_result *result) {
+                          const lam_table_request *request, const lam_array *out,
+                          lam_table_result *result) {
   *result = (lam_table_result){0};
-  if (request->width > LAM_TABLE_MAX_COLUMNS)
-    return lam_fail(ctx, LAM_EINVAL, "a table has at most %d columns", LAM_TABLE_MAX_COLUMNS);
+  LAM_TRY(lam_table_check_columns(ctx, table, request->first_line, request->width));
   for (int64_t i = 0; i < request->count; i++)
     if (request->columns[i] < 1 || request->columns[i] > request->width)
       return lam_fail(ctx, LAM_EINVAL, "'%s' has columns 1..%" PRId64 ", not %d", table->path,

@@ -3,13 +3,10 @@
 #ifndef LAM_TABLE_H
 #define LAM_TABLE_H
 
-#include "base/context.h"
+#include "base/array.h"
+#include "io/cell.h"
 
 enum { LAM_TABLE_MAX_BYTES = 1 << 30, LAM_TABLE_MAX_COLUMNS = 4096 };
-
-typedef struct {
-  const char *begin, *end;
-} lam_span;
 
 typedef struct {
   const char *path;
@@ -22,15 +19,15 @@ lam_status lam_table_open(lam_context *ctx, const char *path, lam_table **out);
 void lam_table_free(lam_table *table); /* accepts NULL */
 
 typedef struct {
-  lam_span rest;                         /* what is still to be read */
-  char separator;                        /* a space stands for any run of spaces and tabs */
-  bool keep_empty;                       /* stop at rows of nothing but separators, too */
-  int64_t next_line;                     /* the line, from 1, on which `rest` begins */
-  int64_t line;                          /* the line on which the row begins */
-  bool comment;                          /* the row begins with '#', which is in no cell */
-  int64_t count;                         /* its cells */
-  int64_t filled;                        /* its cells up to the last that is not empty */
-  lam_span cells[LAM_TABLE_MAX_COLUMNS]; /* the first of them, without quotes and padding */
+  lam_span rest;                             /* what is still to be read */
+  char separator;                            /* a space stands for any run of spaces and tabs */
+  bool keep_empty;                           /* stop at rows of nothing but separators, too */
+  int64_t next_line;                         /* the line, from 1, on which `rest` begins */
+  int64_t line;                              /* the line on which the row begins */
+  bool comment;                              /* the row begins with '#', which is in no cell */
+  int64_t count;                             /* its cells */
+  int64_t filled;                            /* its cells up to the last that is not empty */
+  lam_cell cells[LAM_TABLE_MAX_COLUMNS + 1]; /* without quotes and padding; the last is spare */
 } lam_table_cursor;
 
 void lam_table_start(const lam_table *table, char separator, lam_table_cursor *cursor);
@@ -38,19 +35,14 @@ void lam_table_start(const lam_table *table, char separator, lam_table_cursor *c
 /* Moves to the next row in which some cell is not empty. Returns false at the end. */
 bool lam_table_next(lam_table_cursor *cursor);
 
-typedef enum {
-  LAM_CELL_TEXT,
-  LAM_CELL_MISSING, /* empty, or a spelling of NaN */
-  LAM_CELL_WHOLE,   /* a number with no decimal mark */
-  LAM_CELL_POINT,
-  LAM_CELL_COMMA,
-  LAM_CELL_POINT_OR_GROUP, /* such as 1.234, whose mark may be decimal or may group thousands */
-  LAM_CELL_COMMA_OR_GROUP,
-  LAM_CELL_KINDS
-} lam_cell_kind;
+/* Fails if the row has more than the limit of `columns`, which are its count or its filled cells.
+ */
+lam_status lam_table_check_columns(lam_context *ctx, const lam_table *table, int64_t line,
+                                   int64_t columns);
 
-/* Writes the nearest double, or NaN if the cell holds no number. */
-lam_cell_kind lam_table_parse(lam_span cell, double *value);
+/* Fails, quoting a cell after its place. Columns count from 1. */
+lam_status lam_table_blame(lam_context *ctx, const lam_table *table, int64_t line, int64_t column,
+                           lam_span cell, const char *cause);
 
 typedef struct {
   char separator;
@@ -64,6 +56,7 @@ typedef struct {
 
 typedef struct {
   int64_t rows;
+  int64_t first_block; /* how many of them come before the first empty line, or 0 without one */
   int64_t last_line;
   lam_span last_label; /* the first cell of the last row, where a spreadsheet writes "Total" */
 } lam_table_result;
@@ -71,8 +64,10 @@ typedef struct {
 /* The most rows that a table of this width can have. */
 int64_t lam_table_capacity(const lam_table *table, int64_t width);
 
-/* Writes out[i * capacity + row] for each requested column i. A fault is reported with its line. */
+/* Fills `out`, f64 [requested column, capacity] with any strides. A fault is reported with its
+ * line. */
 lam_status lam_table_read(lam_context *ctx, const lam_table *table,
-                          const lam_table_request *request, double *out, lam_table_result *result);
+                          const lam_table_request *request, const lam_array *out,
+                          lam_table_result *result);
 
 #endif

@@ -1,5 +1,4 @@
 /* Splits text into rows and cells. The line feed after the text ends every scan. */
-#include <math.h>
 #include <string.h>
 
 #include "io/table.h"
@@ -44,11 +43,12 @@ static const char *closing_quote(const lam_table_cursor *cursor, const char *at)
 }
 
 /* Reads the cell that begins at `at`. Returns the place of the separator or line end after it. */
-static const char *take_cell(lam_table_cursor *cursor, const char *at, lam_span *cell) {
+static const char *take_text(lam_table_cursor *cursor, const char *at, lam_cell *cell) {
   const char *quote = *at == '"' && !cursor->comment ? closing_quote(cursor, at) : NULL;
   const char *end = quote ? quote : at;
   while (!ends_cell(*end, cursor->separator)) end++;
-  *cell = trim(quote ? (lam_span){skip_padding(at + 1, 0), quote} : (lam_span){at, end});
+  *cell = lam_cell_parse(
+      trim(quote ? (lam_span){skip_padding(at + 1, 0), quote} : (lam_span){at, end}));
   for (; quote && at < quote; at++)
     cursor->next_line += *at == '\n' || (*at == '\r' && at[1] != '\n');
   return end;
@@ -57,10 +57,9 @@ static const char *take_cell(lam_table_cursor *cursor, const char *at, lam_span 
 /* A spreadsheet's "#N/A" is a value. */
 static bool begins_comment(lam_table_cursor *cursor, const char *at) {
   if (*at != '#') return false;
-  lam_span cell;
-  double value = NAN;
-  take_cell(cursor, at, &cell);
-  return lam_table_parse(cell, &value) == LAM_CELL_TEXT;
+  lam_cell cell;
+  take_text(cursor, at, &cell);
+  return cell.kind == LAM_CELL_TEXT;
 }
 
 static void split_row(lam_table_cursor *cursor) {
@@ -68,17 +67,19 @@ static void split_row(lam_table_cursor *cursor) {
   const char *at = skip_padding(cursor->rest.begin, separator);
   cursor->line = cursor->next_line++;
   cursor->comment = begins_comment(cursor, at);
-  cursor->count = cursor->filled = 0;
+  int64_t count = 0, filled = 0;
   for (at += cursor->comment;; at++) {
     at = skip_padding(at, separator);
     if (separator == ' ' && ends_line(*at)) break;
-    lam_span cell;
-    at = take_cell(cursor, at, &cell);
-    if (cursor->count < LAM_TABLE_MAX_COLUMNS) cursor->cells[cursor->count] = cell;
-    cursor->count++;
-    if (cell.begin < cell.end) cursor->filled = cursor->count;
+    lam_cell *cell = &cursor->cells[lam_min(count++, LAM_TABLE_MAX_COLUMNS)];
+    const char *end =
+        lam_cell_take_number((lam_span){at, cursor->rest.end}, separator != ',', cell);
+    at = end && ends_cell(*end, separator) ? end : take_text(cursor, at, cell);
+    if (cell->text.begin < cell->text.end) filled = count;
     if (ends_line(*at)) break;
   }
+  cursor->count = count;
+  cursor->filled = filled;
   if (at < cursor->rest.end)
     at += at[0] == '\r' && at[1] == '\n' && at + 1 < cursor->rest.end ? 2 : 1;
   cursor->rest.begin = at;
@@ -87,7 +88,7 @@ static void split_row(lam_table_cursor *cursor) {
 void lam_table_start(const lam_table *table, char separator, lam_table_cursor *cursor) {
   cursor->rest = table->text;
   cursor->separator = separator;
-  cursor->keep_empty = false;
+  cursor->keep_empty = cursor->comment = false;
   cursor->next_line = 1;
 }
 

@@ -72,8 +72,46 @@ function names.frames(folder)
   return list
 end
 
----Raises unless numbered files are of one series, so that neither "dark.tif" nor the copy
----"f2 (1).tif" is taken for a frame.
+---The numbers in a name, where a decimal fraction, a date and a time of day each count as one.
+---@param name string
+---@param counted boolean whether the last number counts frames, and so is no milliseconds
+---@return string[]
+local function numbers_of(name, counted)
+  local stem = stem_of(name):gsub("%f[%d](%d%d%d%d)[-_.](%d%d)[-_.](%d%d)%f[%D]", "%1%2%3")
+  stem = stem:gsub("%f[%d](%d%d)[-_.:h](%d%d)[-_.:m](%d%d)%f[%D]", "%1%2%3")
+  stem = stem:gsub("(%d%d%d%d%d%d%d%d)[-_ t]+(%d%d%d%d%d%d)", "%1%2"):gsub("(%d)[.,](%d)", "%1%2")
+  if not counted then stem = stem:gsub("(%d%d%d%d%d%d)[-_s]+(%d%d%d+)", "%1%2") end
+  local numbers = {}
+  for run in stem:gmatch "%d+" do
+    numbers[#numbers + 1] = run
+  end
+  return numbers
+end
+
+---Two neighbours that begin different runs, as "run1_9" and "run2_1" do: the first number that
+---varies is the same in several files, so it numbers something other than frames.
+---@param list string[]
+---@return integer? second the position of the later one
+local function second_run(list)
+  local function last_number(name) return tonumber(stem_of(name):match "(%d+)%D*$") or 0 / 0 end
+  local counted = #list > 2 and last_number(list[2]) - last_number(list[1]) == 1
+  local varying, second, steps = math.huge, nil, {}
+  local before = numbers_of(list[1], counted)
+  for i = 2, #list do
+    local numbers, place = numbers_of(list[i], counted), 1
+    while numbers[place] and numbers[place] == before[place] do
+      place = place + 1
+    end
+    if place < varying then
+      varying, second = place, i
+    end
+    steps[place], before = (steps[place] or 0) + 1, numbers
+  end
+  return second and steps[varying] < #list - 1 and second or nil
+end
+
+---Raises unless numbered files are of one series, so that neither "dark.tif", the copy
+---"f2 (1).tif" nor another run is taken for a frame.
 ---@param folder string
 ---@param list string[]
 function names.check_series(folder, list)
@@ -87,6 +125,12 @@ function names.check_series(folder, list)
       local message = "%s: '%s' and '%s' are not of one series; move one of them away"
       error(message:format(folder, before, name), 0)
     end
+  end
+  local second = second_run(list)
+  if second then
+    local message = "%s: '%s' and '%s' seem to be of different recordings; give each a folder, or \z
+      list the names and times in times.csv"
+    error(message:format(folder, list[second - 1], list[second]), 0)
   end
 end
 

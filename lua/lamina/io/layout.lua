@@ -12,7 +12,8 @@ local LONGEST_HEADING = 256 -- or brackets that never close would join a whole r
 ---@param kind string
 ---@return integer
 local function count(row, kind)
-  return row.kinds:find(kind, 1, true) and select(2, row.kinds:gsub(kind, "")) or 0
+  if not row.kinds:find(kind, 1, true) then return 0 end
+  return row.kinds:find("^" .. kind .. "*$") and #row or select(2, row.kinds:gsub(kind, ""))
 end
 
 ---@param row lamina.table_row
@@ -21,23 +22,14 @@ end
 local function kind_of(row, column) return row.kinds:sub(column, column) end
 
 ---The right separator sets the most numbers free, and of two that tie it leaves less text.
----@param rows lamina.table_row[]
----@return number
-local function score(rows)
-  local sum = 0
-  for _, row in ipairs(rows) do
-    local numbers = row.comment and 0 or count(row, "n")
-    if numbers > 0 then sum = sum + numbers - count(row, "t") / 1e4 end
-  end
-  return sum
-end
-
----@param head fun(separator: string): lamina.table_row[]
+---@param file lamina.table_file
+---@param ... any which rows, as for `file:head`
 ---@return string
-local function find_separator(head)
+local function find_separator(file, ...)
   local best, scores = ";", {}
   for _, separator in ipairs(SEPARATORS) do
-    scores[separator] = score(head(separator))
+    local numbers, texts = file:census(separator, ...)
+    scores[separator] = numbers - texts / 1e4
     if scores[separator] > scores[best] then best = separator end
   end
   -- Blanks split wherever tabs do, and also inside a label such as "Point 5".
@@ -65,8 +57,8 @@ end
 ---@param typical lamina.table_row
 ---@return boolean
 local function is_data(row, typical)
-  for column = 1, #row do
-    if kind_of(row, column) == "t" and kind_of(typical, column) == "n" then return false end
+  for column in row.kinds:gmatch "()t" do
+    if kind_of(typical, column) == "n" then return false end
   end
   return not row.comment and 2 * count(row, "n") > count(typical, "n")
 end
@@ -221,7 +213,7 @@ end
 local function first_rows(file, path, given)
   for _, most in ipairs { HEAD_ROWS, MOST_MASKED_ROWS } do
     local function head(separator) return file:head(separator, most, most > HEAD_ROWS) end
-    local separator = given or find_separator(head)
+    local separator = given or find_separator(file, most, most > HEAD_ROWS)
     local rows = head(separator)
     local typical = typical_row(rows)
     if typical then return separator, rows, typical end

@@ -7,6 +7,8 @@ local names = require "lamina.io.names"
 local points = require "lamina.io.points"
 local units = require "lamina.io.strain_units"
 
+local LEAST_FRAME = 8 -- rows that an empty line parts from the next frame, as in thermal text
+
 local matrix = {}
 
 ---Whether what passes for the header is none, a title, or a row of "not a number".
@@ -51,21 +53,23 @@ end
 
 ---@param reader lamina.table_reader
 ---@return lamina.array values [row, col]
+---@return integer? block the rows of the first frame, if there seem to be several
 local function read_values(reader)
   layout.as_matrix(reader.layout, reader.file)
   local columns = array.range(1, reader.layout.width)
-  local values = reader:read_points(columns:totable()):transpose()
+  local values, block = reader:read_points(columns:totable())
+  values = values:transpose()
   local top = #columns > 3 and values[1]:slice { 2, -1 } - columns:slice { 2, -1 }
   local first = top and top[1]
   if top and top:eq(first):all() and first >= -2 and first <= 0 and first % 1 == 0 then
     reader:fail "the first row numbers the columns; save the matrix without labels"
   end
-  return values
+  return values, block >= LEAST_FRAME and block < #values and block or nil
 end
 
 ---@param reader lamina.table_reader
 ---@param o table
----@return table description for `field.new`
+---@return table? description for `field.new`; nil for what may be the frames of a recording
 function matrix.read(reader, o)
   if not (o.step or o.describe) then
     reader:fail(
@@ -74,7 +78,11 @@ function matrix.read(reader, o)
     )
   end
   local quantity, stated = named_in_path(reader, o)
-  local nodes = read_values(reader)
+  local nodes, block = read_values(reader)
+  if block and not o.step then return end
+  if block and #nodes % block == 0 then
+    reader:fail("an empty line parts matrices of %d rows; a strain file holds one", block)
+  end
   reader.layout.names, reader.layout.units = { quantity }, { stated }
   local step_size = names.LENGTHS[o.length_unit or (o.pixel or not o.step) and "px" or "mm"]
   local counts = array.range(0, math.max(#nodes, nodes:size(2)) - 1)

@@ -6,6 +6,8 @@ local options = require "lamina.options"
 
 local tables = {}
 
+local RULES = { columns = { "table" }, separator = { "string" }, decimal = { { ".", "," } } }
+
 ---Passes on the results of pcall. A fault in a file names its own place, so it needs no prefix.
 ---@param ok boolean
 ---@param ... any
@@ -78,6 +80,7 @@ end
 ---@return lamina.array values f64 `[column, row]`
 ---@return string last_label the first cell of the last row
 ---@return integer last_line
+---@return integer first_block the rows before the first empty line; 0 without one
 function Reader:read(columns)
   local request = {
     columns = columns,
@@ -93,15 +96,16 @@ end
 ---The same, for rows that must all be data.
 ---@param columns integer[]
 ---@return lamina.array values
+---@return integer first_block
 function Reader:read_points(columns)
-  local values, label, line = self:read(columns)
+  local values, label, line, first_block = self:read(columns)
   if names.is_summary(label) then
     error(
       ("'%s' line %d: the row '%s' is not a point; remove it"):format(self.path, line, label),
       0
     )
   end
-  return values
+  return values, first_block
 end
 
 ---The lines above the numbers, with single spaces between their words.
@@ -112,14 +116,6 @@ function Reader:preamble()
     if row.line < self.layout.first_line then lines[#lines + 1] = table.concat(row, " ") end
   end
   return table.concat(lines, "\n")
-end
-
----The rules for the options that every reader of tables takes, added to `rules`.
----@param rules table<string, lamina.option_rule>
----@return table<string, lamina.option_rule>
-function tables.with_text_options(rules)
-  rules.separator, rules.decimal = { "string" }, { { ".", "," } }
-  return rules
 end
 
 ---@param keys table<string, string>
@@ -169,7 +165,7 @@ end
 ---@param given? { columns: (string|integer)[]?, separator: string?, decimal: string? }
 ---@return lamina.table
 function tables.read(path, given)
-  local o = options.read(given, tables.with_text_options { columns = { "table" } })
+  local o = options.read(given, RULES)
   local reader <close> = tables.open(path, o)
   local columns = choose_columns(reader, o.columns)
   local values = reader:read(columns)

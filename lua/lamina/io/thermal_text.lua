@@ -50,10 +50,8 @@ end
 ---@return lamina.array rests of the frames, as `core.read` gives them
 local function frames_like(path, o, decode)
   local stated, style = header.read(path), { separator = o.separator, decimal = o.decimal }
+  style.rows = math.tointeger(stated.rows)
   local frames, numbers, rests = core.read(path, style)
-  if stated.rows == #frames * frames:size(2) then -- the empty lines were not between frames
-    frames = frames:reshape { 1, stated.rows, frames:size(3) }
-  end
   check_size(path, stated, frames)
   local unit = unit_of(path, stated, o)
   local degrees = temperature.unit(unit)

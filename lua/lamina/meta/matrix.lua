@@ -2,7 +2,8 @@
 
 local core = {}
 
----@alias lamina.matrix_style { separator: string?, decimal: string? }
+---`rows` is the height of a frame, where a header states it.
+---@alias lamina.matrix_style { separator: string?, decimal: string?, rows: integer? }
 
 ---Reads the frames of a text file.
 ---@param path string

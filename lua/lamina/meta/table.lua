@@ -29,11 +29,20 @@ local File = {}
 ---@return lamina.table_row[]
 function File:head(separator, count, numbers_only) end
 
+---Counts the cells in those rows of `head` that hold a number and are no comment.
+---@param separator string
+---@param count integer
+---@param numbers_only? boolean
+---@return integer numbers
+---@return integer texts
+function File:census(separator, count, numbers_only) end
+
 ---The numbers in the given columns, as f64 `[column, row]`.
 ---@param request lamina.table_request
 ---@return lamina.array values
 ---@return string last_label the first cell of the last row
 ---@return integer last_line
+---@return integer first_block the rows before the first empty line; 0 without one
 function File:read(request) end
 
 ---Frees the text at once.
