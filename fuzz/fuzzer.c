@@ -29,7 +29,7 @@ static void count_step(lua_State *L, lua_Debug *event) {
 /* lamina runs this check in a child process, which would hide its coverage and its faults. */
 static int check_mat(lua_State *L) {
   int64_t variables = 0;
-  laml_check(L, lam_mat5_check(laml_context(L), laml_check_path(L, 1), &variables));
+  laml_check(L, lam_mat5_check(laml_context(L), laml_check_path(L, 1), &variables, NULL, 0));
   return 0;
 }
 

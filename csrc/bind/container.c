@@ -1,7 +1,6 @@
 #include "bind/container.h"
 
-#include <string.h>
-
+#include "base/memory.h"
 #include "bind/options.h"
 #include "io/isolate.h"
 
@@ -23,7 +22,8 @@ void laml_push_variable(lua_State *L, const lam_array *stored) {
   lua_setfield(L, -2, "dtype");
 }
 
-static lam_array check_variable(lua_State *L, int arg) {
+lam_array laml_check_variable(lua_State *L, int arg) {
+  luaL_checktype(L, arg, LUA_TTABLE);
   lam_array stored = {.dtype =
                           (lam_dtype)laml_opt_choice(L, arg, "dtype", LAM_F64, lam_dtype_names)};
   int shape = laml_push_required(L, arg, "shape");
@@ -44,73 +44,115 @@ lam_slab laml_push_slab(lua_State *L, int arg, lam_array stored) {
   luaL_argcheck(L, axis >= 1 && axis <= stored.rank, arg, "no such axis");
   luaL_argcheck(L, first >= 1 && first <= last && last <= stored.shape[axis - 1], arg + 1,
                 "the range is outside the array");
+  stored.dtype =
+      (lam_dtype)luaL_checkoption(L, arg + 3, lam_dtype_names[stored.dtype], lam_dtype_names);
   stored.shape[axis - 1] = last - first + 1;
   return (lam_slab){.axis = (int)axis - 1,
                     .first = first - 1,
                     .array = *laml_new_array(L, stored.dtype, stored.rank, stored.shape)};
 }
 
-static void outcome_release(void *outcome) { lam_outcome_free(outcome); }
-
-static void outcome_describe(lua_State *L, const void *outcome) {
-  lua_pushfstring(L, "%I bytes", (lua_Integer)((const lam_outcome *)outcome)->mapped);
+static void catalogue_describe(lua_State *L, const void *catalogue) {
+  (void)catalogue;
+  lua_pushliteral(L, "of a container");
 }
 
-static const laml_type outcome_type = {"lamina.outcome", outcome_release, outcome_describe,
-                                       (const luaL_Reg[]){{NULL, NULL}}};
+static const laml_type catalogue_type = {"lamina.catalogue", lam_free, catalogue_describe,
+                                         (const luaL_Reg[]){{NULL, NULL}}};
 
-/* The result lasts until the calling binding returns. */
-static const void *run(lua_State *L, lam_isolated_task *task, const request *job, size_t bytes) {
-  lam_outcome **outcome = laml_new_object(L, &outcome_type);
-  lua_toclose(L, -1);
-  laml_check(L, lam_isolate(laml_context(L), job->path, task, job, bytes, outcome));
-  return (*outcome)->result;
+static request check_request(lua_State *L) {
+  return (request){.format = lua_touserdata(L, lua_upvalueindex(1)), .path = laml_check_path(L, 1)};
 }
 
-static lam_status list_task(lam_context *ctx, const void *job, void *result) {
+static lam_status list_task(lam_context *ctx, const void *job, void *result, size_t *bytes) {
   const request *r = job;
-  return r->format->list(ctx, r->path, result);
+  lam_catalogue *catalogue = result;
+  LAM_TRY(r->format->list(ctx, r->path, catalogue));
+  *bytes = (size_t)((char *)&catalogue->variables[catalogue->count] - (char *)catalogue);
+  return LAM_OK;
+}
+
+static void set_integer(lua_State *L, const char *key, int64_t value) {
+  lua_pushinteger(L, value);
+  lua_setfield(L, -2, key);
+}
+
+static void set_text(lua_State *L, const char *key, const char *text) {
+  lua_pushstring(L, *text ? text : NULL);
+  lua_setfield(L, -2, key);
 }
 
 static int container_list(lua_State *L) {
-  request job = {.format = lua_touserdata(L, lua_upvalueindex(1)), .path = laml_check_path(L, 1)};
-  const lam_catalogue *catalogue = run(L, list_task, &job, sizeof *catalogue);
+  request job = check_request(L);
+  lam_context *ctx = laml_context(L);
+  lam_catalogue **slot = laml_new_object(L, &catalogue_type);
+  lua_toclose(L, -1);
+  lam_catalogue *catalogue = *slot = lam_alloc(ctx, 1, sizeof *catalogue);
+  if (!catalogue || lam_isolate(ctx, job.path, list_task, &job, catalogue, sizeof *catalogue))
+    laml_raise(L, "%s", ctx->message);
   lua_newtable(L);
   for (int64_t i = 0; i < catalogue->count; i++) {
     const lam_variable *variable = &catalogue->variables[i];
     laml_push_variable(L, &variable->array);
-    lua_pushstring(L, variable->name);
-    lua_setfield(L, -2, "name");
-    lua_pushstring(L, *variable->unit ? variable->unit : NULL);
-    lua_setfield(L, -2, "unit");
+    set_text(L, "name", variable->name);
+    set_text(L, "unit", variable->unit);
     lua_pushboolean(L, variable->text);
     lua_setfield(L, -2, "text");
+    if (*variable->extent.type) {
+      lua_newtable(L);
+      set_text(L, "type", variable->extent.type);
+      set_integer(L, "start", variable->extent.start);
+      set_integer(L, "stop", variable->extent.end);
+      set_integer(L, "packed", variable->extent.packed);
+      lua_setfield(L, -2, "extent");
+    }
     lua_rawseti(L, -2, i + 1);
   }
   return 1;
 }
 
-static lam_status read_task(lam_context *ctx, const void *job, void *result) {
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is lam_isolated_task's
+static lam_status read_task(lam_context *ctx, const void *job, void *result, size_t *bytes) {
+  (void)bytes;
   request r = *(const request *)job;
   r.slab.array.data = result;
   return r.format->read(ctx, r.path, &r.slab);
 }
 
 static int container_read(lua_State *L) {
-  request job = {.format = lua_touserdata(L, lua_upvalueindex(1)), .path = laml_check_path(L, 1)};
-  luaL_checktype(L, 2, LUA_TTABLE);
-  job.slab = laml_push_slab(L, 3, check_variable(L, 2));
+  request job = check_request(L);
+  job.slab = laml_push_slab(L, 3, laml_check_variable(L, 2));
   int part = lua_gettop(L);
   job.slab.name = laml_opt_string(L, 2, "name", "");
-  size_t bytes = (size_t)lam_array_count(&job.slab.array) * lam_dtype_size(job.slab.array.dtype);
-  memcpy(job.slab.array.data, run(L, read_task, &job, bytes), bytes);
+  const lam_array *to = &job.slab.array;
+  size_t bytes = (size_t)lam_array_count(to) * lam_dtype_size(to->dtype);
+  laml_check(L, lam_isolate(laml_context(L), job.path, read_task, &job, to->data, bytes));
   lua_pushvalue(L, part);
+  return 1;
+}
+
+static int container_open(lua_State *L) {
+  request job = check_request(L);
+  lam_array stored = laml_check_variable(L, 2);
+  int extent = laml_push_required(L, 2, "extent");
+  if (!lua_istable(L, extent)) laml_bad_option(L, "extent", "a table");
+  const char *type = laml_opt_string(L, extent, "type", "");
+  int64_t start = laml_check_integer(L, extent, "start"), stop = laml_check_integer(L, extent, "stop");
+  int64_t packed = laml_check_integer(L, extent, "packed");
+  lam_context *ctx = laml_context(L);
+  lam_npy **out = laml_new_object(L, &laml_npy_type);
+  lam_npy_source source;
+  lam_status status = packed && job.format->unpack
+                          ? job.format->unpack(ctx, job.path, packed, stop, &source)
+                          : lam_npy_source_of(ctx, job.path, &source);
+  if (status == LAM_OK) status = lam_npy_adopt_items(ctx, source, job.path, start, type, &stored, out);
+  laml_check(L, status);
   return 1;
 }
 
 int laml_open_container(lua_State *L, const lam_container_format *format) {
   static const luaL_Reg functions[] = {
-      {"list", container_list}, {"read", container_read}, {NULL, NULL}};
+      {"list", container_list}, {"read", container_read}, {"open", container_open}, {NULL, NULL}};
   luaL_newlibtable(L, functions);
   lua_pushlightuserdata(L, (void *)format);
   luaL_setfuncs(L, functions, 1);

@@ -21,7 +21,7 @@ static int npy_variable(lua_State *L) {
 }
 
 static int npy_read(lua_State *L) {
-  const lam_npy *npy = laml_check_object(L, 1, &laml_npy_type);
+  lam_npy *npy = laml_check_object(L, 1, &laml_npy_type);
   lam_array stored = stored_array(npy);
   lam_slab slab = laml_push_slab(L, 2, stored);
   int64_t count = lam_array_count(&slab.array), step = stored.stride[slab.axis];
@@ -29,7 +29,7 @@ static int npy_read(lua_State *L) {
   if (run == period) run = count;
   for (int64_t done = 0, from = slab.first * step; done < count; done += run, from += period) {
     lam_status status =
-        lam_npy_read(laml_context(L), npy, from, run, lam_array_at(&slab.array, done));
+        lam_npy_read(laml_context(L), npy, from, run, slab.array.dtype, lam_array_at(&slab.array, done));
     if (status != LAM_OK) laml_check(L, status);
   }
   return 1;
@@ -51,8 +51,15 @@ static int npy_open(lua_State *L) {
   return 1;
 }
 
+static int npy_header(lua_State *L) {
+  lam_array stored = laml_check_variable(L, 1);
+  lam_npy_header header = lam_npy_header_of(&stored);
+  lua_pushlstring(L, header.bytes, header.length);
+  return 1;
+}
+
 int luaopen_lamina_core_npy(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", npy_open}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open", npy_open}, {"header", npy_header}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

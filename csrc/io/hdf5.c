@@ -81,6 +81,28 @@ static bool is_elsewhere(hid_t dataset) {
   return H5Pget_external_count(creation) > 0 || H5Pget_layout(creation) == H5D_VIRTUAL;
 }
 
+/* Integers of 64 bits are left to the library, which rounds them to f64. */
+static lam_extent find_extent(hid_t dataset, hid_t type, hid_t space) {
+  const struct {
+    const char *name;
+    hid_t little, big;
+  } known[] = {{"f4", H5T_IEEE_F32LE, H5T_IEEE_F32BE}, {"f8", H5T_IEEE_F64LE, H5T_IEEE_F64BE},
+               {"u1", H5T_STD_U8LE, H5T_STD_U8BE},     {"i1", H5T_STD_I8LE, H5T_STD_I8BE},
+               {"u2", H5T_STD_U16LE, H5T_STD_U16BE},   {"i2", H5T_STD_I16LE, H5T_STD_I16BE},
+               {"u4", H5T_STD_U32LE, H5T_STD_U32BE},   {"i4", H5T_STD_I32LE, H5T_STD_I32BE}};
+  lam_extent extent = {.start = (int64_t)H5Dget_offset(dataset)}; /* negative unless contiguous */
+  hsize_t bytes = (hsize_t)H5Sget_simple_extent_npoints(space) * H5Tget_size(type);
+  if (extent.start < 0 || is_elsewhere(dataset) || H5Dget_storage_size(dataset) != bytes)
+    return extent;
+  extent.end = (int64_t)((hsize_t)extent.start + bytes);
+  for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+    bool little = H5Tequal(type, known[i].little) > 0;
+    if (little || H5Tequal(type, known[i].big) > 0)
+      snprintf(extent.type, sizeof extent.type, "%c%s", little ? '<' : '>', known[i].name);
+  }
+  return extent;
+}
+
 static lam_status list_object(walk at, hid_t object);
 
 static lam_status list_references(walk at, hid_t dataset) {
@@ -115,6 +137,7 @@ static lam_status list_dataset(walk at, hid_t dataset) {
   if (H5Aexists(dataset, "MATLAB_empty") > 0 || H5Sget_simple_extent_type(space) == H5S_NULL)
     variable.array.shape[0] = 0;
   snprintf(variable.name, sizeof variable.name, "%s", at.name);
+  variable.extent = find_extent(dataset, type, space);
   static const char *const keys[] = {"Units", "units", "Unit", "unit"};
   for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
     read_attribute(dataset, keys[i], variable.unit, sizeof variable.unit);
@@ -242,4 +265,4 @@ static lam_status read_slab(lam_context *ctx, const char *path, const lam_slab *
   return damaged(ctx, slab->name);
 }
 
-const lam_container_format lam_hdf5_format = {list_file, read_slab};
+const lam_container_format lam_hdf5_format = {list_file, read_slab, NULL};

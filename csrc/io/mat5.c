@@ -3,8 +3,9 @@
 #include <matio.h>
 #include <string.h>
 
-#include "io/container.h"
+#include "base/memory.h"
 #include "io/mat5_check.h"
+#include "io/mat5_stream.h"
 
 typedef struct visitor visitor;
 struct visitor {
@@ -12,6 +13,8 @@ struct visitor {
   mat_t *file;
   lam_status (*visit)(visitor *self, matvar_t *array, const char *name);
   lam_catalogue *catalogue;
+  const lam_extent *extents; /* of the first LAM_MAX_VARIABLES at the top */
+  int64_t current;           /* among those, from 0 */
   const lam_slab *slab;
   bool found;
 };
@@ -96,6 +99,7 @@ static lam_status walk_file(visitor *v, const char *path, int64_t count) {
     matvar_t *top = Mat_VarReadNextInfo(v->file);
     if (!top) return lam_fail(v->ctx, LAM_EIO, "it is damaged in variable %" PRId64, i);
     if (!top->name || !*top->name) continue; /* MATLAB's objects, and its records of them */
+    v->current = i - 1;
     char name[LAM_NAME_BYTES];
     LAM_TRY(lam_variable_name(v->ctx, "", top->name, name));
     LAM_TRY(walk(v, top, name));
@@ -108,15 +112,18 @@ static lam_status list_array(visitor *v, matvar_t *array, const char *name) {
   if (!choose_dtype(array, &variable.array.dtype)) return LAM_OK;
   for (int axis = 0; axis < array->rank; axis++)
     variable.array.shape[axis] = (int64_t)array->dims[array->rank - 1 - axis];
+  if (v->current < LAM_MAX_VARIABLES) variable.extent = v->extents[v->current];
   snprintf(variable.name, sizeof variable.name, "%s", name);
   return lam_catalogue_add(v->ctx, v->catalogue, &variable);
 }
 
 static lam_status list_file(lam_context *ctx, const char *path, lam_catalogue *catalogue) {
   int64_t count = 0;
-  LAM_TRY(lam_mat5_check(ctx, path, &count));
-  return walk_file(&(visitor){.ctx = ctx, .visit = list_array, .catalogue = catalogue}, path,
-                   count);
+  lam_extent *extents = lam_alloc(ctx, LAM_MAX_VARIABLES, sizeof *extents);
+  if (!extents) return LAM_ENOMEM;
+  LAM_TRY(lam_mat5_check(ctx, path, &count, extents, LAM_MAX_VARIABLES));
+  visitor lister = {.ctx = ctx, .visit = list_array, .catalogue = catalogue, .extents = extents};
+  return walk_file(&lister, path, count);
 }
 
 static lam_status read_array(visitor *v, matvar_t *array, const char *name) {
@@ -138,4 +145,4 @@ static lam_status read_slab(lam_context *ctx, const char *path, const lam_slab *
   return walk_file(&(visitor){.ctx = ctx, .visit = read_array, .slab = slab}, path, INT64_MAX);
 }
 
-const lam_container_format lam_mat5_format = {list_file, read_slab};
+const lam_container_format lam_mat5_format = {list_file, read_slab, lam_mat5_stream};

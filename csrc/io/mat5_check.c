@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <zlib.h>
 
-#include "io/container.h"
 #include "io/file.h"
 
 enum { HEADER_BYTES = 128, TAG_BYTES = 8 };
@@ -38,30 +37,67 @@ static bool next_element(span *rest, uint32_t *type, span *content) {
   return true;
 }
 
-static bool inflates(span packed) {
+/* Inflates a variable to its end, or else just its first bytes into `head`. */
+static bool inflates(span packed, span *head) {
   uint8_t discarded[1 << 16];
   z_stream stream = {.next_in = (Bytef *)packed.at, .avail_in = (uInt)length(packed)};
   int state = inflateInit(&stream);
-  while (state == Z_OK) {
-    stream.next_out = discarded;
-    stream.avail_out = sizeof discarded;
+  do {
+    stream.next_out = head ? (Bytef *)head->at : discarded;
+    stream.avail_out = head ? (uInt)length(*head) : sizeof discarded;
     state = inflate(&stream, Z_NO_FLUSH);
-  }
+  } while (state == Z_OK && !head);
+  if (head) head->end -= stream.avail_out;
   inflateEnd(&stream);
-  return state == Z_STREAM_END;
+  return state == Z_STREAM_END || state == Z_OK;
 }
 
-/* An array is its flags, shape and name, then its numbers or the arrays inside it. */
+static bool is_numeric(span flags) {
+  uint32_t class = word(flags, 0) & 0xFF;
+  return class >= MAT_C_DOUBLE && class <= MAT_C_UINT64;
+}
+
+static double count_of(span shape) {
+  double count = 1;
+  for (size_t axis = 0; axis < (size_t)length(shape) / 4; axis++) count *= word(shape, axis);
+  return count;
+}
+
+/* Takes an array's flags, shape and name. */
+static bool take_heading(span *rest, span *flags, span *shape) {
+  uint32_t type = 0;
+  span name;
+  return next_element(rest, &type, flags) && length(*flags) >= 4 &&
+         next_element(rest, &type, shape) && next_element(rest, &type, &name);
+}
+
+/* Of an array of real numbers. `head` begins with its tag, at byte `place`, and may end early. */
+static lam_extent find_extent(span head, int64_t place) {
+  static const char *const names[] = {
+      [MAT_T_INT8] = "i1",  [MAT_T_UINT8] = "u1",  [MAT_T_INT16] = "i2",  [MAT_T_UINT16] = "u2",
+      [MAT_T_INT32] = "i4", [MAT_T_UINT32] = "u4", [MAT_T_SINGLE] = "f4", [MAT_T_DOUBLE] = "f8"};
+  lam_extent extent = {0};
+  if (length(head) < TAG_BYTES || word(head, 0) != MAT_T_MATRIX) return extent;
+  span rest = {head.at + TAG_BYTES, head.end, head.big_endian}, flags, shape;
+  if (!take_heading(&rest, &flags, &shape) || length(rest) < TAG_BYTES) return extent;
+  uint32_t type = word(rest, 0);
+  if (!is_numeric(flags) || word(flags, 0) & MAT_F_COMPLEX || type > MAT_T_DOUBLE || !names[type] ||
+      count_of(shape) * (names[type][1] - '0') != word(rest, 1))
+    return extent;
+  snprintf(extent.type, sizeof extent.type, "%c%s", head.big_endian ? '>' : '<', names[type]);
+  extent.start = place + (rest.at - head.at) + TAG_BYTES;
+  extent.end = extent.start + word(rest, 1);
+  return extent;
+}
+
+/* An array is its heading, then its numbers or the arrays inside it. */
 static bool is_consistent(span rest, int depth) {
   if (length(rest) == 0) return true;
   uint32_t type = 0;
   span flags, shape, part;
-  if (!next_element(&rest, &type, &flags) || length(flags) < 4) return false;
-  if (!next_element(&rest, &type, &shape) || !next_element(&rest, &type, &part)) return false;
-  uint32_t class = word(flags, 0) & 0xFF;
-  if (class >= MAT_C_DOUBLE && class <= MAT_C_UINT64) {
-    double count = 1;
-    for (size_t axis = 0; axis < (size_t)length(shape) / 4; axis++) count *= word(shape, axis);
+  if (!take_heading(&rest, &flags, &shape)) return false;
+  if (is_numeric(flags)) {
+    double count = count_of(shape);
     if (!next_element(&rest, &type, &part)) return count == 0;
     return count * (double)Mat_SizeOf((enum matio_types)type) == (double)length(part);
   }
@@ -73,23 +109,38 @@ static bool is_consistent(span rest, int depth) {
   return true;
 }
 
+static bool is_sound(uint32_t type, span content, int64_t place, lam_extent *extent) {
+  if (type != MAT_T_COMPRESSED) {
+    if (type != MAT_T_MATRIX || !is_consistent(content, 0)) return false;
+    *extent = find_extent((span){content.at - TAG_BYTES, content.end, content.big_endian}, place);
+    return true;
+  }
+  uint8_t first[512] = {0};
+  span head = {first, first + sizeof first, content.big_endian};
+  if (!inflates(content, &head)) return false;
+  *extent = find_extent(head, 0);
+  extent->packed = place;
+  return *extent->type || inflates(content, NULL);
+}
+
 static lam_status check_elements(lam_context *ctx, const uint8_t *bytes, int64_t size,
-                                 int64_t *variables) {
+                                 int64_t *variables, lam_extent extents[], int64_t room) {
   span rest = {bytes + HEADER_BYTES, bytes + size, bytes[HEADER_BYTES - 2] == 'M'};
   for (*variables = 0; length(rest) > 0; ++*variables) {
     int64_t place = rest.at - bytes;
     uint32_t type = 0;
     span content;
+    lam_extent extent;
     if (!next_element(&rest, &type, &content))
       return lam_fail(ctx, LAM_EIO, "it is cut short in the variable at byte %" PRId64, place);
-    if (type == MAT_T_COMPRESSED ? !inflates(content)
-                                 : type != MAT_T_MATRIX || !is_consistent(content, 0))
+    if (!is_sound(type, content, place, &extent))
       return lam_fail(ctx, LAM_EIO, "it is damaged in the variable at byte %" PRId64, place);
+    if (*variables < room) extents[*variables] = extent;
   }
   return LAM_OK;
 }
 
-lam_status lam_mat5_check(lam_context *ctx, const char *path, int64_t *variables) {
+lam_status lam_mat5_check(lam_context *ctx, const char *path, int64_t *variables, lam_extent extents[], int64_t room) {
   FILE *file = NULL;
   int64_t size = 0;
   LAM_TRY(lam_file_open(ctx, path, &file, &size));
@@ -97,7 +148,7 @@ lam_status lam_mat5_check(lam_context *ctx, const char *path, int64_t *variables
   fclose(file);
   if (bytes == MAP_FAILED) return lam_fail(ctx, LAM_EIO, "it cannot be mapped into memory");
   lam_status status = size < HEADER_BYTES ? lam_fail(ctx, LAM_EIO, "its header is cut short")
-                                          : check_elements(ctx, bytes, size, variables);
+                                          : check_elements(ctx, bytes, size, variables, extents, room);
   munmap(bytes, (size_t)size);
   return status;
 }

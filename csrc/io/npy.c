@@ -6,10 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array_view.h"
 #include "base/memory.h"
 #include "io/file.h"
 
-enum { MAGIC_BYTES = 6, LONGEST_HEADER = 1 << 14, HEADER_MULTIPLE = 64, CHUNK_BYTES = 1 << 15 };
+enum { MAGIC_BYTES = 6, LONGEST_HEADER = 1 << 14, HEADER_MULTIPLE = 64, CHUNK_ITEMS = 1 << 13 };
 
 static const char MAGIC[] = "\x93NUMPY";
 static const char OWN_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
@@ -26,9 +27,23 @@ static const struct {
   lam_fail(ctx, status, "cannot read '%s': " format, npy->path, ##__VA_ARGS__)
 #define REFUSE(...) FAIL(LAM_EIO, __VA_ARGS__)
 
-static lam_status fetch(lam_context *ctx, const lam_npy *npy, int64_t offset, void *bytes,
-                        size_t count) {
-  const char *problem = npy->source.fetch(npy->source.stream, offset, bytes, count);
+/* Brings a stream that cannot seek to `offset`. */
+static const char *wind(lam_npy *npy, int64_t offset) {
+  const lam_npy_source *source = &npy->source;
+  const char *problem = NULL;
+  if (offset < npy->position) problem = source->restart(source->stream), npy->position = 0;
+  for (char skipped[1 << 15]; !problem && npy->position < offset;) {
+    int64_t count = lam_min(offset - npy->position, sizeof skipped);
+    problem = source->fetch(source->stream, npy->position, skipped, (size_t)count);
+    npy->position += count;
+  }
+  return problem;
+}
+
+static lam_status fetch(lam_context *ctx, lam_npy *npy, int64_t offset, void *bytes, size_t count) {
+  const char *problem = npy->source.restart ? wind(npy, offset) : NULL;
+  if (!problem) problem = npy->source.fetch(npy->source.stream, offset, bytes, count);
+  npy->position = problem ? INT64_MAX : offset + (int64_t)count;
   return problem ? REFUSE("%s", problem) : LAM_OK;
 }
 
@@ -44,20 +59,24 @@ static const char *find_value(const char *header, const char *key) {
   return *at == ':' ? skip_blanks(at + 1) : "";
 }
 
-static lam_status parse_type(lam_context *ctx, lam_npy *npy, const char *text) {
-  if (*text == '[') return FAIL(LAM_EINVAL, "it holds records, not plain numbers");
-  if (!is_quote(*text++)) return REFUSE("its header gives no item type");
+/* Takes a type such as "<f4", whose name ends at a quote or with the text. */
+static lam_status take_type(lam_context *ctx, lam_npy *npy, const char *text) {
   const char *name = text + (*text && strchr("<>|=", *text));
   for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++) {
-    if (strncmp(name, TYPES[i].name, 2) != 0 || !is_quote(name[2])) continue;
+    if (strcspn(name, "'\"") != 2 || strncmp(name, TYPES[i].name, 2) != 0) continue;
     npy->kind = name[0];
     npy->size = name[1] - '0';
     npy->swapped = npy->size > 1 && (*text == '<' || *text == '>') && *text != OWN_ORDER;
-    npy->array.dtype = TYPES[i].dtype;
+    npy->array.dtype = npy->widened = TYPES[i].dtype;
     return LAM_OK;
   }
   return FAIL(LAM_EINVAL, "its items are of type '%.*s', not real numbers of up to 64 bits",
               (int)lam_min((int64_t)strcspn(text, "'\""), 16), text);
+}
+
+static lam_status parse_type(lam_context *ctx, lam_npy *npy, const char *text) {
+  if (*text == '[') return FAIL(LAM_EINVAL, "it holds records, not plain numbers");
+  return is_quote(*text) ? take_type(ctx, npy, text + 1) : REFUSE("its header gives no item type");
 }
 
 static lam_status parse_shape(lam_context *ctx, lam_npy *npy, const char *text) {
@@ -123,20 +142,47 @@ static lam_status read_header(lam_context *ctx, lam_npy *npy) {
                 lam_array_shape_text(&npy->array).text, needed, size - npy->start);
 }
 
-lam_status lam_npy_adopt(lam_context *ctx, lam_npy_source source, const char *name, lam_npy **out) {
-  *out = NULL;
+static lam_npy *take_over(lam_context *ctx, lam_npy_source source, const char *name) {
   size_t name_bytes = strlen(name) + 1;
   lam_npy *npy = lam_calloc(ctx, 1, sizeof *npy + name_bytes);
   if (!npy) {
     source.close(source.stream);
-    return LAM_ENOMEM;
+    return NULL;
   }
   memcpy(npy->path, name, name_bytes);
   npy->source = source;
-  lam_status status = read_header(ctx, npy);
-  if (status == LAM_OK) *out = npy;
-  else lam_npy_close(npy);
+  npy->position = INT64_MAX;
+  return npy;
+}
+
+static lam_status hand_out(lam_npy *npy, lam_status status, lam_npy **out) {
+  *out = status == LAM_OK ? npy : NULL;
+  if (!*out) lam_npy_close(npy);
   return status;
+}
+
+lam_status lam_npy_adopt(lam_context *ctx, lam_npy_source source, const char *name, lam_npy **out) {
+  lam_npy *npy = take_over(ctx, source, name);
+  return hand_out(npy, npy ? read_header(ctx, npy) : LAM_ENOMEM, out);
+}
+
+static lam_status place_items(lam_context *ctx, lam_npy *npy, int64_t start, const char *type,
+                              const lam_array *array) {
+  LAM_TRY(take_type(ctx, npy, type));
+  double bytes = npy->size;
+  for (int axis = 0; axis < array->rank; axis++) bytes *= (double)array->shape[axis];
+  if (start < 0 || bytes > 0x1p56 || (double)start + bytes > (double)npy->source.size)
+    return REFUSE("it is cut short in the array at byte %" PRId64, start);
+  npy->start = start;
+  npy->array = lam_array_over(NULL, array->dtype, array->rank, array->shape);
+  return LAM_OK;
+}
+
+lam_status lam_npy_adopt_items(lam_context *ctx, lam_npy_source source, const char *name,
+                               int64_t start, const char *type, const lam_array *array,
+                               lam_npy **out) {
+  lam_npy *npy = take_over(ctx, source, name);
+  return hand_out(npy, npy ? place_items(ctx, npy, start, type, array) : LAM_ENOMEM, out);
 }
 
 static const char *fetch_from_disk(void *file, int64_t offset, void *bytes, size_t count) {
@@ -150,13 +196,19 @@ static const char *fetch_from_disk(void *file, int64_t offset, void *bytes, size
 
 static void close_on_disk(void *file) { fclose(file); }
 
-lam_status lam_npy_open(lam_context *ctx, const char *path, lam_npy **out) {
-  *out = NULL;
+lam_status lam_npy_source_of(lam_context *ctx, const char *path, lam_npy_source *out) {
   FILE *file = NULL;
   int64_t size = 0;
   LAM_TRY(lam_file_open(ctx, path, &file, &size));
-  return lam_npy_adopt(ctx, (lam_npy_source){file, size, fetch_from_disk, close_on_disk}, path,
-                       out);
+  *out = (lam_npy_source){file, size, fetch_from_disk, NULL, close_on_disk};
+  return LAM_OK;
+}
+
+lam_status lam_npy_open(lam_context *ctx, const char *path, lam_npy **out) {
+  *out = NULL;
+  lam_npy_source source;
+  LAM_TRY(lam_npy_source_of(ctx, path, &source));
+  return lam_npy_adopt(ctx, source, path, out);
 }
 
 void lam_npy_close(lam_npy *npy) {
@@ -164,79 +216,108 @@ void lam_npy_close(lam_npy *npy) {
   lam_free(npy);
 }
 
-static double from_half(uint64_t bits) {
-  int exponent = (int)(bits >> 10 & 31);
-  double fraction = (double)(bits & 1023);
-  double size = ldexp(exponent ? fraction + 1024 : 2 * fraction, exponent - 25);
+static float from_half(uint16_t bits) {
+  int exponent = bits >> 10 & 31;
+  float fraction = (float)(bits & 1023);
+  float size = (exponent ? fraction + 1024 : 2 * fraction) * 0x1p-25F * (float)(1U << exponent);
   if (exponent == 31) size = fraction != 0 ? NAN : INFINITY;
   return bits >> 15 ? -size : size;
 }
 
-/* False for an integer that f64 cannot hold. */
-static bool decode(char kind, int size, uint64_t bits, double *value) {
-  if (kind == 'f') {
-    union {
-      uint32_t bits;
-      float value;
-    } single = {(uint32_t)bits};
-    memcpy(value, &bits, sizeof *value);
-    if (size < 8) *value = size == 4 ? single.value : from_half(bits);
-    return true;
-  }
-  int spare = 64 - 8 * size;
-  bool negative = kind == 'i' && (bits << spare) >> 63;
-  uint64_t magnitude = negative ? (-bits << spare) >> spare : bits;
-  *value = negative ? -(double)magnitude : (double)magnitude;
-  return fabs(*value) < 0x1p64 && (uint64_t)fabs(*value) == magnitude;
+typedef union {
+  int8_t i1[CHUNK_ITEMS];
+  int16_t i2[CHUNK_ITEMS];
+  int32_t i4[CHUNK_ITEMS];
+  uint16_t u2[CHUNK_ITEMS];
+  uint32_t u4[CHUNK_ITEMS];
+  uint64_t u8[CHUNK_ITEMS];
+  float f4[CHUNK_ITEMS];
+  double f8[CHUNK_ITEMS];
+} chunk;
+
+static void swap_bytes(chunk *items, int size, int64_t count) {
+  for (int64_t i = 0; size == 2 && i < count; i++) items->u2[i] = __builtin_bswap16(items->u2[i]);
+  for (int64_t i = 0; size == 4 && i < count; i++) items->u4[i] = __builtin_bswap32(items->u4[i]);
+  for (int64_t i = 0; size == 8 && i < count; i++) items->u8[i] = __builtin_bswap64(items->u8[i]);
 }
 
-static lam_status read_converting(lam_context *ctx, const lam_npy *npy, int64_t offset,
-                                  int64_t count, void *data) {
-  unsigned char chunk[CHUNK_BYTES];
-  bool big_endian = npy->swapped == (OWN_ORDER == '<');
-  for (int64_t done = 0; done < count;) {
-    size_t items = (size_t)lam_min(count - done, CHUNK_BYTES / npy->size);
-    LAM_TRY(fetch(ctx, npy, offset + done * npy->size, chunk, items * (size_t)npy->size));
-    for (size_t i = 0; i < items; i++, done++) {
-      uint64_t bits = little_endian(chunk + i * (size_t)npy->size, npy->size);
-      if (big_endian) bits = __builtin_bswap64(bits) >> (64 - 8 * npy->size);
-      double value = 0;
-      if (!decode(npy->kind, npy->size, bits, &value))
-        return REFUSE("it holds an integer beyond 2^53 that f64 cannot hold exactly");
-      lam_item_store(data, npy->array.dtype, done, value);
+/* From a type that arrays do not have to the one that holds it. False if f64 does not. */
+static bool widen(char kind, int size, int64_t count, const chunk *restrict from,
+                  chunk *restrict to) {
+  if (kind == 'f')
+    for (int64_t i = 0; i < count; i++) to->f4[i] = from_half(from->u2[i]);
+  else if (size == 1)
+    for (int64_t i = 0; i < count; i++) to->i4[i] = (int32_t)from->i1[i];
+  else if (size == 2)
+    for (int64_t i = 0; i < count; i++) to->i4[i] = from->i2[i];
+  else if (size == 4)
+    for (int64_t i = 0; i < count; i++) to->f8[i] = from->u4[i];
+  else
+    for (int64_t i = 0; i < count; i++) {
+      bool negative = kind == 'i' && from->u8[i] >> 63;
+      uint64_t magnitude = negative ? -from->u8[i] : from->u8[i];
+      if ((double)magnitude >= 0x1p64 || (uint64_t)(double)magnitude != magnitude) return false;
+      to->f8[i] = negative ? -(double)magnitude : (double)magnitude;
     }
+  return true;
+}
+
+static bool needs_widening(const lam_npy *npy) {
+  const char *held = TYPES[npy->widened].name;
+  return (npy->kind != held[0] && npy->kind != 'b') || npy->size != held[1] - '0';
+}
+
+/* Through two chunks that stay in the cache. */
+static lam_status read_converting(lam_context *ctx, lam_npy *npy, int64_t offset, lam_array to,
+                                  chunk room[2]) {
+  bool widens = needs_widening(npy);
+  for (int64_t done = 0; done < to.shape[0]; done += CHUNK_ITEMS) {
+    int64_t count = lam_min(to.shape[0] - done, CHUNK_ITEMS);
+    LAM_TRY(fetch(ctx, npy, offset + done * npy->size, room, (size_t)(count * npy->size)));
+    if (npy->swapped) swap_bytes(room, npy->size, count);
+    if (widens && !widen(npy->kind, npy->size, count, room, room + 1))
+      return REFUSE("it holds an integer beyond 2^53 that f64 cannot hold exactly");
+    lam_array from = lam_array_over(room + widens, npy->widened, 1, &count);
+    lam_array part = lam_array_narrow(&to, 0, done, count, 1);
+    lam_array_copy(ctx, &from, &part);
   }
   return LAM_OK;
 }
 
-lam_status lam_npy_read(lam_context *ctx, const lam_npy *npy, int64_t first, int64_t count,
-                        void *data) {
+lam_status lam_npy_read(lam_context *ctx, lam_npy *npy, int64_t first, int64_t count,
+                        lam_dtype dtype, void *data) {
   int64_t offset = npy->start + first * npy->size;
-  const char *own = TYPES[npy->array.dtype].name;
-  bool same = (npy->kind == own[0] || npy->kind == 'b') && npy->size == own[1] - '0';
-  if (npy->swapped || !same) return read_converting(ctx, npy, offset, count, data);
-  return fetch(ctx, npy, offset, data, (size_t)(count * npy->size));
+  if (dtype == npy->widened && !npy->swapped && !needs_widening(npy))
+    return fetch(ctx, npy, offset, data, (size_t)(count * npy->size));
+  chunk *room = lam_alloc(ctx, 2, sizeof *room);
+  if (!room) return LAM_ENOMEM;
+  lam_status status =
+      read_converting(ctx, npy, offset, lam_array_over(data, dtype, 1, &count), room);
+  lam_free(room);
+  return status;
 }
 
-void lam_npy_write_header(FILE *file, const lam_array *array) {
-  size_t size = lam_dtype_size(array->dtype);
-  char header[4 * HEADER_MULTIPLE];
-  int used = snprintf(header, sizeof header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                      size == 1 ? '|' : OWN_ORDER, TYPES[array->dtype].name);
+lam_npy_header lam_npy_header_of(const lam_array *array) {
+  char text[4 * HEADER_MULTIPLE];
+  int used = snprintf(text, sizeof text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                      array->dtype == LAM_U8 ? '|' : OWN_ORDER, TYPES[array->dtype].name);
   for (int axis = 0; axis < array->rank; axis++)
-    used += snprintf(header + used, sizeof header - (size_t)used, "%s%" PRId64, axis ? ", " : "",
+    used += snprintf(text + used, sizeof text - (size_t)used, "%s%" PRId64, axis ? ", " : "",
                      array->shape[axis]);
-  used +=
-      snprintf(header + used, sizeof header - (size_t)used, "%s), }", array->rank == 1 ? "," : "");
+  used += snprintf(text + used, sizeof text - (size_t)used, "%s), }", array->rank == 1 ? "," : "");
   int before = MAGIC_BYTES + 4; /* the version and the length take two bytes each */
   int length = (int)lam_round_up(before + used + 1, HEADER_MULTIPLE) - before;
-  fprintf(file, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, length % 256, length / 256, length - 1, header);
+  lam_npy_header header;
+  header.length = (size_t)snprintf(header.bytes, sizeof header.bytes, "%s%c%c%c%c%-*s\n", MAGIC, 1,
+                                   0, length % 256, length / 256, length - 1, text);
+  return header;
 }
 
 static lam_status write_array(lam_context *ctx, FILE *file, const void *content) {
   (void)ctx;
   const lam_array *array = content;
-  lam_npy_write_header(file, array);
+  lam_npy_header header = lam_npy_header_of(array);
+  fwrite(header.bytes, 1, header.length, file);
   fwrite(array->data, lam_dtype_size(array->dtype), (size_t)lam_array_count(array), file);
   return LAM_OK;
 }

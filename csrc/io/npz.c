@@ -1,12 +1,13 @@
 #include "io/npz.h"
 
+#include <stdio.h>
+
 #include "base/memory.h"
 
 typedef struct {
   zip_t *archive;
   zip_file_t *file;
   zip_stat_t facts;
-  int64_t position;
 } member;
 
 lam_status lam_npz_open(lam_context *ctx, const char *path, zip_t **out) {
@@ -23,33 +24,25 @@ lam_status lam_npz_open(lam_context *ctx, const char *path, zip_t **out) {
   return LAM_EIO;
 }
 
-static const char *advance(member *m, void *bytes, int64_t count) {
-  for (int64_t done = 0; done < count;) {
-    int64_t got = zip_fread(m->file, (char *)bytes + done, (zip_uint64_t)(count - done));
+static const char *fetch(void *stream, int64_t offset, void *bytes, size_t count) {
+  member *m = stream;
+  for (size_t done = 0; done < count;) {
+    int64_t got = zip_fread(m->file, (char *)bytes + done, count - done);
     if (got <= 0) return got == 0 ? "it ends early" : zip_file_strerror(m->file);
-    done += got;
-    m->position += got;
+    done += (size_t)got;
   }
-  if (m->position < (int64_t)m->facts.size) return NULL;
+  if ((size_t)offset + count < m->facts.size) return NULL;
   char beyond = 0; /* the library tests the checksum only when it meets the end */
   int64_t got = zip_fread(m->file, &beyond, 1);
   return got == 0 ? NULL : got > 0 ? "it is longer than stated" : zip_file_strerror(m->file);
 }
 
-/* Reads up to the offset rather than seeking, as compressed data and the checksum both need. */
-static const char *fetch(void *stream, int64_t offset, void *bytes, size_t count) {
+/* A member is never sought in: compressed data and the checksum both need all of it in order. */
+static const char *restart(void *stream) {
   member *m = stream;
-  if (!m->file || offset < m->position) {
-    if (m->file) zip_fclose(m->file);
-    m->position = 0;
-    m->file = zip_fopen_index(m->archive, m->facts.index, 0);
-    if (!m->file) return zip_strerror(m->archive);
-  }
-  char skipped[1 << 15];
-  const char *problem = NULL;
-  while (!problem && m->position < offset)
-    problem = advance(m, skipped, lam_min(offset - m->position, sizeof skipped));
-  return problem ? problem : advance(m, bytes, (int64_t)count);
+  if (m->file) zip_fclose(m->file);
+  m->file = zip_fopen_index(m->archive, m->facts.index, 0);
+  return m->file ? NULL : zip_strerror(m->archive);
 }
 
 static void close_member(void *stream) {
@@ -70,7 +63,7 @@ lam_status lam_npz_member(lam_context *ctx, const char *path, const char *name, 
       (zip_stat(m->archive, name, 0, &m->facts) != 0 || m->facts.size > INT64_MAX))
     status = lam_fail(ctx, LAM_EIO, "cannot read '%s': its entry in the index is damaged", label);
   if (status == LAM_OK)
-    return lam_npy_adopt(ctx, (lam_npy_source){m, (int64_t)m->facts.size, fetch, close_member},
+    return lam_npy_adopt(ctx, (lam_npy_source){m, (int64_t)m->facts.size, fetch, restart, close_member},
                          label, out);
   close_member(m);
   return status;

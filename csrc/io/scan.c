@@ -50,11 +50,20 @@ static void append_cell(lam_scan *scan, lam_span cell) {
   append(scan, value);
 }
 
+static bool ends_cell(char c, bool commas) { return commas ? c == ',' : is_blank(c); }
+
 static void scan_line(lam_span line, bool commas, lam_scan *scan) {
   for (const char *at = line.begin; at < line.end && !scan->fault; at += at < line.end) {
     while (at < line.end && is_blank(*at)) at++;
     const char *begin = at;
-    while (at < line.end && (commas ? *at != ',' : !is_blank(*at))) at++;
+    lam_cell cell; /* nearly every one is a plain number, and then needs only this one pass */
+    const char *end = scan->values ? lam_cell_take_number((lam_span){at, line.end}, false, &cell) : NULL;
+    if (end && isfinite(cell.value) && (end == line.end || ends_cell(*end, commas))) {
+      append(scan, cell.value);
+      at = end;
+      continue;
+    }
+    while (at < line.end && !ends_cell(*at, commas)) at++;
     append_cell(scan, (lam_span){begin, at});
   }
 }

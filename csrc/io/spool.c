@@ -36,7 +36,8 @@ lam_status lam_spool_append(lam_context *ctx, lam_spool *spool, const lam_array 
 
 static lam_status write_stack(lam_context *ctx, FILE *file, const void *content) {
   const lam_spool *spool = content;
-  lam_npy_write_header(file, &spool->stack);
+  lam_npy_header header = lam_npy_header_of(&spool->stack);
+  fwrite(header.bytes, 1, header.length, file);
   char block[1 << 16];
   bool read = fseek(spool->file, 0, SEEK_SET) == 0;
   while (read && !feof(spool->file)) {

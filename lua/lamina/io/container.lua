@@ -8,9 +8,11 @@
 ---@field unit? string
 ---@field text? boolean MATLAB's characters
 ---@field by_columns? boolean whether the first axis varies fastest in the file
+---@field extent? table where its items lie, if they can be read without the format's library
 
 ---Reads a range along one axis of a variable. Its shape, the axis and the result are as stored.
----@alias lamina.fetch fun(v: lamina.variable, axis: integer, from: integer, to: integer): any
+---The arguments after the variable are those of `Container:read`.
+---@alias lamina.fetch fun(variable: lamina.variable, ...: any): lamina.array
 
 ---@class lamina.container
 ---@field path string
@@ -20,10 +22,17 @@
 ---@field variables lamina.variable[] those that hold real numbers or text
 ---@field package named table<string, lamina.variable>
 ---@field package stored table<string, lamina.variable>
+---@field package open? fun(variable: lamina.variable): lamina.npy? nil where `fetch` must read it
 ---@field package fetch? lamina.fetch
----@field package release? fun()
+---@field package current? { name: string, items: lamina.npy? } it stays open, to be inflated once
 local Container = {}
 Container.__index = Container
+
+---@param self lamina.container
+local function release(self)
+  if self.current and self.current.items then self.current.items:close() end
+  self.current = nil
+end
 
 ---The variable of a name.
 ---@param name string
@@ -35,13 +44,20 @@ function Container:find(name) return self.named[name] end
 ---@param axis? integer
 ---@param first? integer
 ---@param last? integer
+---@param dtype? lamina.dtype the variable's by default
 ---@return lamina.array
-function Container:read(name, axis, first, last)
-  local fetch = self.fetch or error("attempt to use a closed container", 2)
+function Container:read(name, axis, first, last, dtype)
+  local open = self.open or error("attempt to use a closed container", 2)
   local variable = self.named[name] or error(("%s holds no array '%s'"):format(self.path, name), 0)
+  if not (self.current and self.current.name == name) then
+    release(self)
+    self.current = { name = name, items = open(self.stored[name]) }
+  end
   axis = axis or 1
-  local stored_axis = variable.by_columns and #variable.shape + 1 - axis or axis
-  local values = fetch(self.stored[name], stored_axis, first or 1, last or variable.shape[axis])
+  first, last = first or 1, last or variable.shape[axis]
+  local items, stored_axis = self.current.items, variable.by_columns and #variable.shape + 1 - axis
+  local values = items and items:read(stored_axis or axis, first, last, dtype)
+    or self.fetch(self.stored[name], stored_axis or axis, first, last, dtype)
   return variable.by_columns and values:transpose() or values
 end
 
@@ -67,8 +83,8 @@ end
 
 ---Releases the file.
 function Container:close()
-  if self.fetch and self.release then self.release() end
-  self.fetch = nil
+  release(self)
+  self.open, self.fetch = nil, nil
 end
 Container.__close = Container.close
 
@@ -82,13 +98,13 @@ local function as_shown(stored)
     shown.shape[stored.by_columns and #stored.shape + 1 - axis or axis] = size
   end
   for key, value in pairs(stored) do
-    if key ~= "shape" then shown[key] = value end
+    if key ~= "shape" and key ~= "extent" then shown[key] = value end
   end
   return shown
 end
 
 ---Empty arrays are left out.
----@param self table `path`, `format`, `frames`, `customary`, `fetch` and perhaps `release`
+---@param self table `path`, `format`, `frames`, `customary`, `open` and perhaps `fetch`
 ---@param stored lamina.variable[] with their shapes as stored
 ---@return lamina.container
 function container.new(self, stored)
@@ -100,6 +116,21 @@ function container.new(self, stored)
     end
   end
   return setmetatable(self, Container)
+end
+
+---The same for a format that a library lists.
+---@param self table without `open`; `fetch` is the library's by default
+---@param library lamina.container_library
+---@param by_columns? boolean
+---@return lamina.container
+function container.of_library(self, library, by_columns)
+  local stored = library.list(self.path)
+  for _, variable in ipairs(stored) do
+    variable.by_columns = by_columns
+  end
+  function self.open(variable) return variable.extent and library.open(self.path, variable) end
+  self.fetch = self.fetch or function(...) return library.read(self.path, ...) end
+  return container.new(self, stored)
 end
 
 return container

@@ -1,14 +1,11 @@
 -- A container's variable as a sequence.
 local choice = require "lamina.io.container_choice"
 local errors = require "lamina.errors"
+local runtime = require "lamina.runtime"
 local sequence = require "lamina.io.sequence"
+local temperature = require "lamina.io.temperature"
 
--- stylua: ignore
-local UNITS = {
-  k = "K", kelvin = "K",
-  c = "C", degc = "C", celsius = "C", degree_celsius = "C", ["°c"] = "C", ["\xb0c"] = "C",
-  f = "F", degf = "F", fahrenheit = "F", degree_fahrenheit = "F", ["°f"] = "F", ["\xb0f"] = "F",
-}
+local PIXELS_AHEAD = 1 << 26
 
 ---@class lamina.container_layout
 ---@field format? string
@@ -35,24 +32,6 @@ local function layout_of(file, variable)
 end
 
 ---@param file lamina.container
----@param variable lamina.variable
----@param layout lamina.container_layout
----@param given? string
----@return "K"|"C"|"F"|nil
-local function unit_of(file, variable, layout, given)
-  local asked = given
-    and (
-      UNITS[given:lower()]
-      or error(("option 'unit' must be K, C or F for a recording, got '%s'"):format(given), 0)
-    )
-  local stated = UNITS[choice.unit(file:find(layout.lookup) or variable)] or layout.lookup and "K"
-  if stated and asked and stated ~= asked then
-    error(("%s states the unit %s, but the options say %s"):format(file.path, stated, asked), 0)
-  end
-  return stated or asked or nil
-end
-
----@param file lamina.container
 ---@param name string of the table
 ---@return fun(codes: lamina.array, first: integer): lamina.array
 local function decoder(file, name)
@@ -62,7 +41,7 @@ local function decoder(file, name)
       local message = "%s: frames %d to %d hold a code outside the %d of %s"
       error(message:format(file.path, first, first + #codes - 1, #lookup, name), 0)
     end
-    local positions = codes:astype("f32"):flatten() + 1
+    local positions = codes:flatten() + 1
     return lookup:take(positions):reshape(codes:shape())
   end
 end
@@ -78,26 +57,48 @@ local function time_axis_of(file, variable, o)
     or error(message:format(file.path, variable.name, table.concat(variable.shape, " x ")), 0)
 end
 
+---Where each pixel's frames lie together, any range of them costs a pass over the file. So a reader
+---that goes through them in order gets them from a longer range.
+---@param read fun(first: integer, last: integer): lamina.array
+---@param shape integer[]
+---@return fun(first: integer, last: integer): lamina.array
+local function reading_ahead(read, shape)
+  local ahead = math.min(PIXELS_AHEAD, runtime.memory_limit() // 32) // (shape[2] * shape[3])
+  local held, from, served = {}, 1, nil
+  return function(first, last)
+    local follows = first - 1 == served
+    served = last
+    if first < from or last >= from + #held then
+      held = {} -- so that the collector may take it before the next is made
+      if not follows or last - first + 1 >= ahead then return read(first, last) end
+      held, from = read(first, math.min(first + ahead - 1, shape[1])), first
+    end
+    return held:slice({ first - from + 1, last - from + 1 }):copy()
+  end
+end
+
 ---@param file lamina.container
 ---@param variable lamina.variable
 ---@param time_axis? "first"|"last" nil for a single frame
----@return fun(first: integer, last: integer): lamina.array read [frame, row, col]
+---@return fun(first: integer, last: integer): lamina.array read f32 [frame, row, col]
 ---@return integer[] shape
 local function frames_of(file, variable, time_axis)
   local axes, sizes = choice.axes(variable)
   if not time_axis then
     local shape = { 1, sizes[1], sizes[2] }
-    return function() return file:read(variable.name):reshape(shape) end, shape
+    return function() return file:read(variable.name, 1, nil, nil, "f32"):reshape(shape) end, shape
   end
   local order = time_axis == "first" and { 1, 2, 3 } or { 3, 1, 2 }
   local function read(first, last)
-    local ok, part = pcall(file.read, file, variable.name, axes[order[1]], first, last)
+    local ok, part = pcall(file.read, file, variable.name, axes[order[1]], first, last, "f32")
     if not ok then error(("frames %d to %d: %s"):format(first, last, errors.cause(part)), 0) end
     local shape = { table.unpack(sizes) }
     shape[order[1]] = -1
     return part:reshape(shape):transpose(order)
   end
-  return read, { sizes[order[1]], sizes[order[2]], sizes[order[3]] }
+  local shape = { sizes[order[1]], sizes[order[2]], sizes[order[3]] }
+  local interleaved = time_axis == (variable.by_columns and "first" or "last")
+  return interleaved and reading_ahead(read, shape) or read, shape
 end
 
 local recording = {}
@@ -113,7 +114,8 @@ function recording.open(file, variable, o)
   local time_axis = stacked and (o.time_axis or layout.time_axis or time_axis_of(file, variable, o))
     or nil
   local read, shape = frames_of(file, variable, time_axis)
-  local unit = unit_of(file, variable, layout, o.unit)
+  local stated = temperature.unit(choice.unit(file:find(layout.lookup) or variable) or "")
+  local unit = temperature.choose_unit(file.path, stated or layout.lookup and "K", o.unit)
   local decode = layout.lookup and decoder(file, layout.lookup)
   local times = choice.times(file, variable, shape[1], layout.time)
   return sequence.new {
@@ -128,7 +130,7 @@ function recording.open(file, variable, o)
     read = function(first, last)
       local values = read(first, last)
       if decode then values = decode(values, first) end
-      return sequence.to_kelvin(values, unit or "K"):astype "f32"
+      return sequence.to_kelvin(values, unit or "K")
     end,
     close = function() file:close() end,
   }

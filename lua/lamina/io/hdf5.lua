@@ -15,16 +15,11 @@ function hdf5.recognise(head)
   return false
 end
 
----@return lamina.container_library
-function hdf5.library() return require "lamina.optional" "hdf5" end
-
 ---@param path string
 ---@return lamina.container
 function hdf5.container(path)
-  local library = hdf5.library()
   local self = { path = path, format = "HDF5", frames = "first", customary = false }
-  function self.fetch(...) return library.read(path, ...) end
-  return container.new(self, library.list(path))
+  return container.of_library(self, require "lamina.optional" "hdf5")
 end
 
 return hdf5

@@ -1,6 +1,7 @@
 -- MATLAB's files: version 5, which -v6 and -v7 also write, and version 7.3, which is HDF5.
 local container = require "lamina.io.container"
 local hdf5 = require "lamina.io.hdf5"
+local optional = require "lamina.optional"
 
 local mat = { save = require "lamina.io.mat_save" }
 
@@ -8,13 +9,13 @@ local mat = { save = require "lamina.io.mat_save" }
 ---@return boolean
 function mat.recognise(head) return head:find "^MATLAB %d%.%d MAT%-file" ~= nil end
 
----Version 5 gives a variable only whole, so the last one is kept for the ranges that follow.
+---matio gives a nested variable only whole, so the last one is kept for the ranges that follow.
 ---@param library lamina.container_library
 ---@param path string
 ---@return lamina.fetch
 local function whole_variables(library, path)
   local name, values
-  return function(variable, axis, first, last)
+  return function(variable, axis, first, last, dtype)
     if name ~= variable.name then
       name, values = variable.name, library.read(path, variable, 1, 1, variable.shape[1])
     end
@@ -22,7 +23,7 @@ local function whole_variables(library, path)
     for i = 1, axis do
       ranges[i] = i == axis and { first, last } or {}
     end
-    return values:slice(table.unpack(ranges)):copy()
+    return values:slice(table.unpack(ranges)):astype(dtype or variable.dtype)
   end
 end
 
@@ -32,19 +33,13 @@ end
 function mat.container(path, head)
   local own = head:find "^MATLAB 5.0 MAT%-file, by lamina" ~= nil
   local self = { path = path, frames = own and "first" or "last", customary = own }
-  local library
   if hdf5.recognise(head) or head:sub(125, 128) == "\0\2IM" then
-    library = hdf5.library()
-    self.format, self.fetch = "MAT 7.3", function(...) return library.read(path, ...) end
-  else
-    library = require "lamina.optional" "mat5"
-    self.format, self.fetch = "MAT 5", whole_variables(library, path)
+    self.format = "MAT 7.3"
+    return container.of_library(self, optional "hdf5", true)
   end
-  local stored = library.list(path)
-  for _, variable in ipairs(stored) do
-    variable.by_columns = true
-  end
-  return container.new(self, stored)
+  local library = optional "mat5"
+  self.format, self.fetch = "MAT 5", whole_variables(library, path)
+  return container.of_library(self, library, true)
 end
 
 return mat

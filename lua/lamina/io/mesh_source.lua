@@ -19,11 +19,12 @@ Source.__index = Source
 ---@return lamina.mesh_source
 function Source.load(path)
   require("lamina.io.read").head(path) -- names what keeps the file from being read
-  if lfs.attributes(path, "size") > scan.max_bytes then
+  local size = lfs.attributes(path, "size")
+  if size > scan.max_bytes then
     error(("%s is over the limit of %d MiB for a mesh"):format(path, scan.max_bytes >> 20), 0)
   end
   local file <close> = assert(io.open(path, "rb"))
-  local text = file:read "a" or error(("cannot read '%s': it is a folder"):format(path), 0)
+  local text = file:read(size) or error(("cannot read '%s': it is a folder"):format(path), 0)
   if text:find "^\xEF\xBB\xBF" then text = text:sub(4) end
   if not text:find("\n", 1, true) then text = text:gsub("\r", "\n") end
   return setmetatable({ path = path, text = text }, Source)

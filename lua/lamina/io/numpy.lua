@@ -30,19 +30,9 @@ local function of_members(path, format, names, open)
       stored[#stored].name = name
     end
   end
-  -- The last member stays open, so that a pass over its frames inflates it once.
-  local current, current_name
   local self = { path = path, format = format, frames = "first", customary = true }
-  function self.release()
-    if current then current:close() end
-  end
-  function self.fetch(variable, axis, first, last)
-    if current_name ~= variable.name then
-      local member = open(variable.name) or error(path .. " changed while it was read", 0)
-      self.release()
-      current, current_name = member, variable.name
-    end
-    return current:read(axis, first, last)
+  function self.open(variable)
+    return open(variable.name) or error(path .. " changed while it was read", 0)
   end
   return container.new(self, stored)
 end

@@ -2,6 +2,7 @@
 -- than memory.
 local array = require "lamina.array"
 local options = require "lamina.options"
+local runtime = require "lamina.runtime"
 
 local MOST_FRAMES, MOST_PIXELS = 1 << 24, 1 << 28
 local PIXELS_AT_ONCE = 1 << 23
@@ -125,7 +126,7 @@ function sequence.rises(stamps) return stamps:slice({ 2, -1 }):gt(stamps:slice {
 ---@param unit "K"|"C"|"F"
 ---@return lamina.array kelvin
 function sequence.to_kelvin(values, unit)
-  options.read({ unit = unit }, { unit = { { "K", "C", "F" }, required = true } })
+  runtime.check_name("unit", unit, { "K", "C", "F" })
   if unit == "K" then return values end
   return unit == "C" and values + 273.15 or (values + 459.67) * (5 / 9)
 end

@@ -15,7 +15,14 @@ function library.list(path) end
 ---@param axis integer
 ---@param first integer
 ---@param last integer
+---@param dtype? lamina.dtype the variable's by default
 ---@return lamina.array
-function library.read(path, variable, axis, first, last) end
+function library.read(path, variable, axis, first, last, dtype) end
+
+---Opens a listed variable that has an `extent`, to read it in this process.
+---@param path string
+---@param variable lamina.variable
+---@return lamina.npy
+function library.open(path, variable) end
 
 return library

@@ -12,8 +12,9 @@ function Npy:variable() end
 ---@param axis integer
 ---@param first integer
 ---@param last integer
+---@param dtype? lamina.dtype the file's by default
 ---@return lamina.array
-function Npy:read(axis, first, last) end
+function Npy:read(axis, first, last, dtype) end
 
 ---Closes the file.
 function Npy:close() end
@@ -24,5 +25,10 @@ local npy = {}
 ---@param path string
 ---@return lamina.npy
 function npy.open(path) end
+
+---The bytes that come before the items in a file of such an array.
+---@param like { shape: integer[], dtype: lamina.dtype }
+---@return string
+function npy.header(like) end
 
 return npy
