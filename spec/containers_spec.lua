@@ -39,6 +39,17 @@ describe("a recording in a container", function()
     assert.same({ "counts", 5 }, { columns.unit, columns.rate })
   end)
 
+  it("is the same when its frames come last and are read ahead", function()
+    local scratch <close> = shell.scratch()
+    FRAMES:transpose({ 2, 3, 1 }):astype("u16"):save(scratch:path "last.npy")
+    local recording <close> = read(scratch:path "last.npy", { time_axis = "last" })
+    for _, range in ipairs { { 1, 2 }, { 3, 3 }, { 4, 6 }, { 4, 4 }, { 2, 5 }, { 6, 7 }, { 7, 7 } } do
+      local frames = recording:read(table.unpack(range))
+      near(FRAMES:slice(range), frames, 0)
+      frames:fill(0)
+    end
+  end)
+
   it("is the only stack of an archive, with the rate beside it", function()
     local recording <close> = read(sample "stored.npz")
     assert_frames(FRAMES, recording)
@@ -75,12 +86,13 @@ describe("a recording in a container", function()
     local scratch <close> = shell.scratch()
     local runtime = require "lamina.runtime"
     array.ones({ 400, 50, 60 }, "f32"):save(scratch:path "long.npy")
+    mat.save(scratch:path "long.mat", { T = array.ones({ 50, 60, 400 }, "f32") })
+    local matlab <close> = read(scratch:path "long.mat", { time_axis = "last" })
     collectgarbage()
-    support.with(
-      runtime.memory_limit,
-      runtime.memory() + (1 << 20),
-      function() assert.equal(3000, read(scratch:path "long.npy"):read(400, 400):sum()) end
-    )
+    support.with(runtime.memory_limit, runtime.memory() + (1 << 20), function()
+      assert.equal(3000, read(scratch:path "long.npy"):read(400, 400):sum())
+      assert.equal(3000, matlab:read(400, 400):sum())
+    end)
   end)
 
   it("asks for what the file leaves open, and refuses what it cannot give", function()
@@ -213,6 +225,25 @@ describe("a damaged container", function()
       end
     end)
   end
+
+  it("fails the checksum of a compressed MAT variable at its last value", function()
+    local scratch <close> = shell.scratch()
+    local path, values = scratch:path "a.mat", array.range(1, 15):astype("u16"):reshape { 3, 5 }
+    mat.save(path, { T = values })
+    local header, variable = scratch:read("a.mat"):sub(1, 128), scratch:read("a.mat"):sub(129)
+    local low, high = 1, 0 -- Adler-32
+    for _, byte in ipairs { variable:byte(1, -1) } do
+      low, high = (low + byte) % 65521, (high + low + byte) % 65521
+    end
+    local stored = ("<c3I2i2"):pack("\x78\1\1", #variable, ~#variable) .. variable
+    stored = stored .. (">I2I2"):pack(high, low)
+    scratch:write("a.mat", header .. ("<I4s4"):pack(15, stored))
+    local file <close> = lamina_io.variables(path)
+    near(values:slice({}, { 4, 5 }), file:read("T", 2, 4, 5), 0)
+    near(values:slice { 2, 2 }, file:read("T", 1, 2, 2), 0)
+    scratch:write("a.mat", header .. ("<I4s4"):pack(15, flipped(stored, #stored - 20)))
+    assert.error_matches(function() read_all(path) end, "damaged in the variable at byte 128")
+  end)
 
   it("names the place", function()
     local scratch <close> = shell.scratch()

@@ -37,9 +37,17 @@ describe("film.open", function()
 
   it("keeps the gaps of dropped frames, also under another rate", function()
     local stamps = array.concat { array.range(10, 69), array.range(75, 134) }
-    local opener = stub(read, "open").invokes(
-      function() return sequence.of(frames, { format = "test", unit = "K", times = stamps }) end
-    )
+    local opener = stub(read, "open").invokes(function()
+      return sequence.new {
+        format = "test",
+        unit = "K",
+        times = stamps,
+        frames = #frames,
+        rows = frames:size(2),
+        columns = frames:size(3),
+        read = function(first, last) return frames:slice({ first, last }):copy() end,
+      }
+    end)
     finally(function() opener:revert() end)
     assert.is_true(film.open("stamped").times:equals(stamps - 10))
     assert.is_true(film.open("stamped", { rate = 4 }).times:equals((stamps - 10) / 4))

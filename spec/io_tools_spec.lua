@@ -42,6 +42,69 @@ describe("a sequence", function()
   end)
 end)
 
+describe("a new format", function()
+  it("needs only recognise and open, for files and for folders", function()
+    local scratch <close> = shell.scratch()
+    local flir = package.loaded["lamina.io.flir"]
+    finally(function() package.loaded["lamina.io.flir"] = flir end)
+    package.loaded["lamina.io.flir"] = { -- in the place of a listed reader
+      OPTIONS = { gain = { "positive", help = "K for each count." } },
+      recognise = function(head) return head:find "^DOT " end,
+      open = function(path, o)
+        local value = o.gain * require("lamina.io.read").head(path):match "%d+"
+        local function read() return array.full({ 1, 1, 1 }, value) end
+        return sequence.new {
+          format = "dot",
+          unit = "K",
+          frames = 1,
+          rows = 1,
+          columns = 1,
+          read = read,
+        }
+      end,
+    }
+    scratch:write("1.dot", "DOT 100")
+    scratch:write("2.dot", "DOT 110")
+    assert.equal(300, lamina.io.info(scratch:path "1.dot", { gain = 3 }).mean)
+    assert.same(
+      { { { 300 } }, { { 330 } } },
+      lamina.io.read(scratch.dir, { gain = 3 }):read():totable()
+    )
+  end)
+end)
+
+describe("rows as CSV", function()
+  local format = require("lamina.core.table").format
+
+  it("are what %.14g writes, for any type and strides", function()
+    local values =
+      { 0, -0.0, 1e-5, 1e-4, 0.5, 100, 1e13, 1e14, 99999999999999.9, 5e-324, 1e308, 1 / 0 }
+    for i = 1, 3000 do
+      values[#values + 1] =
+        tonumber(("%." .. i % 14 .. "e"):format(math.sin(i) * 10.0 ^ (i % 61 - 30)))
+    end
+    local expected = {}
+    for i, value in ipairs(values) do
+      expected[i] = ("%.14g\n"):format(value)
+    end
+    assert.equal(table.concat(expected), format(array.from({ values }):transpose()))
+    assert.equal("nan,-inf\n", format { { -(0 / 0), -1 / 0 } })
+    for _, dtype in ipairs { "f32", "i32", "u16", "u8" } do
+      assert.equal("2,0\n255,7\n", format(array.from({ { 0, 2 }, { 7, 255 } }, dtype):flip(2)))
+    end
+  end)
+
+  it("give back every f32, in few digits where those will do", function()
+    assert.equal("293.15,0.1,16777216\n", format(array.from({ { 293.15, 0.1, 2 ^ 24 } }, "f32")))
+    local values = (10 ^ array.linspace(-45, 38.5, 20011)):astype "f32"
+    local back = {}
+    for cell in format(values:reshape { -1, 1 }):gmatch "[^\n]+" do
+      back[#back + 1] = tonumber(cell)
+    end
+    assert.is_true(array.from(back):astype("f32"):equals(values))
+  end)
+end)
+
 describe("lamina info", function()
   it("describes a quantity of a strain field", function()
     local scratch <close> = shell.scratch()
@@ -95,6 +158,27 @@ describe("lamina convert", function()
       support.assert_near(filled(video() + 273.15), filled(back:read()), 1e-4, name)
       assert.equal(1, back:read():isnan():sum())
     end
+  end)
+
+  it("streams a recording, and keeps the earlier file if a late frame is damaged", function()
+    local scratch <close> = shell.scratch()
+    local frames = array.range(1, 9):reshape { 9, 1, 1 } + array.zeros({ 1000, 1000 }, "u8")
+    frames:astype("u8"):save(scratch:path "a.npy")
+    scratch:check "zip -q a.npz a.npy"
+    for _, name in ipairs { "b.npy", "b.tif", "b.csv" } do
+      lamina.io.convert(scratch:path "a.npz", scratch:path(name), { unit = "K" })
+      assert.is_true(lamina.io.read(scratch:path(name)):read():equals(frames), name)
+    end
+    local bytes = scratch:read "a.npz"
+    local checksum = bytes:find("PK\1\2", 1, true) + 16
+    scratch:write("a.npz", bytes:sub(1, checksum - 1) .. "sum?" .. bytes:sub(checksum + 4))
+    for _, name in ipairs { "b.npy", "b.tif", "b.csv" } do
+      scratch:write(name, "earlier")
+      local function convert() lamina.io.convert(scratch:path "a.npz", scratch:path(name)) end
+      assert.error_matches(convert, "^frames 9 to 9: .*CRC error")
+      assert.equal("earlier", scratch:read(name))
+    end
+    assert.same({ "a.npy", "a.npz", "b.csv", "b.npy", "b.tif" }, shell.list(scratch.dir))
   end)
 
   it("keeps the unit in TIFF and CSV, and the rate in TIFF", function()

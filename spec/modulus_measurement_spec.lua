@@ -1,5 +1,5 @@
 local array = require "lamina.array"
-local export = require "lamina.io.export"
+local text = require "lamina.core.table"
 local lamina = require "lamina"
 local measurement = require "lamina.modulus.measurement"
 local photographs = require "lamina.modulus.measurement.photographs"
@@ -34,7 +34,7 @@ describe("a measurement in strain files", function()
   end
 
   local function write_columns(name, header, columns)
-    scratch:write(name, header .. "\n" .. export.rows(array.stack(columns):transpose(), ","))
+    scratch:write(name, header .. "\n" .. text.format(array.stack(columns):transpose()))
     return scratch:path(name)
   end
 

@@ -13,7 +13,8 @@ int laml_array_load(lua_State *L) {
   lam_array *array = laml_new_array(L, stored.dtype, stored.rank, stored.shape);
   stored.data = array->data;
   *array = stored;
-  laml_check(L, lam_npy_read(laml_context(L), *reader, 0, lam_array_count(array), array->dtype, array->data));
+  laml_check(L, lam_npy_read(laml_context(L), *reader, 0, lam_array_count(array), array->dtype,
+                             array->data));
   return 1;
 }
 

@@ -84,12 +84,11 @@ static void set_text(lua_State *L, const char *key, const char *text) {
 
 static int container_list(lua_State *L) {
   request job = check_request(L);
-  lam_context *ctx = laml_context(L);
-  lam_catalogue **slot = laml_new_object(L, &catalogue_type);
+  void **slot = laml_new_object(L, &catalogue_type);
   lua_toclose(L, -1);
-  lam_catalogue *catalogue = *slot = lam_alloc(ctx, 1, sizeof *catalogue);
-  if (!catalogue || lam_isolate(ctx, job.path, list_task, &job, catalogue, sizeof *catalogue))
-    laml_raise(L, "%s", ctx->message);
+  laml_check(L,
+             lam_isolate(laml_context(L), job.path, list_task, &job, slot, sizeof(lam_catalogue)));
+  const lam_catalogue *catalogue = *slot;
   lua_newtable(L);
   for (int64_t i = 0; i < catalogue->count; i++) {
     const lam_variable *variable = &catalogue->variables[i];
@@ -124,9 +123,9 @@ static int container_read(lua_State *L) {
   job.slab = laml_push_slab(L, 3, laml_check_variable(L, 2));
   int part = lua_gettop(L);
   job.slab.name = laml_opt_string(L, 2, "name", "");
-  const lam_array *to = &job.slab.array;
+  lam_array *to = &job.slab.array;
   size_t bytes = (size_t)lam_array_count(to) * lam_dtype_size(to->dtype);
-  laml_check(L, lam_isolate(laml_context(L), job.path, read_task, &job, to->data, bytes));
+  laml_check(L, lam_isolate(laml_context(L), job.path, read_task, &job, &to->data, bytes));
   lua_pushvalue(L, part);
   return 1;
 }
@@ -137,7 +136,8 @@ static int container_open(lua_State *L) {
   int extent = laml_push_required(L, 2, "extent");
   if (!lua_istable(L, extent)) laml_bad_option(L, "extent", "a table");
   const char *type = laml_opt_string(L, extent, "type", "");
-  int64_t start = laml_check_integer(L, extent, "start"), stop = laml_check_integer(L, extent, "stop");
+  int64_t start = laml_check_integer(L, extent, "start"),
+          stop = laml_check_integer(L, extent, "stop");
   int64_t packed = laml_check_integer(L, extent, "packed");
   lam_context *ctx = laml_context(L);
   lam_npy **out = laml_new_object(L, &laml_npy_type);
@@ -145,7 +145,8 @@ static int container_open(lua_State *L) {
   lam_status status = packed && job.format->unpack
                           ? job.format->unpack(ctx, job.path, packed, stop, &source)
                           : lam_npy_source_of(ctx, job.path, &source);
-  if (status == LAM_OK) status = lam_npy_adopt_items(ctx, source, job.path, start, type, &stored, out);
+  if (status == LAM_OK)
+    status = lam_npy_adopt_items(ctx, source, job.path, start, type, &stored, out);
   laml_check(L, status);
   return 1;
 }

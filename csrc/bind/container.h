@@ -14,8 +14,8 @@ void laml_push_variable(lua_State *L, const lam_array *stored);
 /* The shape and type of the table at `arg`. */
 lam_array laml_check_variable(lua_State *L, int arg);
 
-/* Reads the arguments `axis, first, last, dtype or nil` from `arg` on, and pushes room for that part
- * of `stored`. */
+/* Reads the arguments `axis, first, last, dtype or nil` from `arg` on, and pushes room for that
+ * part of `stored`. */
 lam_slab laml_push_slab(lua_State *L, int arg, lam_array stored);
 
 /* Pushes a module with the format's `list`, `read` and `open`. */

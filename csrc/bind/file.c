@@ -1,28 +1,57 @@
-/* lamina.core.file: whole files as strings, and locks on folders. */
+/* lamina.core.file: files written whole, and locks on folders. */
 #include "io/file.h"
 
 #include <dirent.h>
 #include <sys/file.h>
 
-#include "bind/state.h"
+#include "bind/parts.h"
 
 typedef struct {
-  const char *bytes;
-  size_t length;
-} text;
+  lua_State *L;
+  int last;     /* the arguments from 2 to this one are the parts */
+  bool *raised; /* the error is then on top of the stack */
+} parts;
 
-static lam_status write_text(lam_context *ctx, FILE *file, const void *content) {
+/* Of a string or a contiguous array. */
+static void put(lua_State *L, int index, FILE *file) {
+  const lam_array *array = laml_test_array(L, index);
+  if (array)
+    fwrite(array->data, lam_dtype_size(array->dtype), (size_t)lam_array_count(array), file);
+  else fwrite(lua_tostring(L, index), 1, lua_rawlen(L, index), file);
+}
+
+static lam_status write_parts(lam_context *ctx, FILE *file, const void *content) {
   (void)ctx;
-  const text *t = content;
-  fwrite(t->bytes, 1, t->length, file);
+  const parts *p = content;
+  for (int arg = 2; arg <= p->last; arg++) {
+    if (!lua_isfunction(p->L, arg)) put(p->L, arg, file);
+    for (int64_t number = 1; lua_isfunction(p->L, arg) && !ferror(file); number++) {
+      *p->raised = !laml_pull_part(p->L, arg, number);
+      if (*p->raised) return LAM_EINVAL;
+      if (lua_isnil(p->L, -1)) break;
+      put(p->L, -1, file);
+    }
+  }
   return LAM_OK;
 }
 
 static int file_write(lua_State *L) {
   const char *path = laml_check_path(L, 1);
-  text content;
-  content.bytes = luaL_checklstring(L, 2, &content.length);
-  laml_check(L, lam_file_write(laml_context(L), path, write_text, &content));
+  bool raised = false;
+  parts content = {L, lua_gettop(L), &raised};
+  luaL_checkany(L, 2);
+  for (int arg = 2; arg <= content.last; arg++) {
+    const lam_array *array = laml_test_array(L, arg);
+    /* A view of its own stays open, whatever a function among the parts closes. */
+    if (array)
+      laml_push_view(L, arg, *laml_to_contiguous(L, arg, array->dtype)), lua_replace(L, arg);
+    else if (!lua_isfunction(L, arg)) luaL_checkstring(L, arg);
+  }
+  luaL_checkstack(L, 8, NULL);
+  lua_pushnil(L);
+  lam_status status = lam_file_write(laml_context(L), path, write_parts, &content);
+  if (raised) lua_error(L);
+  laml_check(L, status);
   return 0;
 }
 

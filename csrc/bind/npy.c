@@ -28,8 +28,8 @@ static int npy_read(lua_State *L) {
   int64_t period = stored.shape[slab.axis] * step, run = slab.array.shape[slab.axis] * step;
   if (run == period) run = count;
   for (int64_t done = 0, from = slab.first * step; done < count; done += run, from += period) {
-    lam_status status =
-        lam_npy_read(laml_context(L), npy, from, run, slab.array.dtype, lam_array_at(&slab.array, done));
+    lam_status status = lam_npy_read(laml_context(L), npy, from, run, slab.array.dtype,
+                                     lam_array_at(&slab.array, done));
     if (status != LAM_OK) laml_check(L, status);
   }
   return 1;

@@ -1,7 +1,9 @@
 /* lamina.core.picture: picture files as grey arrays. */
 #include <math.h>
 
+#include "base/memory.h"
 #include "bind/batch.h"
+#include "bind/parts.h"
 #include "io/picture.h"
 
 static void picture_release(void *picture) { lam_picture_free(picture); }
@@ -28,9 +30,15 @@ static void push_facts(lua_State *L, const lam_picture *picture) {
   lua_setfield(L, -2, "white");
 }
 
-static int push_picture(lua_State *L, const lam_picture *picture) {
+/* The array takes over the pixels, unless they must be turned upright. */
+static int push_picture(lua_State *L, lam_picture *picture) {
   const lam_array *grey = &picture->grey;
-  lam_array_copy(laml_context(L), grey, laml_new_array(L, grey->dtype, 2, grey->shape));
+  if (lam_array_is_contiguous(grey)) {
+    *laml_push_borrowed(L, *grey) = (laml_loan){lam_free, picture->pixels};
+    picture->pixels = NULL;
+  } else {
+    lam_array_copy(laml_context(L), grey, laml_new_array(L, grey->dtype, 2, grey->shape));
+  }
   push_facts(L, picture);
   return 2;
 }
@@ -89,11 +97,34 @@ static int picture_read_pages(lua_State *L) {
   return 1;
 }
 
+typedef struct {
+  lua_State *L;
+  int64_t parts; /* so far, with the image as the first */
+  bool raised;   /* the error is then on top of the stack */
+} frame_source;
+
+static lam_status more_frames(void *source, const lam_array **frames) {
+  frame_source *s = source;
+  s->raised = !laml_pull_part(s->L, 5, ++s->parts);
+  if (s->raised) return LAM_EINVAL;
+  *frames = laml_test_array(s->L, -1);
+  return LAM_OK;
+}
+
+/* write(path, image, note, frames in all, function for the others) */
 static int picture_write(lua_State *L) {
   const char *path = laml_check_path(L, 1);
   lam_dtype dtype = laml_check_array(L, 2)->dtype;
-  const char *note = luaL_optstring(L, 3, "");
-  laml_check(L, lam_picture_write(laml_context(L), path, laml_to_contiguous(L, 2, dtype), note));
+  lua_settop(L, 6);
+  frame_source source = {L, 1, false};
+  lam_picture_content content = {.note = luaL_optstring(L, 3, ""),
+                                 .frames = luaL_optinteger(L, 4, 0),
+                                 .more = more_frames,
+                                 .source = &source};
+  content.grey = laml_to_contiguous(L, 2, dtype);
+  lam_status status = lam_picture_write(laml_context(L), path, content);
+  if (source.raised) lua_error(L);
+  laml_check(L, status);
   return 0;
 }
 

@@ -1,10 +1,12 @@
-/* lamina.core.table: the rows and numbers of a delimited text file, for lamina.io. */
+/* lamina.core.table: the rows and numbers of delimited text, for lamina.io. */
 #include "bind/table.h"
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "bind/array.h"
 #include "bind/options.h"
+#include "io/csv.h"
 #include "io/table.h"
 
 static const laml_type table_type;
@@ -155,8 +157,19 @@ static int table_open(lua_State *L) {
   return 1;
 }
 
+static int table_format(lua_State *L) {
+  const lam_array *values = laml_to_array(L, 1);
+  luaL_argcheck(L, values->rank == 2, 1, "expected [row, col]");
+  double room = (double)lam_array_count(values) * LAM_CSV_CELL_BYTES;
+  laml_check(L, lam_memory_check(laml_context(L), room));
+  luaL_Buffer text;
+  luaL_pushresultsize(&text, lam_csv_format(values, luaL_buffinitsize(L, &text, (size_t)room)));
+  return 1;
+}
+
 int luaopen_lamina_core_table(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", table_open}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"open", table_open}, {"format", table_format}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -47,9 +47,9 @@ static int64_t take_exponent(lam_span *text) {
   return (int64_t)sign * lam_min((int64_t)size, LARGEST_EXPONENT);
 }
 
-static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+const double lam_powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 /* For the numbers that one operation on doubles cannot make. */
 static __attribute__((noinline)) double scale_long(lam_span mantissa, uint64_t number,
@@ -57,8 +57,8 @@ static __attribute__((noinline)) double scale_long(lam_span mantissa, uint64_t n
   /* With 64 bits the operands are still exact. Rounding twice does harm only at a midpoint. */
   if ((LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113) && digits <= EXACT_DIGITS &&
       llabs(exponent) <= 27) {
-    long double power =
-        (long double)POWERS[llabs(exponent) / 2] * POWERS[(llabs(exponent) + 1) / 2];
+    long double power = (long double)lam_powers_of_ten[llabs(exponent) / 2] *
+                        lam_powers_of_ten[(llabs(exponent) + 1) / 2];
     long double wide = exponent < 0 ? number / power : number * power;
     long double beyond = 2 * wide - (double)wide;
     if (beyond == wide || (double)beyond != beyond) return (double)wide;
@@ -78,11 +78,11 @@ static __attribute__((noinline)) double scale_long(lam_span mantissa, uint64_t n
 
 /* The digits of `mantissa`, which make `number` if they are few, times 10^exponent. */
 static double scale(lam_span mantissa, uint64_t number, int64_t digits, int64_t exponent) {
-  if (digits > EXACT_DIGITS || number > 1ULL << 53 || llabs(exponent) > 22)
+  if (digits > EXACT_DIGITS || number > 1ULL << 53 || llabs(exponent) >= LAM_EXACT_POWERS)
     return scale_long(mantissa, number, digits, exponent);
   /* Clinger's case: both operands are exact, so the one operation rounds correctly. */
   double exact = (double)(int64_t)number;
-  return exponent < 0 ? exact / POWERS[-exponent] : exact * POWERS[exponent];
+  return exponent < 0 ? exact / lam_powers_of_ten[-exponent] : exact * lam_powers_of_ten[exponent];
 }
 
 const char *lam_cell_take_number(lam_span text, bool commas, lam_cell *cell) {

@@ -25,6 +25,11 @@ typedef struct {
   lam_cell_kind kind;
 } lam_cell;
 
+enum { LAM_EXACT_POWERS = 23 };
+
+/* From 1 to 1e22: those that a double holds exactly. */
+extern const double lam_powers_of_ten[LAM_EXACT_POWERS];
+
 lam_cell lam_cell_parse(lam_span text);
 
 /* Reads the digits that `text` begins with, and returns their end, or NULL if there are none. A

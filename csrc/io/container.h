@@ -8,9 +8,9 @@ enum { LAM_MAX_VARIABLES = 1 << 16, LAM_MAX_NESTING = 32, LAM_NAME_BYTES = 256 }
 
 /* Where a variable's items lie one after another, so that they can be read without the library. */
 typedef struct {
-  char type[4];   /* as NumPy names it, such as "<f4"; "" if only the library can read them */
+  char type[4];       /* as NumPy names it, such as "<f4"; "" if only the library can read them */
   int64_t start, end; /* in bytes, in the file or in what `packed` inflates to */
-  int64_t packed; /* the byte at which their compressed variable begins, or 0 */
+  int64_t packed;     /* the byte at which their compressed variable begins, or 0 */
 } lam_extent;
 
 typedef struct {
@@ -39,7 +39,8 @@ typedef struct {
   lam_status (*list)(lam_context *ctx, const char *path, lam_catalogue *catalogue);
   lam_status (*read)(lam_context *ctx, const char *path, const lam_slab *slab);
   /* NULL, or opens the stream of a packed extent. */
-  lam_status (*unpack)(lam_context *ctx, const char *path, int64_t packed, int64_t end, lam_npy_source *out);
+  lam_status (*unpack)(lam_context *ctx, const char *path, int64_t packed, int64_t end,
+                       lam_npy_source *out);
 } lam_container_format;
 
 extern const lam_container_format lam_hdf5_format, lam_mat5_format;

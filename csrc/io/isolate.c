@@ -46,8 +46,8 @@ static void seclude(rlim_t seconds) {
 }
 
 /* The result goes into fresh pages: those of the parent would each be copied first. */
-static _Noreturn void serve(lam_context *ctx, lam_isolated_task *task, const void *job, size_t bytes,
-                            int channel) {
+static _Noreturn void serve(lam_context *ctx, lam_isolated_task *task, const void *job,
+                            size_t bytes, int channel) {
   void *result = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (result != MAP_FAILED) lam_memory_advise(result, bytes);
   outcome sent = {.bytes = bytes};
@@ -60,12 +60,15 @@ static _Noreturn void serve(lam_context *ctx, lam_isolated_task *task, const voi
 }
 
 /* Closes the channel. */
-static lam_status await(lam_context *ctx, const char *path, pid_t child, int channel, void *result,
+static lam_status await(lam_context *ctx, const char *path, pid_t child, int channel, void **result,
                         size_t bytes) {
   outcome got;
-  bool finished = transfer(channel, false, &got, sizeof got) &&
-                  (got.status != LAM_OK ||
-                   (got.bytes <= bytes && transfer(channel, false, result, got.bytes)));
+  bool finished = transfer(channel, false, &got, sizeof got) && got.bytes <= bytes;
+  if (finished && got.status == LAM_OK) {
+    if (!*result) *result = lam_alloc(ctx, 1, got.bytes);
+    if (*result) finished = transfer(channel, false, *result, got.bytes);
+    else got = (outcome){LAM_ENOMEM, 0, "not enough memory"};
+  }
   close(channel);
   int ending = 0;
   while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {
@@ -90,13 +93,13 @@ static pid_t fork_without(char *block, size_t bytes) {
 }
 
 lam_status lam_isolate(lam_context *ctx, const char *path, lam_isolated_task *task, const void *job,
-                       void *result, size_t bytes) {
+                       void **result, size_t bytes) {
   FILE *file = NULL;
   int64_t size = 0;
   LAM_TRY(lam_file_open(ctx, path, &file, &size));
   fclose(file);
   int ends[2] = {-1, -1};
-  pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork_without(result, bytes) : -1;
+  pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork_without(*result, *result ? bytes : 0) : -1;
   if (child == 0) {
     close(ends[0]);
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES);

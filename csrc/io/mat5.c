@@ -3,7 +3,6 @@
 #include <matio.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "io/mat5_check.h"
 #include "io/mat5_stream.h"
 
@@ -119,8 +118,7 @@ static lam_status list_array(visitor *v, matvar_t *array, const char *name) {
 
 static lam_status list_file(lam_context *ctx, const char *path, lam_catalogue *catalogue) {
   int64_t count = 0;
-  lam_extent *extents = lam_alloc(ctx, LAM_MAX_VARIABLES, sizeof *extents);
-  if (!extents) return LAM_ENOMEM;
+  static lam_extent extents[LAM_MAX_VARIABLES]; /* only ever written in the child process */
   LAM_TRY(lam_mat5_check(ctx, path, &count, extents, LAM_MAX_VARIABLES));
   visitor lister = {.ctx = ctx, .visit = list_array, .catalogue = catalogue, .extents = extents};
   return walk_file(&lister, path, count);

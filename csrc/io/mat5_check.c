@@ -42,11 +42,12 @@ static bool inflates(span packed, span *head) {
   uint8_t discarded[1 << 16];
   z_stream stream = {.next_in = (Bytef *)packed.at, .avail_in = (uInt)length(packed)};
   int state = inflateInit(&stream);
-  do {
+  while (state == Z_OK) {
     stream.next_out = head ? (Bytef *)head->at : discarded;
     stream.avail_out = head ? (uInt)length(*head) : sizeof discarded;
     state = inflate(&stream, Z_NO_FLUSH);
-  } while (state == Z_OK && !head);
+    if (head) break;
+  }
   if (head) head->end -= stream.avail_out;
   inflateEnd(&stream);
   return state == Z_STREAM_END || state == Z_OK;
@@ -140,15 +141,17 @@ static lam_status check_elements(lam_context *ctx, const uint8_t *bytes, int64_t
   return LAM_OK;
 }
 
-lam_status lam_mat5_check(lam_context *ctx, const char *path, int64_t *variables, lam_extent extents[], int64_t room) {
+lam_status lam_mat5_check(lam_context *ctx, const char *path, int64_t *variables,
+                          lam_extent extents[], int64_t room) {
   FILE *file = NULL;
   int64_t size = 0;
   LAM_TRY(lam_file_open(ctx, path, &file, &size));
   void *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
   fclose(file);
   if (bytes == MAP_FAILED) return lam_fail(ctx, LAM_EIO, "it cannot be mapped into memory");
-  lam_status status = size < HEADER_BYTES ? lam_fail(ctx, LAM_EIO, "its header is cut short")
-                                          : check_elements(ctx, bytes, size, variables, extents, room);
+  lam_status status = size < HEADER_BYTES
+                          ? lam_fail(ctx, LAM_EIO, "its header is cut short")
+                          : check_elements(ctx, bytes, size, variables, extents, room);
   munmap(bytes, (size_t)size);
   return status;
 }

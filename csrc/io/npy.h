@@ -20,10 +20,10 @@ typedef struct {
   lam_array array; /* type, shape and strides; they cover lam_array_count() items without gaps */
   lam_npy_source source;
   int64_t position; /* of the next byte in the source; INT64_MAX if unknown */
-  int64_t start; /* of the items, in bytes */
-  bool fortran;  /* the first axis varies fastest */
-  char kind;     /* of the stored items, as NumPy names it: 'b', 'i', 'u' or 'f' */
-  int size;      /* of a stored item, in bytes */
+  int64_t start;    /* of the items, in bytes */
+  bool fortran;     /* the first axis varies fastest */
+  char kind;        /* of the stored items, as NumPy names it: 'b', 'i', 'u' or 'f' */
+  int size;         /* of a stored item, in bytes */
   bool swapped;
   lam_dtype widened; /* the type that holds a stored item */
   char path[];

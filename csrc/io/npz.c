@@ -63,8 +63,8 @@ lam_status lam_npz_member(lam_context *ctx, const char *path, const char *name, 
       (zip_stat(m->archive, name, 0, &m->facts) != 0 || m->facts.size > INT64_MAX))
     status = lam_fail(ctx, LAM_EIO, "cannot read '%s': its entry in the index is damaged", label);
   if (status == LAM_OK)
-    return lam_npy_adopt(ctx, (lam_npy_source){m, (int64_t)m->facts.size, fetch, restart, close_member},
-                         label, out);
+    return lam_npy_adopt(
+        ctx, (lam_npy_source){m, (int64_t)m->facts.size, fetch, restart, close_member}, label, out);
   close_member(m);
   return status;
 }

@@ -208,13 +208,16 @@ static lam_status find_writer(lam_context *ctx, const char *path, lam_file_write
   return lam_fail(ctx, LAM_EINVAL, "the name must end in .png, .tif or .tiff");
 }
 
-lam_status lam_picture_write(lam_context *ctx, const char *path, const lam_array *grey,
-                             const char *note) {
-  request r = {.path = path, .content = {*grey, note}};
+lam_status lam_picture_write(lam_context *ctx, const char *path, lam_picture_content content) {
+  const lam_array *grey = content.grey;
+  request r = {.path = path, .content = content};
   LAM_TRY(name_file(ctx, find_writer(ctx, path, &r.write), "write", path));
   LAM_TRY(name_file(ctx, check_writable(ctx, grey, r.write == lam_tiff_write), "write", path));
-  if (grey->rank == 2)
-    r.content.pages = lam_array_over(grey->data, grey->dtype, 3,
-                                     (const int64_t[]){1, grey->shape[0], grey->shape[1]});
+  const int64_t *sides = grey->shape + grey->rank - 2;
+  int64_t count = grey->rank == 3 ? grey->shape[0] : 1;
+  lam_array pages =
+      lam_array_over(grey->data, grey->dtype, 3, (const int64_t[]){count, sides[0], sides[1]});
+  r.content.grey = &pages;
+  r.content.frames = lam_max(content.frames, count);
   return lam_file_write(ctx, path, encode, &r);
 }

@@ -43,9 +43,17 @@ lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double pla
 lam_status lam_picture_read_pages(lam_context *ctx, const char *path, const double places[],
                                   int64_t first, lam_picture_kind kind, const lam_array *frames);
 
-/* Writes a contiguous [row, col] array of u8 or u16 as PNG or TIFF, by the path's extension. TIFF
- * also takes f32, [frame, row, col], and a `note` that is not empty as its description. */
-lam_status lam_picture_write(lam_context *ctx, const char *path, const lam_array *grey,
-                             const char *note);
+typedef struct {
+  const lam_array
+      *grey; /* contiguous [row, col] of u8 or u16; for TIFF also f32, or [frame, row, col] */
+  const char *note; /* a TIFF file's description, or "" */
+  int64_t frames;   /* in all, where `grey` has only the first of them; or 0 */
+  /* Gives the next frames, like the first. Called only while some are missing. */
+  lam_status (*more)(void *source, const lam_array **frames);
+  void *source;
+} lam_picture_content;
+
+/* Writes PNG or TIFF, by the path's extension. */
+lam_status lam_picture_write(lam_context *ctx, const char *path, lam_picture_content content);
 
 #endif

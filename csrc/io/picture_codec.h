@@ -15,12 +15,7 @@ typedef lam_status lam_picture_reader(lam_context *ctx, FILE *file, int64_t size
 
 lam_picture_reader lam_png_read, lam_tiff_read, lam_jpeg_read, lam_bmp_read;
 
-typedef struct {
-  lam_array pages; /* [page, row, col], contiguous */
-  const char *note;
-} lam_picture_content;
-
-lam_file_writer lam_png_write, lam_tiff_write; /* of a lam_picture_content */
+lam_file_writer lam_png_write, lam_tiff_write; /* of a lam_picture_content with three axes */
 
 lam_status lam_tiff_find_pages(lam_context *ctx, FILE *file, double places[], int64_t *count);
 

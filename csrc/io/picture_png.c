@@ -116,7 +116,7 @@ static lam_status encode(codec *c, FILE *file, const lam_array *grey) {
 }
 
 lam_status lam_png_write(lam_context *ctx, FILE *file, const void *content) {
-  lam_array grey = lam_array_pick(&((const lam_picture_content *)content)->pages, 0, 0);
+  lam_array grey = lam_array_pick(((const lam_picture_content *)content)->grey, 0, 0);
   codec c = {.ctx = ctx};
   c.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, ctx, on_error, on_warning);
   c.info = png_create_info_struct(c.png);

@@ -10,6 +10,9 @@
 
 enum { MAX_SAMPLES = 8 };
 
+/* Unmapped, as a mapped file that shrinks kills the process; and with strips as they are stored. */
+static const char READING[] = "rmc";
+
 typedef struct {
   lam_context *ctx;
   TIFF *tiff;
@@ -142,10 +145,14 @@ static float wide_sample(const layout *l, const void *row, int64_t i) {
                                               : (float)((const uint32_t *)row)[i];
 }
 
+static bool has_type(const layout *l, lam_dtype dtype) {
+  bool same_kind = is_short(l) || l->sample_format == SAMPLEFORMAT_IEEEFP;
+  return same_kind && l->bits == 8 * lam_dtype_size(dtype);
+}
+
 /* Gives a stored row the picture's type, in `spare` unless it has that type already. */
 static const void *unpack(const layout *l, const uint8_t *row, lam_dtype dtype, void *spare) {
-  bool same_kind = is_short(l) || l->sample_format == SAMPLEFORMAT_IEEEFP;
-  if (same_kind && l->bits == 8 * lam_dtype_size(dtype)) return row;
+  if (has_type(l, dtype)) return row;
   for (int64_t i = 0; i < l->block_cols * l->step; i++) {
     if (dtype == LAM_F32) ((float *)spare)[i] = wide_sample(l, row, i);
     else if (dtype == LAM_U16)
@@ -191,7 +198,16 @@ static lam_status read_block(codec *c, const layout *l, uint32_t top, uint32_t l
   return LAM_OK;
 }
 
+/* Strips of grey samples of the picture's own type go straight into it. */
+static lam_status read_strips(codec *c, const layout *l, lam_picture *picture) {
+  for (uint32_t top = 0; top < l->rows; top += l->block_rows)
+    LAM_TRY(decode_block(c, l, top, 0, 0, lam_array_at(&picture->grey, (int64_t)top * l->cols)));
+  return LAM_OK;
+}
+
 static lam_status read_blocks(codec *c, const layout *l, lam_picture *picture) {
+  if (!TIFFIsTiled(c->tiff) && l->samples == 1 && has_type(l, picture->grey.dtype))
+    return read_strips(c, l, picture);
   plane_buffer buffers[3] = {0};
   lam_status status = LAM_OK;
   for (int p = 0; p < l->planes; p++) {
@@ -281,7 +297,7 @@ static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
 
 lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture *picture) {
   codec c = {.ctx = ctx};
-  LAM_TRY(open_tiff(&c, file, "rm")); /* unmapped: a mapped file that shrinks kills the process */
+  LAM_TRY(open_tiff(&c, file, READING));
   lam_status status = decode(&c, size, picture);
   TIFFCleanup(c.tiff);
   return status;
@@ -289,7 +305,7 @@ lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture
 
 lam_status lam_tiff_find_pages(lam_context *ctx, FILE *file, double places[], int64_t *count) {
   codec c = {.ctx = ctx};
-  LAM_TRY(open_tiff(&c, file, "rm"));
+  LAM_TRY(open_tiff(&c, file, READING));
   int64_t room = *count;
   lam_status status = walk_pages(&c, places, room, count);
   *count = lam_min(*count, room);
@@ -313,20 +329,32 @@ static bool encode(TIFF *tiff, lam_array grey) {
 /* Plain TIFF has offsets of 32 bits. */
 static bool needs_big_tiff(const lam_picture_content *content) {
   enum { TAG_BYTES = 256 }; /* of a page, at most */
-  const lam_array *pages = &content->pages;
-  int64_t bytes = lam_array_count(pages) * (int64_t)lam_dtype_size(pages->dtype);
-  return bytes + pages->shape[0] * TAG_BYTES + (int64_t)strlen(content->note) > UINT32_MAX;
+  const lam_array *pages = content->grey;
+  double page = (double)pages->stride[0] * (double)lam_dtype_size(pages->dtype) + TAG_BYTES;
+  return page * (double)content->frames + (double)strlen(content->note) > UINT32_MAX;
+}
+
+static lam_status write_pages(codec *c, const lam_picture_content *content) {
+  const lam_array *first = content->grey, *pages = first;
+  if (*content->note) TIFFSetField(c->tiff, TIFFTAG_IMAGEDESCRIPTION, content->note);
+  for (int64_t done = 0;;) {
+    char reason[128];
+    for (int64_t page = 0; page < pages->shape[0]; page++, done++)
+      if (!encode(c->tiff, lam_array_pick(pages, 0, page)))
+        return lam_fail(c->ctx, LAM_EIO, "%s", strerror_r(errno, reason, sizeof reason));
+    if (done >= content->frames) return LAM_OK;
+    LAM_TRY(content->more(content->source, &pages));
+    if (!pages || pages->rank != 3 || pages->shape[0] == 0 || pages->dtype != first->dtype ||
+        pages->shape[1] != first->shape[1] || pages->shape[2] != first->shape[2])
+      return lam_fail(c->ctx, LAM_EINVAL, "frame %" PRId64 " is missing, or unlike the first",
+                      done + 1);
+  }
 }
 
 lam_status lam_tiff_write(lam_context *ctx, FILE *file, const void *content) {
-  const lam_picture_content *image = content;
   codec c = {.ctx = ctx};
-  LAM_TRY(open_tiff(&c, file, needs_big_tiff(image) ? "w8" : "w"));
-  bool written = !*image->note || TIFFSetField(c.tiff, TIFFTAG_IMAGEDESCRIPTION, image->note);
-  for (int64_t page = 0; written && page < image->pages.shape[0]; page++)
-    written = encode(c.tiff, lam_array_pick(&image->pages, 0, page));
-  int code = errno;
+  LAM_TRY(open_tiff(&c, file, needs_big_tiff(content) ? "w8" : "w"));
+  lam_status status = write_pages(&c, content);
   TIFFCleanup(c.tiff);
-  char reason[128];
-  return written ? LAM_OK : lam_fail(ctx, LAM_EIO, "%s", strerror_r(code, reason, sizeof reason));
+  return status;
 }

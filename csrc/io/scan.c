@@ -57,7 +57,8 @@ static void scan_line(lam_span line, bool commas, lam_scan *scan) {
     while (at < line.end && is_blank(*at)) at++;
     const char *begin = at;
     lam_cell cell; /* nearly every one is a plain number, and then needs only this one pass */
-    const char *end = scan->values ? lam_cell_take_number((lam_span){at, line.end}, false, &cell) : NULL;
+    const char *end =
+        scan->values ? lam_cell_take_number((lam_span){at, line.end}, false, &cell) : NULL;
     if (end && isfinite(cell.value) && (end == line.end || ends_cell(*end, commas))) {
       append(scan, cell.value);
       at = end;

@@ -16,9 +16,6 @@ local function value_for(name, kind)
   return values[kind] --[[@as lamina.cli_value?]] or values.number
 end
 
--- Those of strain fields, and the rate, which a command on recordings takes itself.
-local NOT_FOR_SEQUENCES = { "length_unit", "pixel", "step", "strain_radius", "y_axis", "rate" }
-
 local reading = {}
 
 ---Appends the flags to a command's own.
@@ -28,8 +25,8 @@ local reading = {}
 function reading.flags(own, names)
   local rules = read.rules()
   if names == "sequence" then
-    for _, name in ipairs(NOT_FOR_SEQUENCES) do
-      rules[name] = nil
+    for name, rule in pairs(rules) do
+      if rule.of_fields or name == "rate" then rules[name] = nil end -- the command has its own rate
     end
     names = nil
   end

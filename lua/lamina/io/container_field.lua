@@ -2,8 +2,8 @@
 local array = require "lamina.array"
 local field = require "lamina.io.field"
 local names = require "lamina.io.names"
-
-local STRAINS = { eyy = true, exx = true, exy = true }
+local points = require "lamina.io.points"
+local units = require "lamina.io.strain_units"
 
 local matrices = {}
 
@@ -23,8 +23,7 @@ end
 ---@param given table the other options of `field.new`
 ---@return lamina.strain_field
 function matrices.field(x, y, grids, given)
-  local zeros = array.zeros { #y, #x }
-  given.x, given.y = (zeros + x):flatten(), (zeros + y:reshape { #y, 1 }):flatten()
+  given.x, given.y = points.of_lines(x, y)
   given.quantities = {}
   for name, values in pairs(grids) do
     given.quantities[name] = values:flatten()
@@ -42,7 +41,8 @@ local function quantity_of(variable) return variable.name:match("[^/]*$"):lower(
 ---@return boolean
 function matrices.recognise(variable, o)
   local unit = o.unit and names.STRAINS[names.key(o.unit)]
-  return #variable.shape == 2 and (STRAINS[quantity_of(variable)] or o.step or unit) ~= nil
+  return #variable.shape == 2
+    and (field.KINDS[quantity_of(variable)] == "strain" or (o.step or unit) ~= nil)
 end
 
 ---The places along one axis: by `step`, or from the vector beside the matrix.
@@ -65,6 +65,22 @@ local function places(file, variable, axis, o)
   return array.range(0, count - 1) * step
 end
 
+---The factor that makes a matrix plain strain.
+---@param file lamina.container
+---@param variable lamina.variable
+---@param values lamina.array
+---@param o table
+---@return number
+local function strain_size(file, variable, values, o)
+  local unit = o.unit or variable.unit
+  if not (unit or o.describe) and units.too_large(values) then
+    local message = "%s: %s is mostly above 1, too large for plain strain; pass unit"
+    error(message:format(file.path, variable.name), 0)
+  end
+  local message = "the unit of a strain must be plain, percent or microstrain, got '%s'"
+  return names.STRAINS[names.key(unit or "plain")] or error(message:format(unit), 0)
+end
+
 ---@param file lamina.container
 ---@param variable lamina.variable of two axes
 ---@param o table
@@ -72,29 +88,9 @@ end
 function matrices.open(file, variable, o)
   local scale, length_unit = matrices.scale(o.length_unit or o.pixel and "px" or "mm", o.pixel)
   if not scale then error(("unknown length_unit '%s'"):format(o.length_unit), 0) end
-  local name, values = quantity_of(variable), file:read(variable.name):astype "f64"
-  local size = scale
-  if name ~= "u" and name ~= "v" then
-    local unit = o.unit or variable.unit or "plain"
-    name = STRAINS[name] and name or "eyy"
-    size = names.STRAINS[names.key(unit)]
-      or error(
-        ("the unit of a strain must be plain, percent or microstrain, got '%s'"):format(unit),
-        0
-      )
-    if
-      not (o.unit or variable.unit or o.describe)
-      and values:abs():gt(1):sum() > values:isfinite():sum() / 2
-    then
-      error(
-        ("%s: %s is mostly above 1, too large for plain strain; pass unit"):format(
-          file.path,
-          variable.name
-        ),
-        0
-      )
-    end
-  end
+  local name = field.KINDS[quantity_of(variable)] and quantity_of(variable) or "eyy"
+  local values = file:read(variable.name, 1, nil, nil, "f64")
+  local size = field.KINDS[name] == "length" and scale or strain_size(file, variable, values, o)
   return matrices.field(
     places(file, variable, 2, o) * scale,
     places(file, variable, 1, o) * scale,

@@ -89,9 +89,10 @@ local function frames_of(file, variable, time_axis)
     return function() return file:read(variable.name, 1, nil, nil, "f32"):reshape(shape) end, shape
   end
   local order = time_axis == "first" and { 1, 2, 3 } or { 3, 1, 2 }
+  local axis = axes[order[1]]
   local function read(first, last)
-    local ok, part = pcall(file.read, file, variable.name, axes[order[1]], first, last, "f32")
-    if not ok then error(("frames %d to %d: %s"):format(first, last, errors.cause(part)), 0) end
+    local label = ("frames %d to %d"):format(first, last)
+    local part = errors.labelled(label, file.read, file, variable.name, axis, first, last, "f32")
     local shape = { table.unpack(sizes) }
     shape[order[1]] = -1
     return part:reshape(shape):transpose(order)
@@ -114,7 +115,8 @@ function recording.open(file, variable, o)
   local time_axis = stacked and (o.time_axis or layout.time_axis or time_axis_of(file, variable, o))
     or nil
   local read, shape = frames_of(file, variable, time_axis)
-  local stated = temperature.unit(choice.unit(file:find(layout.lookup) or variable) or "")
+  local attribute = choice.unit(file:find(layout.lookup) or variable) or ""
+  local stated = temperature.unit(attribute:match "^[^%d/]*$" or "") -- not "1/K"
   local unit = temperature.choose_unit(file.path, stated or layout.lookup and "K", o.unit)
   local decode = layout.lookup and decoder(file, layout.lookup)
   local times = choice.times(file, variable, shape[1], layout.time)

@@ -1,13 +1,12 @@
 -- The reader of files of named arrays: it opens the container, then finds the measurement in it.
 local choice = require "lamina.io.container_choice"
+local field = require "lamina.io.field"
 local matrices = require "lamina.io.container_field"
 local ncorr = require "lamina.io.ncorr"
+local read = require "lamina.io.read"
 local recording = require "lamina.io.container_recording"
 
 local FORMATS = { require "lamina.io.numpy", require "lamina.io.mat", (require "lamina.io.hdf5") }
-
-local HEAD_BYTES = 4096
-local QUANTITIES = { eyy = true, exx = true, exy = true, u = true, v = true }
 
 local containers = { OPTIONS = ncorr.OPTIONS }
 
@@ -19,19 +18,16 @@ local function format_of(head)
   end
 end
 
----@param head string?
+---@param head string
 ---@return boolean
-function containers.recognise(head) return head ~= nil and format_of(head) ~= nil end
+function containers.recognise(head) return format_of(head) ~= nil end
 
 ---Opens a .npy, .npz, MAT or HDF5 file for its arrays as they are.
 ---@param path string
 ---@return lamina.container
 function containers.variables(path)
-  local file <close>, problem = io.open(path, "rb")
-  if not file then error("cannot read " .. problem, 0) end
-  local head = file:read(HEAD_BYTES)
-  local format = head and format_of(head)
-  if not (head and format) then error(path .. " is not a .npy, .npz, MAT or HDF5 file", 0) end
+  local head = read.head(path) or ""
+  local format = format_of(head) or error(path .. " is not a .npy, .npz, MAT or HDF5 file", 0)
   return format.container(path, head)
 end
 
@@ -40,7 +36,7 @@ end
 ---@return lamina.measurement
 function containers.open(path, o)
   local file = containers.variables(path)
-  if ncorr.recognise(file) and QUANTITIES[(o.field or "eyy"):lower()] then
+  if ncorr.recognise(file) and field.KINDS[(o.field or "eyy"):lower()] then
     return ncorr.open(file, o)
   end
   for name in pairs(ncorr.OPTIONS) do

@@ -1,16 +1,19 @@
 -- Writes any measurement in a common format: temperatures in K, strains plain.
 local array = require "lamina.array"
-local export = require "lamina.io.export"
 local file = require "lamina.core.file"
 local info = require "lamina.io.info"
 local lfs = require "lfs"
+local mat = require "lamina.io.mat"
+local npy = require "lamina.core.npy"
+local options = require "lamina.options"
 local picture = require "lamina.io.picture"
 local read = require "lamina.io.read"
 local runtime = require "lamina.runtime"
 local scan = require "lamina.core.scan"
+local text = require "lamina.core.table"
 local vtu = require "lamina.io.vtu"
 
-local EXTENSIONS = { "npy", "csv", "png", "tif", "tiff", "mat", "vtu" }
+local ROWS_AT_ONCE = 1 << 13 -- of a table, as text
 
 ---One quantity on a grid, as the formats of one image take it.
 ---@class lamina.converted_map
@@ -31,9 +34,9 @@ local function edges_of(centres)
   return array.concat { { first }, between, { last } }
 end
 
----@param path string
 ---@param map lamina.converted_map
-local function draw(path, map)
+---@param path string
+local function draw(map, path)
   require("lamina.plot")
     .figure({
       title = map.title,
@@ -76,59 +79,36 @@ local function liveliest_frame(recording)
 end
 
 ---@param recording lamina.sequence
----@return lamina.array
-local function whole(recording)
-  local frames = recording:read()
-  return #frames == 1 and frames[1] or frames
-end
-
----@type table<string, fun(recording: lamina.sequence, path: string)>
-local SEQUENCE_WRITERS = {
-  png = function(recording, path) draw(path, liveliest_frame(recording)) end,
-}
-
----A TIFF file has no time stamps, so it gets the rate only if that puts each frame in its place.
-function SEQUENCE_WRITERS.tif(recording, path)
-  local rate, times = recording.rate, recording.times
-  if rate and times then
-    local slip = (times - times[1]) * rate - array.range(0, #times - 1)
-    rate = slip:abs():max() < 0.5 and rate or nil
-  end
-  local unit = recording.unit == "K" and "K" or nil
-  picture.write(path, whole(recording), { unit = unit, rate = rate })
-end
-
-function SEQUENCE_WRITERS.npy(recording, path)
-  if recording.frames == 1 then return whole(recording):save(path) end
-  local spool <close> = array.spool(path:match "^(.*/)" or ".")
-  for frames in recording:chunks() do
-    for i = 1, #frames do
-      spool:append(frames[i])
-    end
-  end
-  spool:save(path)
+---@param path string
+local function sequence_to_npy(recording, path)
+  local shape = { recording.frames, recording.rows, recording.columns }
+  if recording.frames == 1 then table.remove(shape, 1) end
+  local header = npy.header { shape = shape, dtype = "f32" }
+  file.write(path, header, function(number) return recording:chunk(number) end)
 end
 
 ---The headings of several frames are comments, which NumPy passes over.
-function SEQUENCE_WRITERS.csv(recording, path)
-  local parts = { recording.frames > 1 and recording.unit == "K" and "# Temperature (K)\n" or nil }
-  for frames, first in recording:chunks() do
-    for i = 1, #frames do
-      local heading = recording.frames > 1 and ("# Frame %d\n"):format(first + i - 1) or ""
-      parts[#parts + 1] = heading .. export.rows(frames[i], ",")
+---@param recording lamina.sequence
+---@param path string
+local function sequence_to_csv(recording, path)
+  local several = recording.frames > 1
+  local title = several and recording.unit == "K" and "# Temperature (K)\n" or ""
+  file.write(path, title, function(number)
+    local frames, first = recording:chunk(number)
+    local parts = {}
+    for i = 1, frames and #frames or 0 do
+      parts[2 * i - 1] = several and ("# Frame %d\n"):format(first + i - 1) or ""
+      parts[2 * i] = text.format(assert(frames)[i])
     end
-  end
-  file.write(path, table.concat(parts))
+    return frames and table.concat(parts)
+  end)
 end
 
-function SEQUENCE_WRITERS.mat(recording, path)
-  local name = recording.unit == "K" and "temperature" or "values"
-  require("lamina.io.mat").save(path, { [name] = whole(recording), time = recording.times })
-end
-
-function SEQUENCE_WRITERS.vtu(recording, path)
-  local map = liveliest_frame(recording)
-  vtu.save_grid(path, map.x, map.y, { [map.name] = map.values })
+---@param recording lamina.sequence
+---@param path string
+local function sequence_to_mat(recording, path)
+  local name, frames = recording.unit == "K" and "temperature" or "values", recording:read()
+  mat.save(path, { [name] = #frames == 1 and frames[1] or frames, time = recording.times })
 end
 
 ---@param field lamina.strain_field
@@ -146,43 +126,37 @@ local function map_of(field, name)
   }
 end
 
----Formats that hold several quantities get all of them, unless one is asked for.
 ---@param field lamina.strain_field
----@param path string
----@param extension string
----@param wanted? string
-local function write_field(field, path, extension, wanted)
-  local map = map_of(field, info.quantity(field, wanted))
-  if extension == "npy" then return map.values:save(path) end
-  if extension == "png" then return draw(path, map) end
-  if extension == "tif" then return picture.write(path, map.values:astype "f32") end
-  local names, grids = wanted and { map.name } or field.names, {}
-  if extension == "csv" then
-    local headers = { ("x [%s]"):format(field.length_unit), ("y [%s]"):format(field.length_unit) }
-    local columns = { field.x, field.y }
-    for _, name in ipairs(names) do
-      local unit = field.units[name]
-      headers[#headers + 1], columns[#columns + 1] = ("%s [%s]"):format(name, unit), field[name]
-    end
-    return file.write(
-      path,
-      table.concat(headers, ",") .. "\n" .. export.rows(array.stack(columns):transpose(), ",")
-    )
-  end
+---@param names string[]
+---@return table<string, lamina.array> grids
+local function grids_of(field, names)
+  local grids = {}
   for _, name in ipairs(names) do
     grids[name] = field:grid(name).values
   end
-  if extension == "vtu" then return vtu.save_grid(path, map.x, map.y, grids) end
-  grids.x, grids.y = map.x, map.y
-  require("lamina.io.mat").save(path, grids)
+  return grids
+end
+
+---@param field lamina.strain_field
+---@param path string
+---@param names string[]
+local function field_to_csv(field, path, names)
+  local headers = { ("x [%s]"):format(field.length_unit), ("y [%s]"):format(field.length_unit) }
+  local columns = { field.x, field.y }
+  for i, name in ipairs(names) do
+    headers[i + 2], columns[i + 2] = ("%s [%s]"):format(name, field.units[name]), field[name]
+  end
+  local rows = array.stack(columns):transpose()
+  file.write(path, table.concat(headers, ",") .. "\n", function(number)
+    local first, last = (number - 1) * ROWS_AT_ONCE + 1, math.min(number * ROWS_AT_ONCE, #rows)
+    return first <= last and text.format(rows:slice { first, last }) or nil
+  end)
 end
 
 ---Each group becomes an array that is 1 on its members, beside the file's own numbers.
 ---@param opened lamina.mesh_file
 ---@param path string
----@param extension string
-local function write_mesh(opened, path, extension)
-  if extension ~= "vtu" then error("a mesh converts only to .vtu, not to ." .. extension, 0) end
+local function mesh_to_vtu(opened, path)
   local mesh = opened.mesh
   local nodes, elements = { number = opened.node_numbers }, { number = opened.element_numbers }
   for kind, arrays in pairs { region = elements, edge = nodes, point = nodes } do
@@ -193,6 +167,36 @@ local function write_mesh(opened, path, extension)
   end
   vtu.save(path, mesh, { nodes = nodes, elements = elements })
 end
+
+---By extension, then by the kind of measurement. A field's writer also gets the names of its
+---quantities. `map` takes one quantity or frame of a kind that has no writer of its own.
+---@type table<string, table<string, function>>
+local WRITERS = {
+  npy = { sequence = sequence_to_npy, map = function(map, path) map.values:save(path) end },
+  csv = { sequence = sequence_to_csv, field = field_to_csv },
+  png = { map = draw },
+  tif = {
+    sequence = picture.write_sequence,
+    map = function(map, path) picture.write(path, map.values:astype "f32") end,
+  },
+  mat = {
+    sequence = sequence_to_mat,
+    field = function(field, path, names)
+      local grids, map = grids_of(field, names), map_of(field, names[1])
+      grids.x, grids.y = map.x, map.y
+      mat.save(path, grids)
+    end,
+  },
+  vtu = {
+    mesh = mesh_to_vtu,
+    map = function(map, path) vtu.save_grid(path, map.x, map.y, { [map.name] = map.values }) end,
+    field = function(field, path, names)
+      local map = map_of(field, names[1])
+      vtu.save_grid(path, map.x, map.y, grids_of(field, names))
+    end,
+  },
+}
+WRITERS.tiff = WRITERS.tif
 
 ---@param source string
 ---@param target string
@@ -216,16 +220,17 @@ end
 return function(source, target, given)
   if type(target) ~= "string" then error("expected the name of a file to write", 2) end
   local extension = (target:match "%.([^./]*)$" or ""):lower()
-  runtime.check_name("extension", extension, EXTENSIONS)
-  extension = extension == "tiff" and "tif" or extension
+  runtime.check_name("extension", extension, options.sorted_keys(WRITERS))
   local opened <close> = read.open(source, given) --[[@as any]]
   check_apart(source, target)
-  if opened.kind == "sequence" then
-    SEQUENCE_WRITERS[extension](opened, target)
+  local writers, names = WRITERS[extension], opened.names
+  if names and given and given.field then names = { info.quantity(opened, given.field) } end
+  if writers[opened.kind] then
+    writers[opened.kind](opened, target, names)
   elseif opened.kind == "mesh" then
-    write_mesh(opened, target, extension)
+    error("a mesh converts only to .vtu, not to ." .. extension, 0)
   else
-    write_field(opened, target, extension, given and given.field)
+    writers.map(names and map_of(opened, names[1]) or liveliest_frame(opened), target)
   end
   return opened.format
 end

@@ -4,7 +4,12 @@ local array = require "lamina.array"
 local options = require "lamina.options"
 local points = require "lamina.io.points"
 
+local field = {}
+
 local QUANTITIES = { "eyy", "exx", "exy", "u", "v" }
+
+field.QUANTITIES = QUANTITIES
+field.KINDS = { eyy = "strain", exx = "strain", exy = "strain", u = "length", v = "length" }
 
 ---@class lamina.strain_field
 ---@field kind "field"
@@ -117,7 +122,9 @@ local function gather(o)
     local values = o.quantities[name] and numbers(o.quantities[name])
     if values and values:isfinite():any() then
       all[name] = values
-      units[name] = (o.units or {})[name] or name:find "^e" and "plain" or o.length_unit
+      units[name] = (o.units or {})[name]
+        or field.KINDS[name] == "strain" and "plain"
+        or o.length_unit
     end
   end
   local places = o.pixels or all
@@ -129,8 +136,6 @@ local function gather(o)
   end
   return all, units
 end
-
-local field = {}
 
 ---For readers. Returns nil and the reason if no point is valid.
 ---@param given table

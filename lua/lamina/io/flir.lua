@@ -14,11 +14,10 @@ local FIELD = { field = { { "temperature", "counts" } } }
 
 local flir = { OPTIONS = radiometry.OPTIONS }
 
----@param head? string
+---@param head string
 ---@param path string
 ---@return boolean
 function flir.recognise(head, path)
-  if not head then return false end
   if head:find(JPEG) then return jpeg.is_radiometric(path) end
   return (head:find(BLOCK) or head:find(OLD_BLOCK)) ~= nil
 end
@@ -63,8 +62,7 @@ end
 local function check_later_settings(frames, o, details)
   for i = 2, #frames do
     if frames[i].camera ~= frames[i - 1].camera then
-      local ok, problem = pcall(radiometry.settings, frames[i].camera, o)
-      if not ok then error(("frame %d: %s"):format(i, problem), 0) end
+      errors.labelled("frame " .. i, radiometry.settings, frames[i].camera, o)
       details.settings_change_at_frame = details.settings_change_at_frame or i
     end
   end
@@ -161,27 +159,17 @@ local function describe(file, o)
 end
 
 ---@param path string
----@param problem any
-local function fail(path, problem)
-  error(("cannot read '%s': %s"):format(path, errors.cause(problem)), 0)
-end
-
----@param path string
 ---@param o table
 ---@return lamina.sequence
 function flir.open(path, o)
   local file = assert(io.open(path, "rb"))
-  local ok, description = pcall(describe, file, o)
+  local label, ok, description = ("cannot read '%s'"):format(path), pcall(describe, file, o)
   if not ok then
     file:close()
-    fail(path, description)
+    error(("%s: %s"):format(label, errors.cause(description)), 0)
   end
   local read = description.read
-  function description.read(first, last)
-    local done, result = pcall(read, first, last)
-    if not done then fail(path, result) end
-    return result
-  end
+  function description.read(first, last) return errors.labelled(label, read, first, last) end
   function description.close() file:close() end
   return sequence.new(description)
 end

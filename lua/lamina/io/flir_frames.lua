@@ -3,7 +3,7 @@ local array = require "lamina.array"
 local jpegls = require "lamina.optional" "jpegls"
 local core = require "lamina.core.flir"
 local errors = require "lamina.errors"
-local picture = require "lamina.io.picture"
+local picture = require "lamina.optional" "picture"
 
 local NATIVE_BIG_ENDIAN = ("=I2"):pack(1) == "\0\1"
 local FRAMES_AT_ONCE = 16 -- enough JPEG-LS frames to keep the threads busy
@@ -58,8 +58,7 @@ local function decode_some(source, frames, first, last)
   local most = like.coding == "JPEG-LS" and FRAMES_AT_ONCE or 1
   for i = first, math.min(last, first + most - 1) do
     if frames[i].coding ~= like.coding then break end
-    local ok, bytes = pcall(source.read, frames[i].at, frames[i].length)
-    coded[#coded + 1] = ok and bytes or error(("frame %d: %s"):format(i, bytes), 0)
+    coded[#coded + 1] = errors.labelled("frame " .. i, source.read, frames[i].at, frames[i].length)
   end
   return DECODERS[like.coding](coded, first, like)
 end

@@ -1,28 +1,20 @@
 -- A folder of files, one for each frame, as a recording.
 local array = require "lamina.array"
-local flir = require "lamina.io.flir"
 local names = require "lamina.io.folder_names"
-local picture = require "lamina.io.picture"
+local read = require "lamina.io.read"
 local sequence = require "lamina.io.sequence"
 local thermal_header = require "lamina.io.thermal_header"
-local thermal_text = require "lamina.io.thermal_text"
-
-local folder = { OPTIONS = {} }
-
----@param head string?
----@return boolean
-function folder.recognise(head) return head == nil end
 
 ---@param path string
 ---@param o table
 ---@return lamina.sequence
 local function open_frame(path, o)
-  local frame = require("lamina.io.read").open(path, o) --[[@as any]]
+  local frame = read.open(path, o) --[[@as any]]
   if frame.kind ~= "sequence" then error(("'%s' is not a frame"):format(path), 0) end
   return frame
 end
 
----Files that only their own reader can open, one at a time.
+---The `series` of a reader that has none: it opens one file at a time.
 ---@param paths string[]
 ---@param o table
 ---@return table given for `sequence.new`
@@ -48,17 +40,6 @@ local function open_each(paths, o)
     return frames
   end
   return given, stamps
-end
-
----@param path string
----@return string kind
----@return fun(paths: string[], o: table): table, number[]? series
-local function kind_of(path)
-  local head = require("lamina.io.read").head(path) or ""
-  if flir.recognise(head, path) then return "FLIR", open_each end
-  if picture.recognise(head) then return head:sub(1, 1):gsub("I", "M"), picture.series end
-  if head:find "\0" then return "binary", open_each end
-  return "text", thermal_text.series
 end
 
 ---The stamps in a `times.csv` beside the frames, whose rows are a file's name and its time in s.
@@ -111,14 +92,15 @@ end
 ---@param path string
 ---@param o table
 ---@return lamina.sequence
-function folder.open(path, o)
+return function(path, o)
   local list, paths = names.frames(path), {}
   if #list == 0 then error(("the folder '%s' holds no frames"):format(path), 0) end
-  local kind, series = kind_of(path .. "/" .. list[1])
+  local reader, variety = read.reader_of(path .. "/" .. list[1])
   local listed = listed_stamps(path, list)
   for i, name in ipairs(list) do
     paths[i] = path:gsub("/$", "") .. "/" .. name
-    if kind_of(paths[i]) ~= kind then
+    local own, own_variety = read.reader_of(paths[i])
+    if own.series ~= reader.series or own_variety ~= variety then
       error(("%s: '%s' and '%s' are different kinds of file"):format(path, list[1], name), 0)
     end
   end
@@ -126,7 +108,7 @@ function folder.open(path, o)
     names.check_series(path, list)
     names.check_order(path, list)
   end
-  local given, stamps = series(paths, o)
+  local given, stamps = (reader.series or open_each)(paths, o)
   if given.frames > 1 then
     error(("'%s' has %d frames, not one"):format(paths[1], given.frames), 0)
   end
@@ -135,5 +117,3 @@ function folder.open(path, o)
   add_times(given, list, listed or stamps or {})
   return sequence.new(given)
 end
-
-return folder

@@ -29,20 +29,21 @@ end
 
 ---@param name string
 ---@param values lamina.array
----@return string
+---@return string heading all that comes before the numbers
+---@return string padding
 local function matrix(name, values)
   local kind = TYPES[values:dtype()]
-  if values:size() * kind.size > MOST_BYTES then
+  local bytes = values:size() * kind.size
+  if bytes > MOST_BYTES then
     error(("'%s' is past the 2 GB that a MAT-file holds in one variable"):format(name), 0)
   end
   local shape = values:rank() == 1 and { 1, #values } or values:shape()
-  return element(
-    MATRIX,
-    element(UINT32, ("=I4I4"):pack(kind.class, 0))
-      .. element(INT32, ("=i4"):rep(#shape):pack(table.unpack(shape)))
-      .. element(INT8, name)
-      .. element(kind.code, values:transpose():bytes())
-  )
+  local heading = element(UINT32, ("=I4I4"):pack(kind.class, 0))
+    .. element(INT32, ("=i4"):rep(#shape):pack(table.unpack(shape)))
+    .. element(INT8, name)
+    .. ("=I4I4"):pack(kind.code, bytes)
+  local padding = ("\0"):rep(-bytes % 8)
+  return ("=I4I4"):pack(MATRIX, #heading + bytes + #padding) .. heading, padding
 end
 
 ---Writes arrays under their names, with their shapes and types. A vector becomes one row.
@@ -64,9 +65,11 @@ local function save(path, variables)
   for _, name in ipairs(names) do
     local values = variables[name]
     if type(values) == "number" then values = { values } end
-    parts[#parts + 1] = matrix(name, array.is(values) and values or array.from(values))
+    if not array.is(values) then values = array.from(values) end
+    local heading, padding = matrix(name, values)
+    table.move({ heading, values:transpose(), padding }, 1, 3, #parts + 1, parts)
   end
-  file.write(path, table.concat(parts))
+  file.write(path, table.unpack(parts))
 end
 
 return save

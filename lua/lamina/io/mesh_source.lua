@@ -24,7 +24,7 @@ function Source.load(path)
     error(("%s is over the limit of %d MiB for a mesh"):format(path, scan.max_bytes >> 20), 0)
   end
   local file <close> = assert(io.open(path, "rb"))
-  local text = file:read(size) or error(("cannot read '%s': it is a folder"):format(path), 0)
+  local text = file:read(size) or ""
   if text:find "^\xEF\xBB\xBF" then text = text:sub(4) end
   if not text:find("\n", 1, true) then text = text:gsub("\r", "\n") end
   return setmetatable({ path = path, text = text }, Source)

@@ -1,11 +1,13 @@
 -- Mesh files, as `io.read` opens them.
 local Draft = require "lamina.io.mesh_draft"
 local Source = require "lamina.io.mesh_source"
+local names = require "lamina.io.names"
+local read = require "lamina.io.read"
 local runtime = require "lamina.runtime"
 
 ---@type { recognise: (fun(head: string, path: string): boolean), read: function }[]
 local FORMATS = { require "lamina.io.gmsh", (require "lamina.io.abaqus") }
-local UNITS, MILLIMETRES = { "mm", "um", "cm", "m", "in" }, { 1, 1e-3, 10, 1000, 25.4 }
+local UNITS = { "mm", "um", "cm", "m", "in" }
 
 ---@class lamina.mesh_file
 ---@field kind "mesh"
@@ -23,16 +25,16 @@ File.__close = File.close
 
 local meshes = {}
 
----@param head string?
+---@param head string
 ---@param path string
 ---@return table?
 local function format_of(head, path)
-  for _, format in ipairs(head and FORMATS or {}) do
-    if format.recognise(assert(head):gsub("^\xEF\xBB\xBF", ""), path) then return format end
+  for _, format in ipairs(FORMATS) do
+    if format.recognise(head:gsub("^\xEF\xBB\xBF", ""), path) then return format end
   end
 end
 
----@param head string?
+---@param head string
 ---@param path string
 ---@return boolean
 function meshes.recognise(head, path) return format_of(head, path) ~= nil end
@@ -46,12 +48,13 @@ function meshes.open(path, o)
       error(("option '%s' does not apply to the mesh %s"):format(name, path), 0)
     end
   end
-  local scale = MILLIMETRES[runtime.check_name("length unit", o.length_unit or "mm", UNITS)]
-  local reader = format_of(require("lamina.io.read").head(path), path)
+  local scale =
+    names.LENGTHS[UNITS[runtime.check_name("length unit", o.length_unit or "mm", UNITS)]]
+  local reader = format_of(read.head(path) or "", path)
     or error(path .. " is neither a Gmsh mesh nor an Abaqus input file", 0)
   local draft = Draft.new(path)
   local format, details = reader.read(Source.load(path), draft)
-  local file = draft:finish(scale, details)
+  local file = draft:finish(scale --[[@as number]], details)
   file.format = format
   return setmetatable(file, File)
 end

@@ -17,10 +17,15 @@ local IN_PIXELS = { u = "displacements/plot_u_dic", v = "displacements/plot_v_di
 local ncorr = {}
 
 ncorr.OPTIONS = {
-  frame = { "count", help = "Which deformed image of an Ncorr file to take, from 1." },
+  frame = {
+    "count",
+    help = "Which deformed image of an Ncorr file to take, from 1.",
+    of_fields = true,
+  },
   strain_radius = {
     "positive",
     help = "In nodes, for an Ncorr file that was saved without strains.",
+    of_fields = true,
   },
 }
 

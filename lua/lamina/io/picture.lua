@@ -1,4 +1,5 @@
 -- Picture files. Their module is built only where its libraries are installed.
+local array = require "lamina.array"
 local codecs = require "lamina.optional" "picture"
 local options = require "lamina.options"
 local sequence = require "lamina.io.sequence"
@@ -6,7 +7,13 @@ local temperature = require "lamina.io.temperature"
 
 local picture = {}
 
-local SIGNATURES = { "^\x89PNG", "^II[*+]\0", "^MM\0[*+]", "^\xff\xd8\xff", "^BM....\0\0\0\0" }
+local SIGNATURES = {
+  ["^\x89PNG"] = "PNG",
+  ["^II[*+]\0"] = "TIFF",
+  ["^MM\0[*+]"] = "TIFF",
+  ["^\xff\xd8\xff"] = "JPEG",
+  ["^BM....\0\0\0\0"] = "BMP",
+}
 
 picture.OPTIONS = {
   scale = { "number", help = "Degrees for each count of a picture; needs the unit." },
@@ -22,11 +29,14 @@ function picture.read(path)
   return image, facts
 end
 
----The same for the bytes of a PNG file.
----@param bytes string
----@return lamina.array image
----@return lamina.image_facts facts
-function picture.decode_png(bytes) return codecs.decode_png(bytes) end
+---A TIFF file's description.
+---@param unit? string
+---@param rate? number
+---@return string
+local function note_of(unit, rate)
+  local note = unit and ("temperature_unit=%s\n"):format(unit) or ""
+  return rate and note .. ("frame_rate=%s\n"):format((tostring(rate):gsub(",", "."))) or note
+end
 
 ---Writes a grey PNG or TIFF file, by the extension of `path`.
 ---@param path string
@@ -34,18 +44,30 @@ function picture.decode_png(bytes) return codecs.decode_png(bytes) end
 ---@param given? { unit: string?, rate: number? } kept by a TIFF file, for `lamina.io.read`
 function picture.write(path, image, given)
   local o = options.read(given, { unit = { { "K", "C", "F" } }, rate = { "positive" } })
-  local note = o.unit and ("temperature_unit=%s\n"):format(o.unit) or ""
-  if o.rate then note = note .. ("frame_rate=%s\n"):format((tostring(o.rate):gsub(",", "."))) end
-  return codecs.write(path, image, note)
+  return codecs.write(path, image, note_of(o.unit, o.rate))
 end
 
----@param head string?
----@return boolean
-function picture.recognise(head)
-  for _, signature in ipairs(SIGNATURES) do
-    if head and head:find(signature) then return true end
+---Writes a recording as TIFF, in bounded memory. The format has no time stamps, so it gets the rate
+---only if that puts each frame in its place.
+---@param recording lamina.sequence
+---@param path string
+function picture.write_sequence(recording, path)
+  local rate, times = recording.rate, recording.times
+  if rate and times then
+    local slip = (times - times[1]) * rate - array.range(0, #times - 1)
+    rate = slip:abs():max() < 0.5 and rate or nil
   end
-  return false
+  local function chunk(number) return recording:chunk(number) end
+  local note = note_of(recording.unit == "K" and "K" or nil, rate)
+  codecs.write(path, assert(chunk(1)), note, recording.frames, chunk)
+end
+
+---@param head string
+---@return string? format
+function picture.recognise(head)
+  for signature, format in pairs(SIGNATURES) do
+    if head:find(signature) then return format end
+  end
 end
 
 ---@param path string

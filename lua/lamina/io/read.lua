@@ -1,34 +1,20 @@
--- Opens any measurement file. A new format is one module, and one line in the list below.
+-- Opens any measurement file. A new format is one module, and its name in the list below.
 local lfs = require "lfs"
 local options = require "lamina.options"
 
--- Asked in turn, so the most particular come first.
--- stylua: ignore
-local READERS = {
-  -- binary thermal formats
-  "flir",
-
-  -- containers of arrays
-  "containers",
-
-  -- Gmsh and Abaqus
-  "meshes",
-
-  -- pictures, folders and thermal text
-  "picture",
-  "folder",
-  "thermal_text",
-
-  -- strain tables, which take any other text
-  "strain",
-}
+-- Asked in turn, so the most particular come first. Strain tables take any other text.
+local READERS = { "flir", "containers", "meshes", "picture", "thermal_text", "strain" }
 
 local HEAD_BYTES = 4096
 
 ---@class lamina.reader
----@field recognise fun(head: string?, path: string): boolean? by the first bytes; nil is a folder
----@field OPTIONS? table<string, lamina.option_rule> beyond the shared ones
+---@field recognise fun(head: string, path: string): any by the first bytes; true, or the variety
 ---@field open fun(path: string, options: table): lamina.measurement
+---@field OPTIONS? table<string, lamina.reading_rule> beyond the shared ones; see `read_options`
+---@field series? fun(paths: string[], options: table): table, number[]? a folder's frames at once
+
+---@class lamina.reading_rule: lamina.option_rule
+---@field of_fields? boolean whether only strain fields have a use for it
 
 ---@alias lamina.measurement lamina.sequence|lamina.strain_field|lamina.mesh_file
 
@@ -64,11 +50,16 @@ local SHARED = {
   },
   rate = { "positive", help = "Frames a second, where the file states none." },
   time_axis = { { "first", "last" }, help = "Which axis of a stored array counts the frames." },
-  pixel = { "positive", help = "Size of a pixel in mm, for coordinates in pixels." },
-  step = { "positive", help = "Distance between the points of a bare matrix." },
+  pixel = {
+    "positive",
+    help = "Size of a pixel in mm, for coordinates in pixels.",
+    of_fields = true,
+  },
+  step = { "positive", help = "Distance between the points of a bare matrix.", of_fields = true },
   length_unit = {
     "string",
     help = "Of x and y, where the file states none: mm, um, cm, m, in or px.",
+    of_fields = true,
   },
   separator = { "string", help = "Between columns: a character, or tab." },
   decimal = { { ".", "," }, help = "The decimal mark." },
@@ -86,23 +77,19 @@ local function readers()
 end
 
 ---Every option that some reader understands.
----@return table<string, lamina.option_rule>
+---@return table<string, lamina.reading_rule>
 function read.rules()
-  local rules = {}
-  for _, reader in ipairs(readers()) do
-    for name, rule in pairs(reader.OPTIONS or {}) do
-      rules[name] = rule
-    end
+  local groups = {}
+  for i, reader in ipairs(readers()) do
+    groups[i] = reader.OPTIONS or {}
   end
-  for name, rule in pairs(SHARED) do
-    rules[name] = rule
-  end
-  return rules
+  return options.join(SHARED, table.unpack(groups))
 end
 
+---A file's first bytes. Raises with the cause if it has none, or cannot be read.
 ---@param path string
 ---@return string? head nil for a folder
-local function head_of(path)
+function read.head(path)
   local mode = not path:find "\0" and lfs.attributes(path, "mode")
   if mode == "directory" then return end
   if mode and mode ~= "file" then
@@ -115,7 +102,17 @@ local function head_of(path)
   return file:read(HEAD_BYTES) or error(path .. " is empty", 0)
 end
 
-read.head = head_of
+---@param path string of a file
+---@return lamina.reader
+---@return any variety what its `recognise` said
+function read.reader_of(path)
+  local head = assert(read.head(path))
+  for _, reader in ipairs(readers()) do
+    local variety = reader.recognise(head, path)
+    if variety then return reader, variety end
+  end
+  error(path .. " is in no format that lamina reads", 0)
+end
 
 ---An option that a format has no use for would be silently lost, and the result not what was meant.
 ---@param reader lamina.reader
@@ -139,14 +136,10 @@ function read.open(path, given)
   local rules = read.rules()
   rules.describe = { "boolean" }
   local o = options.read(given, rules)
-  local head = head_of(path)
-  for _, reader in ipairs(readers()) do
-    if reader.recognise(head, path) then
-      if head then check_use(reader, o, path) end
-      return reader.open(path, o)
-    end
-  end
-  error(path .. " is in no format that lamina reads", 0)
+  if lfs.attributes(path, "mode") == "directory" then return require "lamina.io.folder"(path, o) end
+  local reader = read.reader_of(path)
+  check_use(reader, o, path)
+  return reader.open(path, o)
 end
 
-return setmetatable(read, { __call = function(_, path, given) return read.open(path, given) end })
+return read

@@ -40,16 +40,24 @@ function Sequence:read(first, last)
 end
 
 ---Goes through the frames in bounded memory: `for frames, first in sequence:chunks() do`.
----@param first? integer
----@param last? integer
 ---@return fun(): lamina.array?, integer?
-function Sequence:chunks(first, last)
-  local size = math.max(1, PIXELS_AT_ONCE // (self.rows * self.columns))
-  local from, to = (first or 1) - size, last or self.frames
+function Sequence:chunks()
+  local number = 0
   return function()
-    from = from + size
-    if from <= to then return self:read(from, math.min(from + size - 1, to)), from end
+    number = number + 1
+    return self:chunk(number)
   end
+end
+
+---One of the parts that `chunks` goes through, or nothing past the last.
+---@param number integer from 1
+---@return lamina.array? frames
+---@return integer? first
+function Sequence:chunk(number)
+  local size = math.max(1, PIXELS_AT_ONCE // (self.rows * self.columns))
+  local first = (number - 1) * size + 1
+  if first > self.frames then return end
+  return self:read(first, math.min(first + size - 1, self.frames)), first
 end
 
 ---Releases the file.
@@ -99,23 +107,6 @@ function sequence.new(given)
   self.kind, self.details = "sequence", self.details or {}
   self.source, self.read, self.close = { read = self.read, close = self.close }, nil, nil
   return setmetatable(self, Sequence)
-end
-
----A sequence over an array in memory.
----@param values lamina.array [row, col] or [frame, row, col]
----@param given table the options of `new` that do not follow from the array
----@return lamina.sequence
-function sequence.of(values, given)
-  if values:rank() == 2 then values = values:reshape { 1, values:size(1), values:size(2) } end
-  if values:rank() ~= 3 then
-    error("a recording has two or three axes, not " .. table.concat(values:shape(), " x "), 0)
-  end
-  local all = { frames = #values, rows = values:size(2), columns = values:size(3) }
-  function all.read(first, last) return values:slice({ first, last }):astype "f32" end
-  for key, value in pairs(given) do
-    all[key] = value
-  end
-  return sequence.new(all)
 end
 
 ---@param stamps lamina.array two or more

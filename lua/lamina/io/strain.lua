@@ -5,8 +5,9 @@ local matrix = require "lamina.io.strain_matrix"
 local points = require "lamina.io.points"
 local tables = require "lamina.io.table"
 local temperature = require "lamina.io.temperature"
+local thermal_text = require "lamina.io.thermal_text"
 
-local strain = {}
+local strain = { series = thermal_text.series } -- in a folder, bare matrices are frames
 
 local UNITS = {
   unit = { "plain", "percent", "microstrain" },
@@ -14,19 +15,23 @@ local UNITS = {
 }
 
 strain.OPTIONS = {
-  y_axis = { { "up", "down" }, help = "Where y and v point in a strain table or matrix." },
+  y_axis = {
+    { "up", "down" },
+    help = "Where y and v point in a strain table or matrix.",
+    of_fields = true,
+  },
 }
 
 ---Text has no zero bytes. UTF-16 is claimed too, so that its refusal can name the remedy.
----@param head? string
+---@param head string
 ---@return boolean
 function strain.recognise(head)
-  return head ~= nil and (not head:find "\0" or head:find "^[\xFF\xFE][\xFF\xFE]" ~= nil)
+  return not head:find "\0" or head:find "^[\xFF\xFE][\xFF\xFE]" ~= nil
 end
 
 ---@param path string
 ---@param o table
----@return table? description for `field.new`; nil for a matrix of temperatures
+---@return table? description for `field.new`; nil for the frames of a recording
 local function describe(path, o)
   local reader <close> = tables.open(path, o)
   local job = columns.identify(reader, o)
@@ -54,7 +59,7 @@ end
 ---@return lamina.measurement
 function strain.open(path, o)
   local description = describe(path, o)
-  if not description then return require("lamina.io.thermal_text").open(path, o) end
+  if not description then return thermal_text.open(path, o) end
   local made, reason = field.try(description)
   return made or error(("'%s' has %s"):format(path, reason), 0)
 end

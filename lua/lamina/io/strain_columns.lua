@@ -1,11 +1,12 @@
 -- A strain field as a table with a row for each point, read as its entry in formats.lua describes.
 local FORMATS = require "lamina.io.formats"
 local array = require "lamina.array"
+local field = require "lamina.io.field"
 local names = require "lamina.io.names"
 local units = require "lamina.io.strain_units"
 
 local PLAIN = FORMATS[#FORMATS].columns --[[@as table<string, string[]>]]
-local QUANTITIES = { "eyy", "exx", "exy", "u", "v" }
+local QUANTITIES = field.QUANTITIES
 local PLACED = { "x", "y", table.unpack(QUANTITIES) }
 local ROLES = { "x", "y", "column", "row", table.unpack(QUANTITIES) }
 

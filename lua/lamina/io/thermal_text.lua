@@ -5,13 +5,13 @@ local header = require "lamina.io.thermal_header"
 local sequence = require "lamina.io.sequence"
 local temperature = require "lamina.io.temperature"
 
-local thermal_text = { OPTIONS = {} }
+local thermal_text = {}
 
----@param head string?
+---@param head string
 ---@param path string
 ---@return boolean
 function thermal_text.recognise(head, path)
-  return head ~= nil and not head:find "\0" and header.read(path).format ~= nil
+  return not head:find "\0" and header.read(path).format ~= nil
 end
 
 ---@param path string

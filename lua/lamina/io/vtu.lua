@@ -91,7 +91,7 @@ end
 ---@param mesh lamina.mesh
 ---@param given? lamina.vtu_data
 function vtu.save(path, mesh, given)
-  if not tostring(mesh):find "^lamina%.mesh" then
+  if options.class_of(mesh) ~= "lamina.mesh" then
     error("expected a file name, then a lamina.mesh; got " .. type(mesh), 2)
   end
   local data = options.read(given, { nodes = { "table" }, elements = { "table" } })

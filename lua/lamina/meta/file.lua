@@ -7,8 +7,9 @@ local file = {}
 
 ---Writes under a temporary name and renames, so that the file appears whole or not at all.
 ---@param path string
----@param content string
-function file.write(path, content) end
+---@param ... string|lamina.array|fun(part: integer): (string|lamina.array)? an array gives its
+---items' bytes, and a function is called with 1, 2, ... until it returns nil
+function file.write(path, ...) end
 
 ---Waits until nobody else holds the folder's lock, and takes it; hold it with `<close>`.
 ---@param folder string

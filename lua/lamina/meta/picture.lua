@@ -52,6 +52,8 @@ function core.read_pages(path, places, first, rows, columns, bits, colour) end
 ---@param path string
 ---@param image lamina.array
 ---@param note? string a TIFF file's description
-function core.write(path, image, note) end
+---@param frames? integer of a TIFF file in all, where `image` has only the first
+---@param more? fun(part: integer): lamina.array? gives the others, in parts 2, 3, ...
+function core.write(path, image, note, frames, more) end
 
 return core

@@ -58,7 +58,7 @@ local function are_photographs(o)
   paths[#paths + 1] = o.unloaded
   for _, path in ipairs(paths) do
     if type(path) ~= "string" then fail("a file's name must be a string, got %s", type(path)) end
-    examples[picture.recognise(read.head(path))] = path
+    examples[picture.recognise(read.head(path) or "") ~= nil] = path
   end
   if examples[true] and examples[false] then
     fail("'%s' is a photograph, but '%s' is not: give one kind", examples[true], examples[false])

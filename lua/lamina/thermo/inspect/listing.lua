@@ -1,6 +1,6 @@
 -- The list of defects, for the page, the terminal and CSV. Depths need a model that fits.
 local array = require "lamina.array"
-local export = require "lamina.io.export"
+local text = require "lamina.core.table"
 local figures = require "lamina.thermo.inspect.figures"
 
 local MOST_LINES = 20 -- in the terminal
@@ -89,8 +89,8 @@ function listing.csv(result)
       numbers:set(number, i, values[column.key] or (0 / 0))
     end
   end
-  local body = export.rows((numbers * 1e4):round() / 1e4, ",")
-  return table.concat(names, ",") .. "\n" .. body:gsub("nan", ""):gsub("%.0%f[,\n]", "")
+  local body = text.format((numbers * 1e4):round() / 1e4)
+  return table.concat(names, ",") .. "\n" .. body:gsub("nan", "")
 end
 
 return listing

@@ -1,0 +1,83 @@
+-- Every reader and writer, on small and large files that the peers wrote. A strain field or a mesh
+-- is also checked and put together, which the peers' plain arrays are not.
+local lamina = require "lamina"
+local mat = require "lamina.io.mat"
+local measure = require "bench.measure"
+
+local io = lamina.io
+
+local function tasks_in(scratch)
+  local tasks, loaded = {}, {}
+  local function add(name, work) tasks[#tasks + 1] = { name, work, repeats = 5 } end
+  local function reads(name, file, reader, options)
+    add(name, function() return reader(scratch / file, options) end)
+  end
+  local function writes(name, file, load, write)
+    add(name, function()
+      loaded[name] = loaded[name] or load(scratch / file)
+      write(loaded[name])
+    end)
+  end
+  local function runs(name, ...)
+    local words = { ... }
+    local function time() return (measure.command(table.unpack(words))) end
+    tasks[#tasks + 1] = { name, time = function() return math.min(time(), time(), time()) end }
+  end
+  local function frames(path, options)
+    local recording <close> = io.read(path, options)
+    return recording:read()
+  end
+  local first, last = { time_axis = "first" }, { time_axis = "last" }
+
+  reads("table", "table.csv", io.table)
+  reads("table_19_digits", "exact.csv", io.table)
+  reads("strain_table", "table.csv", io.read)
+  reads("strain_matrix", "matrix.csv", io.read, { step = 0.37 })
+  reads("thermal_text", "thermal.csv", frames)
+  reads("npy", "stack.npy", lamina.array.load)
+  reads("npy_i16", "counts.npy", frames, first)
+  reads("npz", "stack.npz", frames, first)
+  reads("npz_packed", "packed.npz", frames, first)
+  reads("mat", "stack.mat", frames, last)
+  reads("mat_packed", "packed.mat", frames, last)
+  reads("hdf5", "stack.h5", frames, first)
+  reads("hdf5_packed", "packed.h5", frames, first)
+  reads("tiff_stack", "stack.tif", frames)
+  reads("png", "grey.png", io.image)
+  reads("png_colour", "colour.png", io.image)
+  reads("jpeg", "grey.jpg", io.image)
+  reads("bmp", "grey.bmp", io.image)
+  reads("tiff", "deep.tif", io.image)
+  reads("tiff_lzw", "lzw.tif", io.image)
+  reads("gmsh2_text", "text2.msh", io.read)
+  reads("gmsh4_text", "text4.msh", io.read)
+  reads("gmsh4_binary", "binary4.msh", io.read)
+  reads("abaqus", "deck.inp", io.read)
+
+  local load, out = lamina.array.load, scratch / "out"
+  add("write_csv", function() io.convert(scratch / "matrix.npy", out .. ".csv") end)
+  writes("write_npy", "stack.npy", load, function(a) a:save(out .. ".npy") end)
+  writes("write_mat", "stack.npy", load, function(a) mat.save(out .. ".mat", { T = a }) end)
+  writes("write_tiff_stack", "stack.npy", load, function(a) io.save_image(out .. ".tif", a) end)
+  writes("write_png", "grey.png", io.image, function(a) io.save_image(out .. ".png", a) end)
+  writes("write_tiff", "deep.tif", io.image, function(a) io.save_image(out .. ".tif", a) end)
+  writes("write_vtu", "deck.inp", lamina.mesh.read, function(m) io.save_vtu(out .. ".vtu", m) end)
+
+  runs("info_table", "info", scratch / "table.csv")
+  runs("info_hdf5", "info", scratch / "stack.h5")
+  runs("convert_mat_npy", "convert", scratch / "stack.mat", out .. ".npy", "--time-axis", "last")
+  runs("convert_npy_tif", "convert", scratch / "stack.npy", out .. ".tif")
+  return tasks
+end
+
+local function of_size(size)
+  local scratch <close> = measure.scratch()
+  local tasks = tasks_in(scratch)
+  for _, task in ipairs(tasks) do
+    task.label = ("%s, %s"):format(task[1], size)
+  end
+  local script = "files_peer.py " .. measure.shell(scratch.path, size)
+  return measure.beside_peer { script = script, tasks = tasks }
+end
+
+return function() return measure.joined(of_size "small", of_size "large") end
