@@ -16,16 +16,6 @@ local function task(name, shape, masked)
   }
 end
 
--- A camera of 640 x 512, with 100 and 1,000 frames.
-local function camera(scale)
-  local frames = array.zeros({ 100 * scale, 512, 640 }, "f32"):assign(sequence { 512, 640 })
-  local seconds
-  local megabytes = measure.memory(function()
-    seconds = measure.best(1, function() image.detrend(frames) end)
-  end)
-  return seconds, megabytes
-end
-
 return function()
   local rows = measure.beside_peer {
     script = "trend_peer.py",
@@ -40,5 +30,5 @@ return function()
   }
   local study =
     { "The study's, one thread", value = 1e3 * rows[1].seconds, unit = "ms", limit = 100 }
-  return measure.joined(rows, { study }, measure.growth { "Frames of 640 x 512", run = camera })
+  return measure.joined(rows, { study })
 end

@@ -1,25 +1,22 @@
 """TSR, pulsed phase and principal components in NumPy, on one thread and in float32.
 
-The sequence is that of bench/cases/classics.lua: a flashed plate with defects of four depths.
+The sequences are those of bench/cases/classics.lua: a flashed plate with defects of four depths.
 """
-import os
-import time
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
+from timing import report_tasks
 
-FRAMES, SIDE, AMBIENT = 360, 220, 293.0
-TIMES = np.arange(1.0, FRAMES + 1)
+AMBIENT = 293.0
 
 
-def sequence():
-    crossing = np.full((SIDE, SIDE), 200.0)
+def sequence(times, rows, columns):
+    crossing, side = np.full((rows, columns), 200, np.float32), rows // 11
     for i in range(1, 5):
-        crossing[40 * i - 1 : 40 * i + 20, 40 * i - 1 : 40 * i + 20] = 3.0**i
-    t = TIMES[:, None]
+        span = slice(2 * i * side - 1, (2 * i + 1) * side)
+        crossing[span, span] = 3.0**i
+    t = times[:, None].astype(np.float32)
     rise = 30 / np.sqrt(t) * (1 + 2 * np.exp(-crossing.ravel() / t))
-    noise = np.random.default_rng(1).normal(0, 0.02, rise.shape)
-    return (AMBIENT + rise + noise).astype(np.float32)
+    return AMBIENT + rise + 0.02 * np.random.default_rng(1).standard_normal(rise.shape, np.float32)
 
 
 def tsr(x, inverse):
@@ -35,27 +32,35 @@ def phase(x, waves):
 
 def components(x):
     z = x - x.mean(axis=0)
-    z *= 1 / np.sqrt(np.einsum("fp,fp->p", z, z) / FRAMES)
+    z *= 1 / np.sqrt(np.einsum("fp,fp->p", z, z) / len(x))
     _, vectors = np.linalg.eigh(z @ z.T)
     return np.ascontiguousarray(vectors[:, :-5:-1].T) @ z
 
 
-def report(name, work, *arguments):
-    best = np.inf
-    for _ in range(7):
-        start = time.perf_counter()
-        work(*arguments)
-        best = min(best, time.perf_counter() - start)
-    print(f"{name} {1e3 * best:.3f} ms")
+def contrast(x):
+    return x - x.mean(axis=1, keepdims=True)
 
 
-def main():
-    x = sequence()
-    u = 2 * np.log(TIMES) / np.log(FRAMES) - 1
-    angles = 2 * np.pi * np.outer(np.arange(1, 5) / FRAMES, TIMES)
-    report("tsr", tsr, x, np.linalg.pinv(np.vander(u, 6)).astype(np.float32))
-    report("phase", phase, x, np.vstack([np.cos(angles), -np.sin(angles)]).astype(np.float32))
-    report("components", components, x)
+def main(count, rows, columns):
+    times = np.arange(1.0, count + 1)
+    x, size = sequence(times, rows, columns), f"{count}x{rows}x{columns}"
+
+    def inverse():
+        return np.linalg.pinv(np.vander(2 * np.log(times) / np.log(count) - 1, 6)).astype(np.float32)
+
+    def waves():
+        angles = 2 * np.pi * np.outer(np.arange(1, 5) / count, times)
+        return np.vstack([np.cos(angles), -np.sin(angles)]).astype(np.float32)
+
+    report_tasks(
+        {
+            f"contrast_{size}": lambda: contrast(x),
+            f"tsr_{size}": lambda: tsr(x, inverse()),
+            f"phase_{size}": lambda: phase(x, waves()),
+            f"components_{size}": lambda: components(x),
+        }
+    )
 
 
-main()
+for shape in (360, 220, 220), (47, 37, 53), (101, 509, 641):
+    main(*shape)

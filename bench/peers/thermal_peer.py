@@ -8,13 +8,13 @@ Usage: python thermal_peer.py [sequence.npy]
 
 import math
 import sys
-import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from timing import best_seconds, report
 
 Floats = NDArray[np.float32]
 SIGMA = 5.670374419e-8
@@ -232,12 +232,13 @@ def simulate(plate: Plate) -> Floats:
 
 def main() -> None:
     plate = Plate()
-    simulate(replace(plate, frames=1))  # compile
-    start = time.process_time()
-    sequence = simulate(plate)
-    print(f"thermal_sequence {1e3 * (time.process_time() - start):.0f} ms")
     if len(sys.argv) > 1:
-        np.save(sys.argv[1], sequence)
+        np.save(sys.argv[1], simulate(plate))
+        return
+    odd = replace(plate, side=0.041, pixels=67, thickness=0.003, layers=13, lamp=Lamp(power=500.0))
+    odd = replace(odd, holes=(Hole(0.005, -0.003, 0.006, 0.002),), heating_time=7.0)
+    report("odd_plate", best_seconds(lambda: simulate(replace(odd, frames=173, frame_time=0.5))))
+    report("thermal_sequence", best_seconds(lambda: simulate(plate), 2))
 
 
 if __name__ == "__main__":

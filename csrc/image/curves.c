@@ -26,10 +26,12 @@ void lam_image_curves(lam_context *ctx, const lam_frames *frames, lam_pixels pix
 static void average(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const curve_job *job = data;
-  int64_t size = lam_frame_size(job->frames);
-  for (int64_t frame = begin; frame < end; frame++)
-    job->out[frame] = LAM_DISPATCH(job->ctx, lam_area_mean)(lam_frame(job->frames, frame), size,
-                                                            job->words, job->word_count);
+  lam_frames some = *job->frames;
+  for (int64_t first = begin; first < end; first += LAM_AREA_FRAMES) {
+    some.data = lam_frame(job->frames, first);
+    some.count = lam_min(LAM_AREA_FRAMES, end - first);
+    LAM_DISPATCH(job->ctx, lam_area_means)(&some, job->words, job->word_count, job->out + first);
+  }
 }
 
 lam_status lam_image_area_curve(lam_context *ctx, const lam_frames *frames, const uint8_t *mask,
@@ -43,9 +45,9 @@ lam_status lam_image_area_curve(lam_context *ctx, const lam_frames *frames, cons
     count += words[count].marked != 0;
   }
   curve_job job = {.ctx = ctx, .frames = frames, .words = words, .word_count = count, .out = out};
-  if (count > 0)
-    lam_parallel_for(ctx, frames->count, lam_ceil_div(LAM_PIXEL_GRAIN, count * LAM_MASK_WORD),
-                     average, &job);
+  int64_t grain =
+      lam_round_up(lam_ceil_div(LAM_PIXEL_GRAIN, count * LAM_MASK_WORD + 1), LAM_AREA_FRAMES);
+  lam_parallel_for(ctx, frames->count, grain, average, &job);
   lam_free(words);
   return count > 0 ? LAM_OK : lam_fail(ctx, LAM_EINVAL, "the mask marks no pixel");
 }

@@ -21,7 +21,7 @@ lam_status lam_image_area_curve(lam_context *ctx, const lam_frames *frames, cons
  * where either is constant. The sequences have one shape, and `out` is [row][column]. */
 void lam_image_correlation(lam_context *ctx, const lam_frames *a, const lam_frames *b, float *out);
 
-enum { LAM_CURVE_BLOCK = 256, LAM_CORRELATION_LANES = 512 };
+enum { LAM_CURVE_BLOCK = 256, LAM_AREA_FRAMES = 4, LAM_CORRELATION_LANES = 512 };
 
 /* Writes curves [begin, end) of `out`, at most LAM_CURVE_BLOCK. */
 LAM_KERNEL_DECLARE(void, lam_gather_curves,
@@ -34,8 +34,10 @@ typedef struct {
   uint64_t marked;
 } lam_area_word;
 
-LAM_KERNEL_DECLARE(float, lam_area_mean,
-                   (const float *frame, int64_t size, const lam_area_word *words, int64_t count));
+/* Of at most LAM_AREA_FRAMES frames: memory serves several streams faster than one. */
+LAM_KERNEL_DECLARE(void, lam_area_means,
+                   (const lam_frames *frames, const lam_area_word *words, int64_t count,
+                    float *out));
 
 /* Does `count` pixels from `first` on, at most LAM_CORRELATION_LANES. */
 LAM_KERNEL_DECLARE(void, lam_correlate,

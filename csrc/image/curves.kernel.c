@@ -2,6 +2,7 @@
 #include "base/simd.h"
 
 enum { BLOCK_FRAMES = 16, LANES = LAM_CORRELATION_LANES };
+enum { LINE = 16, AHEAD = 16 * LINE }; /* pixels in a line of the cache; how far it is foreseen */
 
 LAM_INLINE void gather(const float *frame, lam_pixels pixels, int64_t first, int64_t count,
                        float *restrict out) {
@@ -34,13 +35,15 @@ typedef struct {
   lam_vi32 count;
 } area_sums;
 
-LAM_INLINE void add_word(area_sums *sums, const float *pixels, int64_t left, uint64_t marked) {
+LAM_INLINE void add_word(area_sums *restrict sums, const float *pixels, int64_t left,
+                         uint64_t marked) {
   typedef double widened __attribute__((vector_size(2 * LAM_VECTOR_BYTES)));
   lam_vu32 lane_bits;
   for (int lane = 0; lane < LAM_F32_LANES; lane++) lane_bits[lane] = 1U << lane;
   LAM_UNROLL
   for (int i = 0; i < LAM_MASK_WORD; i += LAM_F32_LANES) {
     lam_vf32 x = i < left ? lam_load_some(pixels + i, left - i) : lam_splat(0);
+    if (i % LINE == 0) __builtin_prefetch(pixels + i + AHEAD);
     lam_vu32 bits = lane_bits << i % 32;
     lam_vi32 used = (((uint32_t)(marked >> i / 32 * 32) & bits) == bits) & (0.0F * x == 0);
     union {
@@ -53,19 +56,26 @@ LAM_INLINE void add_word(area_sums *sums, const float *pixels, int64_t left, uin
   }
 }
 
-float LAM_KERNEL(lam_area_mean)(const float *frame, int64_t size, const lam_area_word *words,
-                                int64_t count) {
-  area_sums sums = {0};
-  for (const lam_area_word *w = words; w < words + count; w++)
-    if (w->first + LAM_MASK_WORD <= size)
-      add_word(&sums, frame + w->first, LAM_MASK_WORD, w->marked);
-    else add_word(&sums, frame + w->first, size - w->first, w->marked);
+static float mean_of(const area_sums *sums) {
   double sum = 0;
   double present = 0;
   for (int lane = 0; lane < LAM_F64_LANES; lane++)
-    sum += sums.halves[0][lane] + sums.halves[1][lane];
-  for (int lane = 0; lane < LAM_F32_LANES; lane++) present += sums.count[lane];
+    sum += sums->halves[0][lane] + sums->halves[1][lane];
+  for (int lane = 0; lane < LAM_F32_LANES; lane++) present += sums->count[lane];
   return (float)(sum / present);
+}
+
+void LAM_KERNEL(lam_area_means)(const lam_frames *frames, const lam_area_word *words, int64_t count,
+                                float *out) {
+  area_sums sums[LAM_AREA_FRAMES] = {0};
+  for (const lam_area_word *w = words; w < words + count; w++) {
+    int64_t left = lam_frame_size(frames) - w->first;
+    for (int64_t k = 0; k < frames->count; k++)
+      if (left >= LAM_MASK_WORD)
+        add_word(&sums[k], lam_frame(frames, k) + w->first, LAM_MASK_WORD, w->marked);
+      else add_word(&sums[k], lam_frame(frames, k) + w->first, left, w->marked);
+  }
+  for (int64_t k = 0; k < frames->count; k++) out[k] = mean_of(&sums[k]);
 }
 
 /* Sums of x and y, each less its first value, which makes those of a constant curve exactly 0. */

@@ -1,7 +1,5 @@
 #include "image/temporal.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "linalg/gemm.h"
@@ -22,10 +20,7 @@ static void sum_part(void *data, int64_t begin, int64_t end, int worker) {
   float *sums = job->scratch + worker * job->room;
   for (int64_t first = begin; first < end; first += LAM_RUN_WIDTH) {
     int64_t width = lam_min(LAM_RUN_WIDTH, end - first);
-    LAM_DISPATCH(job->ctx, lam_temporal_sums)(job->map, first, width, sums);
-    for (int64_t output = 0; output < job->map->outputs; output++)
-      memcpy(job->out + output * lam_frame_size(&job->map->frames) + first,
-             sums + output * LAM_RUN_PITCH, (size_t)width * sizeof *sums);
+    LAM_DISPATCH(job->ctx, lam_temporal_sums)(job->map, first, width, sums, job->out);
   }
 }
 

@@ -32,9 +32,11 @@ enum {
   LAM_STRIP_WIDTH = 192,              /* whole panels of lam_gemm for every instruction set */
 };
 
-/* Fills sums[output][LAM_RUN_PITCH] for `width` pixels from `first`; not for the standard form. */
+/* Projects `width` pixels from `first`, by way of sums[output][LAM_RUN_PITCH]; not for the standard
+ * form. */
 LAM_KERNEL_DECLARE(void, lam_temporal_sums,
-                   (const lam_temporal *map, int64_t first, int64_t width, float *sums));
+                   (const lam_temporal *map, int64_t first, int64_t width, float *sums,
+                    float *out));
 
 /* Fills the standardised strip[frame][LAM_STRIP_WIDTH] for `width` pixels from `first`. */
 LAM_KERNEL_DECLARE(void, lam_temporal_strip,

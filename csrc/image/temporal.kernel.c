@@ -79,7 +79,7 @@ LAM_INLINE void add_frames(const lam_temporal *map, int64_t frame, int depth, in
 }
 
 void LAM_KERNEL(lam_temporal_sums)(const lam_temporal *shared, int64_t first, int64_t width,
-                                   float *sums) {
+                                   float *sums, float *out) {
   const lam_temporal map = *shared; /* a copy, which no store can be feared to change */
   bool logarithm = map.form == LAM_CURVE_LOGARITHM;
   memset(sums, 0, (size_t)map.outputs * LAM_RUN_PITCH * sizeof *sums);
@@ -89,6 +89,10 @@ void LAM_KERNEL(lam_temporal_sums)(const lam_temporal *shared, int64_t first, in
     else add_frames(&map, frame, DEPTH, first, width, false, sums);
   for (; frame < map.frames.count; frame++)
     add_frames(&map, frame, 1, first, width, logarithm, sums);
+  for (int64_t output = 0; output < map.outputs; output++)
+    for (int64_t i = 0; i < width; i += LANES)
+      lam_store_some(out + output * lam_frame_size(&map.frames) + first + i,
+                     lam_load(sums + output * LAM_RUN_PITCH + i), width - i);
 }
 
 LAM_INLINE void load_strip(const lam_temporal *map, int64_t first, int64_t width,
@@ -137,25 +141,30 @@ void LAM_KERNEL(lam_temporal_strip)(const lam_temporal *map, int64_t first, int6
   for (int64_t i = 0; i < width; i += 4 * (int64_t)LANES) standardise(strip + i, map->frames.count);
 }
 
-/* Halving the angle twice, by tan(a / 2) = y / (r + x), brings it within reach of a short series.
- */
-LAM_INLINE lam_vf32 angle(lam_vf32 x, lam_vf32 y, lam_vf32 radius) {
+/* Measured from the nearest axis or diagonal, the angle is within reach of a short series. */
+LAM_INLINE lam_vf32 angle(lam_vf32 x, lam_vf32 y) {
   const float pi = 3.14159265F;
-  lam_vf32 t = lam_select(radius == 0, radius, y / (radius + lam_select(x < 0, -x, x)));
-  t /= 1 + lam_sqrt(1 + t * t);
+  const float tan_eighth = 0.41421356F;
+  lam_vf32 a = lam_select(x < 0, -x, x);
+  lam_vf32 b = lam_select(y < 0, -y, y);
+  lam_vi32 flat = b <= tan_eighth * a;
+  lam_vi32 steep = a < tan_eighth * b;
+  lam_vf32 rise = lam_select(flat, b, lam_select(steep, -a, b - a));
+  lam_vf32 t = lam_select(rise == 0, rise, rise / lam_select(flat, a, lam_select(steep, b, b + a)));
   lam_vf32 series = lam_splat(0);
   LAM_UNROLL
   for (int power = 15; power >= 1; power -= 2) series = 1.0F / (float)power - t * t * series;
-  lam_vf32 right = 4 * t * series;
-  return lam_select(x < 0, lam_select(y < 0, -pi - right, pi - right), right);
+  lam_vf32 from =
+      lam_select(flat, lam_splat(0), lam_select(steep, lam_splat(pi / 2), lam_splat(pi / 4)));
+  lam_vf32 upper = lam_select(x < 0, pi - (from + t * series), from + t * series);
+  return lam_select(y < 0, -upper, upper);
 }
 
 void LAM_KERNEL(lam_polar)(float *real, float *imaginary, int64_t count) {
   for (int64_t i = 0; i < count; i += LANES) {
     lam_vf32 x = lam_load_some(real + i, count - i);
     lam_vf32 y = lam_load_some(imaginary + i, count - i);
-    lam_vf32 radius = lam_sqrt(x * x + y * y);
-    lam_store_some(real + i, radius, count - i);
-    lam_store_some(imaginary + i, angle(x, y, radius), count - i);
+    lam_store_some(real + i, lam_sqrt(x * x + y * y), count - i);
+    lam_store_some(imaginary + i, angle(x, y), count - i);
   }
 }

@@ -69,8 +69,9 @@ function classics.contrast(frames, given)
     method = { { "absolute", "relative", "normalised" }, "absolute" },
   })
   frames = checked_frames(frames, 1)
-  local rise <close> = frames - checked_baseline(o.baseline, frames)
-  if o.method == "normalised" then rise:assign(rise / rise:mean(1)) end
+  local cancels = o.method == "absolute" and type(o.baseline) == "number"
+  local rise = cancels and frames or frames - checked_baseline(o.baseline, frames)
+  if o.method == "normalised" then rise = rise / rise:mean(1):astype "f32" end
   local sound = image.area_curve(rise, o.sound):reshape { -1, 1, 1 }
   return o.method == "relative" and (rise - sound) / sound or rise - sound
 end

@@ -11,22 +11,22 @@ local TOLERANCE = 1e-3 -- of a residual, over its eigenvalue
 local ROUNDING = 1e-7 -- of a residual, over the largest eigenvalue
 local MOST_PASSES = 8 -- only components that are lost in the noise need more
 local SAMPLED_ROWS = 12
+local MANY_PIXELS = 1e4 -- a pass over fewer costs less than the algebra round it
 
----Adds to an orthonormal basis what is new in each row of `block`.
----@param basis lamina.array[]
+---Orthonormal rows that span what is new in `block`, if anything is.
 ---@param block lamina.array
-local function extend(basis, block)
-  for i = 1, #block do
-    local row = block[i]
-    local before = row:matmul(row)
-    if #basis > 0 then
-      local known = array.stack(basis)
-      row = row - known:matmul(row):matmul(known)
-      row = row - known:matmul(row):matmul(known) -- the first round leaves its rounding behind
-    end
-    local after = row:matmul(row)
-    if after > 1e-20 * before then basis[#basis + 1] = row / math.sqrt(after) end
+---@param basis? lamina.array orthonormal rows
+---@return lamina.array?
+local function new_directions(block, basis)
+  for _ = 1, 2 do -- the first round leaves its rounding behind
+    local negligible = 1e-20 * (block * block):sum()
+    if basis then block = block - block:matmul(basis:transpose()):matmul(basis) end
+    local squares, mixes = temporal.eigen(block:matmul(block:transpose()))
+    local kept = squares:gt(math.max(negligible, 1e-14 * squares[#squares])):find()
+    if #kept == 0 then return nil end
+    block = mixes:take(kept):matmul(block) / squares:take(kept):sqrt():reshape { -1, 1 }
   end
+  return block
 end
 
 ---@param frames lamina.array
@@ -36,15 +36,13 @@ end
 ---@return lamina.array curves as many as `block` has, the strongest first
 ---@return lamina.array eigenvalues
 local function iterate(frames, block, count, passes)
-  local basis, products, size, curves, values = {}, {}, #block, nil, nil
-  for pass = 1, passes do
-    local known = #basis
-    extend(basis, block)
-    if #basis == known then break end
-    local directions = array.stack(basis)
-    block = temporal.scatter(frames, directions:slice { known + 1, -1 }):transpose()
-    products[pass] = block
-    local product = array.concat(products)
+  local size, directions, product, curves, values = #block, nil, nil, nil, nil
+  for _ = 1, passes do
+    local new = new_directions(block, directions)
+    if not new then break end
+    block = temporal.scatter(frames, new):transpose()
+    directions = directions and array.concat { directions, new } or new
+    product = product and array.concat { product, block } or block
     local all, mixes = temporal.eigen(directions:matmul(product:transpose()))
     mixes, values = mixes:flip(1):slice { 1, size }, all:flip(1):slice { 1, size }
     curves = mixes:matmul(directions)
@@ -67,7 +65,7 @@ function principal.curves(frames, count)
   local size = math.min(#frames, BLOCK * math.ceil((count + 2) / BLOCK))
   local start = random.stream({ purpose = "principal curves" }):normal { size, #frames }
   local stride = frames:size(2) // SAMPLED_ROWS
-  if stride > 1 then
+  if stride > 1 and frames[1]:size() >= MANY_PIXELS then
     local sample <close> = frames:slice({}, { 1, -1, stride }):copy()
     -- A trace of the random start stays, for a component that the sampled rows lack altogether.
     start = iterate(sample, start, count, 3) + 1e-4 * start

@@ -1,6 +1,7 @@
 -- Reads a recording of any length into a bounded number of frames, by averaging in time where
 -- little happens.
 local array = require "lamina.array"
+local image = require "lamina.image"
 local progress = require "lamina.progress"
 
 local MOST_FRAMES, MOST_BYTES = 400, 300e6
@@ -15,18 +16,12 @@ local reduction = {}
 local function mean_curve(file, bar)
   local parts = {}
   for frames in file:chunks() do
-    local flat <close> = frames:reshape { #frames, -1 }
-    local means = flat:mean(2)
-    if not means:isfinite():all() then
-      local finite <close> = flat:isfinite()
-      local known <close> = array.where(finite, flat, 0)
-      means = known:sum(2) / finite:sum(2):maximum(1)
-    end
-    parts[#parts + 1] = means:astype "f64"
+    parts[#parts + 1] = image.area_curve(frames, {})
     bar:advance(#frames / 2)
     frames:close()
   end
-  return array.concat(parts)
+  local means = array.concat(parts):astype "f64"
+  return array.where(means:isnan(), 0, means)
 end
 
 ---The first frame of each group. The root of the change spaces the groups almost evenly in the
@@ -53,20 +48,15 @@ end
 ---@return lamina.array frames
 local function group_means(file, starts, bar)
   local means = array.zeros({ #starts - 1, file.rows, file.columns }, "f32")
-  local group, sum = 1, array.zeros { file.rows, file.columns }
-  for frames, first in file:chunks() do
-    local from, past = first, first + #frames
-    while from < past do
-      local to = math.min(starts[group + 1], past)
-      sum = sum + frames:slice({ from - first + 1, to - first }):sum(1)
-      if to == starts[group + 1] then
-        means[group]:assign(sum / (to - starts[group]))
-        group, sum = group + 1, sum:fill(0)
-      end
-      from = to
+  for group = 1, #means do
+    local count, mean = starts[group + 1] - starts[group], nil
+    for frames in file:chunks(starts[group], starts[group + 1] - 1) do
+      local part = count == 1 and frames[1] or frames:sum(1) / count
+      mean = mean and mean + part or part
+      bar:advance(#frames / 2)
+      frames:close()
     end
-    bar:advance(#frames / 2)
-    frames:close()
+    means[group]:assign(mean)
   end
   return means
 end
