@@ -102,7 +102,7 @@ local function iterate(problem, o)
     material_model(problem, o.filter, o.penalty), o.objective or objectives.compliance(problem)
   local update, x, number, since, slope = updater(problem, o), first_design(problem, o), 0, 0, nil
   local over, damping, before = false, 1, math.huge
-  model.sharpness = math.min(o.projection, o.start and math.huge or 1)
+  model.sharpness = math.min(o.projection or 0, o.start and math.huge or 1)
   return function()
     if over then return nil end
     local state = model:forward(x) --[[@as lamina.iteration]]
