@@ -11,6 +11,7 @@ lam_status lam_assembly_open(lam_context *ctx, const lam_mesh *mesh, int compone
                              int64_t elements, lam_system *system) {
   *system = (lam_system){.dofs = components * mesh->nodes,
                          .elements = (int32_t)elements,
+                         .components = components,
                          .width = components * mesh->most_nodes};
   system->dof = lam_alloc(ctx, elements * system->width, sizeof *system->dof);
   system->centre = lam_calloc(ctx, elements, sizeof *system->centre);
@@ -35,7 +36,7 @@ void lam_assembly_release(const lam_system *system) {
 
 void lam_assembly_join(const lam_mesh *mesh, const lam_system *system, int32_t index,
                        const int32_t *nodes, int count) {
-  int components = system->width / mesh->most_nodes;
+  int components = system->components;
   int32_t *dof = lam_system_dofs(system, index);
   for (int n = 0; n < mesh->most_nodes; n++)
     for (int c = 0; c < components; c++) *dof++ = components * nodes[n < count ? n : 0] + c;

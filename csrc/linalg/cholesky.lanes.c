@@ -1,7 +1,10 @@
-/* The room holds the panels of the factor, in the order of elimination, then a row of zeros, then a
- * stack of fronts on which each front lies below its children. */
+/* The room holds the panels of the factor, in the order of elimination, then a band of zeros, then
+ * a stack of fronts on which each front lies below its children. */
 #include "linalg/cholesky.h"
 
+#include <math.h>
+
+#include "base/memory.h"
 #include "linalg/front.h"
 
 /* Passes of nearly equal size, in whole tiles. */
@@ -23,7 +26,7 @@ static panel panel_at(const lam_front *front, int32_t first) {
                  .slot = front->slot + first};
 }
 
-static int64_t panel_room(panel p) { return (int64_t)p.rows * p.pivots; }
+static int64_t panel_room(panel p) { return lam_panel_offset(p.pivots, p.rows); }
 
 static int64_t factor_room(const lam_plan *plan) {
   int64_t room = 0;
@@ -42,63 +45,96 @@ static int64_t stack_room(const lam_plan *plan, const lam_front *front) {
   return own + lam_max(stack_room(plan, first), with_second);
 }
 
-enum { PANEL_OVERHANG = TILE_ROWS * (PASS_PIVOTS + TILE_COLUMNS) };
+enum { PANEL_OVERHANG = PASS_PIVOTS + TILE_COLUMNS };
+
+static int64_t zeros_room(const lam_plan *plan) { return ZERO_BLOCK + BAND * plan->largest_front; }
 
 int64_t LAM_LANES(lam_cholesky_room)(const lam_plan *plan) {
-  return factor_room(plan) + PANEL_OVERHANG + plan->largest_front + 1 +
+  return factor_room(plan) + PANEL_OVERHANG + zeros_room(plan) +
          stack_room(plan, &plan->fronts[plan->front_count - 1]);
 }
 
 /* Rows of L21 that the substitutions take at a time, so that they share the loads of x. */
-enum { ROWS = 4 };
+enum { ROWS = 6 };
+
+/* Rows [top, top + height) of a panel. `height` is a constant wherever these are inlined. */
+typedef struct {
+  const lanes *factor[ROWS / BAND];
+  lanes *x[ROWS / BAND];
+} rows;
+
+LAM_INLINE rows rows_at(panel p, const lanes *factor, int64_t top, int height, lanes *x) {
+  rows r = {0};
+  for (int band = 0; band < height / BAND; band++) {
+    r.factor[band] = factor + lam_panel_offset(p.pivots, top + band * BAND);
+    r.x[band] = x + p.slot[top + band * BAND];
+  }
+  return r;
+}
 
 /* x[rows] -= L[rows, 0..columns) x[pivots] */
-LAM_INLINE void forward_rows(panel p, const lanes *factor, int32_t top, int rows, int32_t columns,
-                             lanes *x) {
-  const lanes *solved = x + p.slot[0];
+LAM_INLINE void forward_rows(rows r, int height, int64_t columns, const lanes *solved) {
   lanes sum[ROWS];
-  for (int i = 0; i < rows; i++) sum[i] = x[p.slot[top + i]];
+  for (int i = 0; i < height; i++) sum[i] = ENTRY(r.x, i, 0);
   for (int64_t j = 0; j < columns; j++)
-    for (int64_t i = 0; i < rows; i++) sum[i] -= factor[(top + i) * p.pivots + j] * solved[j];
-  for (int i = 0; i < rows; i++) x[p.slot[top + i]] = sum[i];
+    for (int i = 0; i < height; i++) sum[i] -= ENTRY(r.factor, i, j) * solved[j];
+  for (int i = 0; i < height; i++) ENTRY(r.x, i, 0) = sum[i];
 }
 
 /* x = L^-1 x, for one panel. Its pivots have consecutive slots. */
 static void forward(panel p, const lanes *factor, lanes *x) {
-  int32_t i = 0;
-  for (; i < p.pivots; i++) {
-    forward_rows(p, factor, i, 1, i, x);
-    x[p.slot[i]] *= factor[i * p.pivots + i];
+  lanes *solved = x + p.slot[0];
+  int64_t top = 0;
+  for (; top < p.pivots; top += BAND) {
+    rows r = rows_at(p, factor, top, BAND, x);
+    forward_rows(r, BAND, top, solved);
+    for (int i = 0; i < BAND; i++) {
+      for (int j = 0; j < i; j++) solved[top + i] -= ENTRY(r.factor, i, top + j) * solved[top + j];
+      solved[top + i] *= ENTRY(r.factor, i, top + i);
+    }
   }
-  for (; i + ROWS <= p.rows; i += ROWS) forward_rows(p, factor, i, ROWS, p.pivots, x);
-  for (; i < p.rows; i++) forward_rows(p, factor, i, 1, p.pivots, x);
+  for (; top + ROWS <= p.rows; top += ROWS)
+    forward_rows(rows_at(p, factor, top, ROWS, x), ROWS, p.pivots, solved);
+  for (; top < p.rows; top += BAND)
+    forward_rows(rows_at(p, factor, top, BAND, x), BAND, p.pivots, solved);
+}
+
+LAM_INLINE void fetch_earlier(const lanes *block) {
+  for (size_t at = 0; at < sizeof(lanes[BAND * BAND]); at += LAM_ALIGNMENT)
+    __builtin_prefetch((const char *)block + at - LAM_FACTOR_LOOKAHEAD);
 }
 
 /* x[pivots] -= L[rows, 0..columns)^T x[rows] */
-LAM_INLINE void backward_rows(panel p, const lanes *factor, int32_t top, int rows, int32_t columns,
-                              lanes *x) {
-  lanes *solving = x + p.slot[0];
+LAM_INLINE void backward_rows(rows r, int height, int64_t columns, lanes *solving) {
   lanes known[ROWS];
-  for (int i = 0; i < rows; i++) known[i] = x[p.slot[top + i]];
-  for (int64_t j = columns - 1; j >= 0; j--) {
-    lanes sum = solving[j];
-    for (int64_t i = 0; i < rows; i++) {
-      const lanes *entry = factor + (top + i) * p.pivots + j;
-      __builtin_prefetch((const char *)entry - LAM_FACTOR_LOOKAHEAD);
-      sum -= *entry * known[i];
+  for (int i = 0; i < height; i++) known[i] = ENTRY(r.x, i, 0);
+  for (int64_t left = columns - BAND; left >= 0; left -= BAND) {
+    for (int i = 0; i < height; i += BAND) fetch_earlier(&ENTRY(r.factor, i, left));
+    for (int j = 0; j < BAND; j++) {
+      lanes sum = {0};
+      for (int i = 0; i < height; i++) sum += ENTRY(r.factor, i, left + j) * known[i];
+      solving[left + j] -= sum;
     }
-    solving[j] = sum;
   }
 }
 
 /* x = L^-T x, for one panel. */
 static void backward(panel p, const lanes *factor, lanes *x) {
-  int32_t i = p.rows;
-  for (; i - ROWS >= p.pivots; i -= ROWS) backward_rows(p, factor, i - ROWS, ROWS, p.pivots, x);
-  for (; i > p.pivots; i--) backward_rows(p, factor, i - 1, 1, p.pivots, x);
-  while (i-- > 0) {
-    x[p.slot[i]] *= factor[i * p.pivots + i];
-    backward_rows(p, factor, i, 1, i, x);
+  lanes *solving = x + p.slot[0];
+  int64_t end = p.rows;
+  for (; end - ROWS >= p.pivots; end -= ROWS)
+    backward_rows(rows_at(p, factor, end - ROWS, ROWS, x), ROWS, p.pivots, solving);
+  for (; end > p.pivots; end -= BAND)
+    backward_rows(rows_at(p, factor, end - BAND, BAND, x), BAND, p.pivots, solving);
+  for (int64_t top = end - BAND; top >= 0; top -= BAND) {
+    rows r = rows_at(p, factor, top, BAND, x);
+    fetch_earlier(&ENTRY(r.factor, 0, top));
+    for (int j = BAND - 1; j >= 0; j--) {
+      for (int i = j + 1; i < BAND; i++)
+        solving[top + j] -= ENTRY(r.factor, i, top + j) * solving[top + i];
+      solving[top + j] *= ENTRY(r.factor, j, top + j);
+    }
+    backward_rows(r, BAND, top, solving);
   }
 }
 
@@ -130,28 +166,43 @@ typedef struct {
   lanes *next_panel, *x;
 } factorisation;
 
-LAM_INLINE void add_element(const factorisation *job, int64_t at, int width, lam_triangle into) {
-  const lam_placement *placed = job->plan->placement + at * width;
+LAM_INLINE void add_element(const factorisation *job, int64_t at, int nodes, int components,
+                            lam_triangle into) {
+  const lam_placement *placed = job->plan->placement + at * nodes;
   const double *matrix = lam_system_matrix(job->plan->system, job->plan->elements[at].kind);
-  lanes scale = job->scale[at];
-  lanes *row[LAM_MAX_WIDTH];
-  for (int a = 0; a < width; a++) row[a] = lam_triangle_row(into, lam_max(placed[a].row, 0));
+  const int width = nodes * components;
+  const lanes scale = job->scale[at];
   LAM_UNROLL
-  for (int b = 0; b < width; b++) {
-    int64_t column = placed[b].row;
-    const double *entries = matrix + placed[b].local * width;
-    if (column < 0) continue;
+  for (int a = 0; a < nodes; a++) {
+    if (placed[a].row < 0) break;
+    lanes *bands[LAM_MAX_COMPONENTS];
+    for (int i = 0; i < components; i += BAND)
+      bands[i / BAND] = lam_triangle_band(into, placed[a].row + i);
     LAM_UNROLL
-    for (int a = b; a < width; a++) row[a][column] += scale * (real)entries[placed[a].local];
+    for (int b = a; b < nodes; b++) {
+      int64_t left = placed[b].row;
+      if (left < 0) break;
+      const double *block = matrix + placed[a].local * width + placed[b].local;
+      for (int i = 0; i < components; i++)
+        for (int j = 0; j < (a == b ? i + 1 : components); j++)
+          ENTRY(bands, i, left + j) += scale * (real)block[i * width + j];
+    }
   }
 }
 
 static void assemble(const factorisation *job, const lam_front *leaf, lam_triangle into) {
+  const lam_system *system = job->plan->system;
   memset(into.data, 0, (size_t)lam_triangle_offset(into.size, into.size) * sizeof *into.data);
-  int width = job->plan->system->width;
   for (int32_t at = leaf->begin; at < leaf->end; at++)
-    if (width == LAM_USUAL_WIDTH) add_element(job, at, LAM_USUAL_WIDTH, into);
-    else add_element(job, at, width, into);
+    if (system->components == 2 && system->width == LAM_USUAL_WIDTH)
+      add_element(job, at, LAM_USUAL_WIDTH / 2, 2, into);
+    else if (system->components == 2) add_element(job, at, system->width / 2, 2, into);
+    else if (BAND == 1) add_element(job, at, system->width, 1, into);
+  for (int32_t row = 0; row < leaf->size; row++) {
+    if (!job->plan->held[leaf->slot[row]]) continue;
+    lanes *band = lam_triangle_band(into, row - row % BAND);
+    ENTRY(&band, row % BAND, row) += (real)INFINITY;
+  }
 }
 
 /* Leaves the front's Schur complement at `stack`. Each panel serves the forward solve while it is
@@ -183,8 +234,9 @@ static lam_triangle factor_front(factorisation *job, const lam_front *front, lan
 void LAM_LANES(lam_cholesky_factor_solve)(const lam_plan *plan, const lanes *scale, lanes *room,
                                           lanes *x) {
   lanes *zeros = room + factor_room(plan) + PANEL_OVERHANG;
-  memset(zeros, 0, (size_t)(plan->largest_front + 1) * sizeof *zeros);
-  factorisation job = {.plan = plan, .scale = scale, .zeros = zeros, .next_panel = room, .x = x};
-  factor_front(&job, &plan->fronts[plan->front_count - 1], zeros + plan->largest_front + 1);
+  memset(zeros, 0, (size_t)zeros_room(plan) * sizeof *zeros);
+  factorisation job = {
+      .plan = plan, .scale = scale, .zeros = zeros + ZERO_BLOCK, .next_panel = room, .x = x};
+  factor_front(&job, &plan->fronts[plan->front_count - 1], zeros + zeros_room(plan));
   backward_all(plan, job.next_panel, x);
 }

@@ -5,7 +5,7 @@
 #include "linalg/system.h"
 
 typedef enum {
-  LAM_SOLVE_F32,  /* on lanes; a system that f32 cannot resolve is done again in f64 */
+  LAM_SOLVE_F32,  /* on lanes, for two dofs in a node; what f32 cannot resolve is done in f64 */
   LAM_SOLVE_F64,  /* on lanes */
   LAM_SOLVE_ALONE /* in f64, one after another, in the memory of one system */
 } lam_solve_mode;

@@ -13,53 +13,77 @@
 
 typedef lanes tile[TILE_ROWS][TILE_COLUMNS];
 
-/* Where TILE_ROWS rows of A come from. */
+/* Up to TILE_ROWS rows of the pass. `height` and `gather`, like a tile's `width`, are constants
+ * wherever these functions are inlined. */
 typedef struct {
-  const lanes *from[2][TILE_ROWS];
-  const int32_t *column[2];
+  lanes *factor[TILE_ROWS / BAND];
+  lanes *front[TILE_ROWS / BAND];
+  const lanes *child[2][TILE_ROWS / BAND];
 } strip;
 
-/* `gather` and `width` are constants wherever these functions are inlined. */
-
-LAM_INLINE strip open_strip(const lam_pass *pass, bool gather, int32_t top) {
+LAM_INLINE strip open_strip(const lam_pass *pass, bool gather, int64_t top, int height) {
   strip s = {0};
   LAM_UNROLL
-  for (int i = 0; i < TILE_ROWS; i++) {
-    if (!gather) s.from[0][i] = lam_triangle_row(pass->front, pass->first + top + i) + pass->first;
+  for (int band = 0; band < height / BAND; band++) {
+    int64_t row = top + band * BAND;
+    s.factor[band] = pass->panel + lam_panel_offset(pass->pivots, row);
+    s.front[band] = lam_triangle_band(pass->front, pass->first + row) + pass->first * BAND;
     for (int c = 0; gather && c < 2; c++) {
-      int32_t row = pass->source[c][top + i];
-      s.from[c][i] = row < 0 ? pass->zeros + 1 : lam_triangle_row(pass->child[c], row);
-      s.column[c] = pass->source[c];
+      int64_t source = pass->source[c][row];
+      s.child[c][band] = source < 0 ? pass->zeros : lam_triangle_band(pass->child[c], source);
     }
   }
   return s;
 }
 
-/* t = A[top.., left..] - L[top.., 0..depth) L[left.., 0..depth)^T */
-LAM_INLINE void reduce(const lam_pass *pass, const strip *s, bool gather, int32_t top, int32_t left,
-                       int width, int32_t depth, tile t) {
-  const int64_t stride = pass->pivots;
-  const lanes *rows = pass->panel + top * stride;
-  const lanes *columns = pass->panel + left * stride;
+/* The strip without its first two rows. */
+LAM_INLINE strip shorten(strip s) {
   LAM_UNROLL
-  for (int j = 0; j < width; j++) {
-    LAM_UNROLL
-    for (int i = 0; i < TILE_ROWS; i++) t[i][j] = (lanes){0};
+  for (int band = 0, from = 2 / BAND; from < TILE_ROWS / BAND; band++, from++) {
+    s.factor[band] = s.factor[from], s.front[band] = s.front[from];
+    s.child[0][band] = s.child[0][from], s.child[1][band] = s.child[1][from];
   }
-  for (int32_t p = 0; p < depth; p++) {
+  return s;
+}
+
+/* Where the block at `column` starts in a child: at the block of zeros, if the child lacks it. */
+LAM_INLINE int64_t child_column(const int32_t *source, int64_t column) {
+  return (int64_t)source[column + BAND - 1] - (BAND - 1);
+}
+
+/* GCC would rather load a value again in each product that uses it, and then loads set the pace. */
+LAM_INLINE lanes load_once(const lanes *from) { return *(const volatile lanes *)from; }
+
+/* t = A[strip, left..] - L[strip, 0..depth) L[left.., 0..depth)^T, where `across` is L[left..]. */
+LAM_INLINE void reduce(const lam_pass *pass, bool gather, const strip *s, int height,
+                       lanes *const across[], int64_t left, int width, int64_t depth, tile t) {
+  LAM_UNROLL
+  for (int i = 0; i < height; i++) {
     LAM_UNROLL
-    for (int i = 0; i < TILE_ROWS; i++) {
+    for (int j = 0; j < width; j++) t[i][j] = (lanes){0};
+  }
+  for (int64_t p = 0; p < depth; p++) {
+    lanes column[TILE_COLUMNS];
+    LAM_UNROLL
+    for (int j = 0; j < width; j++) column[j] = load_once(&ENTRY(across, j, p));
+    LAM_UNROLL
+    for (int i = 0; i < height; i++) {
+      lanes row = load_once(&ENTRY(s->factor, i, p));
       LAM_UNROLL
-      for (int j = 0; j < width; j++) t[i][j] -= rows[i * stride + p] * columns[j * stride + p];
+      for (int j = 0; j < width; j++) t[i][j] -= row * column[j];
     }
   }
   LAM_UNROLL
-  for (int j = 0; j < width; j++) {
-    int64_t first = gather ? s->column[0][left + j] : left + j;
-    int64_t second = gather ? s->column[1][left + j] : 0;
+  for (int j = 0; j < width; j += BAND) {
     LAM_UNROLL
-    for (int i = 0; i < TILE_ROWS; i++)
-      t[i][j] += gather ? s->from[0][i][first] + s->from[1][i][second] : s->from[0][i][first];
+    for (int i = 0; i < height; i += BAND) {
+      const lanes *own = &ENTRY(s->front, i, left + j), *from[2];
+      for (int c = 0; gather && c < 2; c++)
+        from[c] = &ENTRY(s->child[c], i, child_column(pass->source[c], left + j));
+      LAM_UNROLL
+      for (int at = 0; at < BAND * BAND; at++)
+        t[i + at % BAND][j + at / BAND] += gather ? from[0][at] + from[1][at] : own[at];
+    }
   }
 }
 
@@ -68,82 +92,89 @@ LAM_INLINE lanes inverse_root(lanes x) {
   return 1 / x;
 }
 
-/* Finishes a tile of the factor. On the diagonal (top == left) it is a small Cholesky
- * factorisation; below, a small triangular solve with the diagonal tile above it. */
-LAM_INLINE void factor_tile(const lam_pass *pass, const strip *s, bool gather, bool diagonal,
-                            int32_t top, int32_t left, int width) {
-  const int64_t stride = pass->pivots;
-  const lanes *above = pass->panel + left * stride + left;
-  lanes *out = pass->panel + top * stride + left;
+/* Finishes a tile of the factor. On the diagonal it is a small Cholesky factorisation; below, a
+ * small triangular solve with the diagonal tile above it. */
+LAM_INLINE void factor_tile(const lam_pass *pass, bool gather, strip s, int height, bool diagonal,
+                            int64_t left, int width) {
+  strip above = open_strip(pass, false, left, width);
+  for (int band = 0; band < height / BAND; band++)
+    for (size_t at = 0; at < sizeof(lanes[BAND]) * width; at += LAM_ALIGNMENT)
+      __builtin_prefetch((char *)(s.factor[band] + left * BAND) + at + LAM_FACTOR_LOOKAHEAD, 1);
   tile t;
-  for (int i = 0; i < TILE_ROWS; i++)
-    for (int at = 0; at < width * (int)sizeof(lanes); at += LAM_ALIGNMENT)
-      __builtin_prefetch((const char *)(out + i * stride) + at + LAM_FACTOR_LOOKAHEAD, 1);
-  reduce(pass, s, gather, top, left, width, left, t);
+  reduce(pass, gather, &s, height, above.factor, left, width, left, t);
   LAM_UNROLL
   for (int j = 0; j < width; j++) {
     LAM_UNROLL
     for (int p = 0; p < j; p++) {
-      lanes factor = diagonal ? t[j][p] : above[j * stride + p];
+      lanes factor = diagonal ? t[j][p] : ENTRY(above.factor, j, left + p);
       LAM_UNROLL
-      for (int i = diagonal ? j : 0; i < TILE_ROWS; i++) t[i][j] -= t[i][p] * factor;
+      for (int i = diagonal ? j : 0; i < height; i++) t[i][j] -= t[i][p] * factor;
     }
-    lanes inverse = diagonal ? inverse_root(t[j][j]) : above[j * stride + j];
+    lanes inverse = diagonal ? inverse_root(t[j][j]) : ENTRY(above.factor, j, left + j);
     LAM_UNROLL
-    for (int i = diagonal ? j : 0; i < TILE_ROWS; i++)
-      out[i * stride + j] = t[i][j] = diagonal && i == j ? inverse : t[i][j] * inverse;
+    for (int i = diagonal ? j : 0; i < height; i++)
+      ENTRY(s.factor, i, left + j) = t[i][j] = diagonal && i == j ? inverse : t[i][j] * inverse;
   }
 }
 
-LAM_INLINE void update_tile(const lam_pass *pass, const strip *s, bool gather, int32_t top,
-                            int32_t left, int width, int32_t depth, lanes *const out[TILE_ROWS]) {
+LAM_INLINE void update_tile(const lam_pass *pass, bool gather, strip s, int height, int64_t left,
+                            int width, int64_t depth) {
   tile t;
-  reduce(pass, s, gather, top, left, width, depth, t);
+  reduce(pass, gather, &s, height, open_strip(pass, false, left, width).factor, left, width, depth,
+         t);
   LAM_UNROLL
-  for (int i = 0; i < TILE_ROWS; i++) {
+  for (int i = 0; i < height; i++) {
     LAM_UNROLL
-    for (int j = 0; j < width; j++) out[i][left + j] = t[i][j];
+    for (int j = 0; j < width; j++) ENTRY(s.front, i, left + j) = t[i][j];
   }
 }
 
-/* Runs `call` with `width` as the constant min(wanted, TILE_COLUMNS). */
-#define WITH_WIDTH(wanted, call)                                                                   \
+/* Runs `call` with `name` as the least constant in {most, most - step, ..} that covers `wanted`. */
+#define WITH_CONSTANT(name, most, step, wanted, call)                                              \
   LAM_UNROLL                                                                                       \
-  for (int width = TILE_COLUMNS; width > 0; width--)                                               \
-    if (width == lam_min(wanted, TILE_COLUMNS)) call
+  for (int name = (most); (name) > 0; (name) -= (step))                                            \
+    if ((name) == lam_min(((wanted) + (step)-1) & -(step), most)) call
+#define WITH_WIDTH(wanted, call) WITH_CONSTANT(width, TILE_COLUMNS, BAND, wanted, call)
+#define WITH_HEIGHT(wanted, call) WITH_CONSTANT(height, TILE_ROWS, 2, wanted, call)
 
-/* L11, by columns. The rows that overhang it are done again with L21. */
+/* L11, by columns. A row that overhangs it is done again with L21. */
 LAM_INLINE void factor_pivots(const lam_pass *pass, bool gather) {
-  const int32_t pivots = pass->pivots;
-  for (int32_t left = 0; left < pivots; left += TILE_COLUMNS) {
-    strip s = open_strip(pass, gather, left);
-    WITH_WIDTH(pivots - left, factor_tile(pass, &s, gather, true, left, left, width));
-    for (int32_t top = left + TILE_ROWS; top < pivots; top += TILE_ROWS) {
-      s = open_strip(pass, gather, top);
-      factor_tile(pass, &s, gather, false, top, left, TILE_COLUMNS);
-    }
+  const int64_t pivots = pass->pivots;
+  for (int64_t left = 0; left < pivots; left += TILE_COLUMNS) {
+    WITH_WIDTH(pivots - left, factor_tile(pass, gather, open_strip(pass, gather, left, width),
+                                          width, true, left, width));
+    for (int64_t top = left + TILE_COLUMNS; top < pivots; top += TILE_ROWS)
+      WITH_HEIGHT(pivots - top, factor_tile(pass, gather, open_strip(pass, gather, top, height),
+                                            height, false, left, TILE_COLUMNS));
   }
 }
 
-/* L21 and S, by rows: a strip of L21 is still in the nearest cache when S needs it. */
+/* A strip of L21, and then of S while the first is still in the nearest cache. */
+LAM_INLINE void eliminate_strip(const lam_pass *pass, bool gather, int64_t top, int height,
+                                bool defer_update) {
+  strip s = open_strip(pass, gather, top, height);
+  int64_t left = 0, depth = defer_update ? 0 : pass->pivots;
+  for (; left < pass->pivots; left += TILE_COLUMNS)
+    WITH_WIDTH(pass->pivots - left, factor_tile(pass, gather, s, height, false, left, width));
+  for (int band = 0; band < height / BAND; band++)
+    for (int at = -ZERO_BLOCK; at < 0; at++) s.front[band][at - pass->first * BAND] = (lanes){0};
+  if (defer_update && !gather) return;
+  for (left = pass->pivots; left + TILE_COLUMNS <= top + 2; left += TILE_COLUMNS)
+    update_tile(pass, gather, s, height, left, TILE_COLUMNS, depth);
+  if (TILE_COLUMNS > 2 && left == top) update_tile(pass, gather, s, height, left, 2, depth);
+  LAM_UNROLL
+  for (int down = 2; down < height; down += 2) {
+    s = shorten(s);
+    update_tile(pass, gather, s, height - down, top + down, 2, depth);
+  }
+}
+
 LAM_INLINE void eliminate(const lam_pass *shared, bool gather, bool defer_update) {
   const lam_pass pass = *shared; /* a copy, which no store to the front can alias */
-  const int32_t pivots = pass.pivots;
+  const int64_t rows = pass.front.size - pass.first;
   factor_pivots(&pass, gather);
-  for (int32_t top = pivots; top < pass.front.size - pass.first; top += TILE_ROWS) {
-    strip s = open_strip(&pass, gather, top);
-    for (int32_t left = 0; left < pivots; left += TILE_COLUMNS)
-      WITH_WIDTH(pivots - left, factor_tile(&pass, &s, gather, false, top, left, width));
-    lanes *out[TILE_ROWS];
-    for (int i = 0; i < TILE_ROWS; i++) {
-      out[i] = lam_triangle_row(pass.front, pass.first + top + i) + pass.first;
-      out[i][-1 - pass.first] = (lanes){0};
-    }
-    if (defer_update && !gather) continue;
-    int32_t depth = defer_update ? 0 : pivots;
-    for (int32_t left = pivots, end = top + TILE_ROWS; left < end; left += TILE_COLUMNS)
-      WITH_WIDTH(end - left, update_tile(&pass, &s, gather, top, left, width, depth, out));
-  }
+  for (int64_t top = pass.pivots; top < rows; top += TILE_ROWS)
+    WITH_HEIGHT(rows - top, eliminate_strip(&pass, gather, top, height, defer_update));
 }
 
 void LAM_LANES(lam_front_eliminate)(const lam_pass *pass) {
@@ -153,10 +184,10 @@ void LAM_LANES(lam_front_eliminate)(const lam_pass *pass) {
   else eliminate(pass, false, by_blas);
 #ifdef LAM_LANES_single
   int32_t done = pass->first + pass->pivots;
-  double *rest = lam_triangle_row(pass->front, done);
+  double *rest = lam_triangle_band(pass->front, done);
   if (by_blas)
     cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, pass->front.size - done, pass->pivots, -1,
-                pass->panel + pass->pivots * pass->pivots, pass->pivots, 1, rest + done,
-                (int)(lam_triangle_row(pass->front, done + 1) - rest));
+                pass->panel + lam_panel_offset(pass->pivots, pass->pivots), pass->pivots, 1,
+                rest + done, (int)(lam_triangle_band(pass->front, done + 1) - rest));
 #endif
 }

@@ -32,6 +32,11 @@ static int32_t common_front(const lam_plan *plan, int32_t first, int32_t last) {
   return f;
 }
 
+static bool is_node_fixed(const lam_system *system, int32_t dof) {
+  const bool *fixed = system->fixed + dof - dof % system->components;
+  return fixed[0] && fixed[system->components - 1];
+}
+
 /* Gives each front the unknowns that only its part touches, and numbers them front by front. */
 static lam_status number_slots(lam_context *ctx, lam_plan *plan) {
   const lam_system *system = plan->system;
@@ -46,7 +51,7 @@ static lam_status number_slots(lam_context *ctx, lam_plan *plan) {
     }
   int32_t *owner = plan->slot;
   for (int32_t dof = 0; dof < system->dofs; dof++) {
-    if (system->fixed[dof]) continue;
+    if (is_node_fixed(system, dof)) continue;
     owner[dof] = common_front(plan, first[dof], last[dof]);
     plan->fronts[owner[dof]].pivots++;
   }
@@ -54,8 +59,10 @@ static lam_status number_slots(lam_context *ctx, lam_plan *plan) {
     next[f] = plan->unknowns;
     plan->unknowns += plan->fronts[f].pivots;
   }
-  for (int32_t dof = 0, next_fixed = plan->unknowns; dof < system->dofs; dof++)
-    plan->slot[dof] = system->fixed[dof] ? next_fixed++ : next[owner[dof]]++;
+  for (int32_t dof = 0, next_fixed = plan->unknowns; dof < system->dofs; dof++) {
+    plan->slot[dof] = is_node_fixed(system, dof) ? next_fixed++ : next[owner[dof]]++;
+    plan->held[plan->slot[dof]] = system->fixed[dof];
+  }
   lam_free(first);
   return LAM_OK;
 }
@@ -71,14 +78,15 @@ static int32_t find_or_insert(lam_front *front, int32_t slot) {
 }
 
 static void place_element(const lam_plan *plan, lam_front *leaf, int64_t at) {
-  int width = plan->system->width;
+  int width = plan->system->width, components = plan->system->components;
   const int32_t *dof = lam_system_dofs(plan->system, plan->elements[at].index);
-  lam_placement *placed = plan->placement + at * width;
+  lam_placement *placed = plan->placement + at * (width / components);
   for (int a = 0; a < width; a++) {
     int32_t slot = plan->element_slot[at * width + a] = plan->slot[dof[a]];
     int32_t row = slot < plan->unknowns ? find_or_insert(leaf, slot) : -1;
-    int i = a;
-    for (; i > 0 && placed[i - 1].row > row; i--) placed[i] = placed[i - 1];
+    if (a % components != 0) continue;
+    int i = a / components;
+    for (; i > 0 && placed[i - 1].row < row; i--) placed[i] = placed[i - 1];
     placed[i] = (lam_placement){(int16_t)a, (int16_t)row};
   }
 }
@@ -118,13 +126,15 @@ lam_status lam_plan_create(lam_context *ctx, const lam_system *system, lam_plan 
   if (!plan) return LAM_ENOMEM;
   plan->system = system;
   plan->slot = lam_alloc(ctx, system->dofs, sizeof *plan->slot);
+  plan->held = lam_alloc(ctx, system->dofs, sizeof *plan->held);
   plan->elements = lam_alloc(ctx, system->elements, sizeof *plan->elements);
   plan->element_slot = lam_alloc(ctx, system->elements, system->width * sizeof(int32_t));
-  plan->placement = lam_alloc(ctx, system->elements, system->width * sizeof(lam_placement));
+  plan->placement =
+      lam_alloc(ctx, system->elements, system->width / system->components * sizeof(lam_placement));
   int32_t *order = lam_alloc(ctx, system->elements, sizeof *order);
   lam_part *parts = lam_alloc(ctx, 2 * (int64_t)system->elements, sizeof *parts);
-  bool allocated =
-      plan->slot && plan->elements && plan->element_slot && plan->placement && order && parts;
+  bool allocated = plan->slot && plan->held && plan->elements && plan->element_slot &&
+                   plan->placement && order && parts;
   lam_status status = allocated ? plant_tree(ctx, plan, order, parts) : LAM_ENOMEM;
   lam_free(order);
   lam_free(parts);
@@ -144,6 +154,7 @@ void lam_plan_free(lam_plan *plan) {
   lam_free(plan->elements);
   lam_free(plan->element_slot);
   lam_free(plan->placement);
+  lam_free(plan->held);
   lam_free(plan->slot);
   lam_free(plan);
 }

@@ -138,6 +138,7 @@ static void measure(const lam_lane_group *group, const workspace *w, int h, cons
   doubles squares = {0};
   doubles work = {0};
   for (int32_t slot = 0; slot < plan->unknowns; slot++) {
+    if (plan->held[slot]) state.residual[slot] = (doubles){0}; /* a reaction */
     squares += state.residual[slot] * state.residual[slot];
     work += state.residual[slot] * state.u[slot];
     narrow(state.residual[slot], h, &w->correction[slot]);

@@ -8,13 +8,14 @@
 #include "base/context.h"
 
 /* Kernels are unrolled for the usual width, that of a four-node element in elasticity. */
-enum { LAM_USUAL_WIDTH = 8, LAM_MAX_WIDTH = 18 };
+enum { LAM_USUAL_WIDTH = 8, LAM_MAX_WIDTH = 18, LAM_MAX_COMPONENTS = 2 };
 
 typedef struct {
   int32_t dofs, elements;
-  int width;    /* dofs in an element; a smaller one repeats some, with zeros in its matrix */
-  bool slides;  /* whether no element resists an equal change of its even dofs, or its odd ones */
-  int32_t *dof; /* [element][width] */
+  int components; /* dofs in a node, which are consecutive */
+  int width;      /* dofs in an element; a smaller one repeats some, with zeros in its matrix */
+  bool slides;    /* whether no element resists an equal change of its even dofs, or its odd ones */
+  int32_t *dof;   /* [element][width] */
   double (*centre)[2]; /* [element]; guides the order of elimination */
   int32_t *kind;       /* [element] */
   double *matrix;      /* [kind][width][width] */
