@@ -35,11 +35,11 @@ end
 
 ---Ends a report with the section on this run.
 ---@param page lamina.report
----@param facts [string, string|number][] its own; the seed and the time are added
+---@param facts [string, string|number][] its own; the seed, the threads and the time are added
 function Run:describe(page, facts)
-  local time = ("%.0f s on %d threads"):format(runtime.clock() - self.started, runtime.threads())
   table.insert(facts, { "Seed", self.seed })
-  table.insert(facts, { "Time", time })
+  table.insert(facts, { "Threads", runtime.threads() })
+  table.insert(facts, { "Time", ("%.0f s"):format(runtime.clock() - self.started) })
   page:section("This run"):facts(facts)
 end
 

@@ -96,7 +96,7 @@ local function describe(o)
   return store.new {
     name = o.name,
     count = o.count,
-    block = math.min(o.block, o.count),
+    block = math.min(o.count, o.block),
     settings = o.settings,
     lamina = lamina.version,
     isa = runtime.isa(),

@@ -163,7 +163,8 @@ local function start_loop(o, history, best_weights)
     },
     data = data,
     state = history,
-    arrays = { best = best_weights, data = o.on_epoch and data }, -- on_epoch may change the data
+    -- on_epoch may change the data
+    arrays = { best = best_weights, data = o.on_epoch and data or {} },
     accepts = o.schedule and has_the_same_rates,
   }
 end

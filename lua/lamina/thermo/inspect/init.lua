@@ -133,6 +133,7 @@ return function(given)
     columns = recording.frames:size(3),
     unit = stated.pixel and "mm" or "px",
     reasons = { unmodelled(recording, stated) },
+    seed = o.seed,
   }
   ---@cast stated lamina.whole_rig
   local fit = #result.reasons == 0 and calibration.fit(recording, stated) or nil
