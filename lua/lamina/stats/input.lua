@@ -26,7 +26,8 @@ end
 function input.finite(given, what)
   local values = input.to_array(given, what)
   if values:size() == 0 then input.fail("%s is empty", what) end
-  if values:isfinite():min() == 0 then input.fail("%s holds NaN or infinity", what) end
+  local is_finite = math.abs(values:sum()) < math.huge or values:isfinite():all() -- sums overflow
+  if not is_finite then input.fail("%s holds NaN or infinity", what) end
   return values:dtype() == "f64" and values or values:astype "f64"
 end
 
