@@ -139,13 +139,18 @@ end
 ---@field bytes? number
 
 ---Times tasks and their peer on one thread each. A processor with AVX-512 does it again with AVX2.
----@param case { script: string, tasks: bench.task[] }
+---With `named`, the script gets the tasks' names as its arguments.
+---@param case { script: string, tasks: bench.task[], named: boolean? }
 ---@return bench.row[]
 function measure.beside_peer(case)
   local rows, best, threads = {}, runtime.isa(), runtime.threads(1)
+  local script = case.script
+  for _, task in ipairs(case.named and case.tasks or {}) do
+    script = script .. " " .. task[1]
+  end
   for _, isa in ipairs { best, best == "avx512" and "avx2" or nil } do
     runtime.isa(isa)
-    local figures = measure.peer_figures(case.script)
+    local figures = measure.peer_figures(script)
     for _, task in ipairs(case.tasks) do
       rows[#rows + 1] = {
         task.label or task[1],

@@ -1,5 +1,4 @@
--- A U-Net of 39,000 weights: one Adam step on eight crops of 48 x 48, and the prediction of one
--- image of 512 x 640.
+-- A U-Net of 39,000 weights: an Adam step, and a prediction.
 local lamina = require "lamina"
 local measure = require "bench.measure"
 
@@ -15,36 +14,37 @@ local function unet()
   return nn.sequential { first, relu, conv(16, 16), relu, half, conv(40, 16), relu, last }
 end
 
-local function noise(shape) return lamina.random.stream():normal(shape):astype "f32" end
-
-local seconds = {}
-
-function seconds.step()
-  local net <close> = unet()
-  local adam, loss = nn.adam(net), nn.mse()
-  local x, y = noise { 8, 48, 48, 27 }, noise { 8, 48, 48, 3 }
-  return measure.best(30, function()
-    net:backward(loss:gradient(net:forward(x), y))
-    adam:step()
-  end)
-end
-
-function seconds.predict()
-  local net, x = unet(), noise { 1, 512, 640, 27 }
-  return measure.best(4, function() net:predict(x) end)
+local function task(name, speedup)
+  local job, batch, rows, columns = name:match "(%a+)_(%d+)_(%d+)_(%d+)"
+  local function images(channels)
+    local shape = { tonumber(batch), tonumber(rows), tonumber(columns), channels }
+    return lamina.random.stream():normal(shape):astype "f32"
+  end
+  local function time()
+    local net <close> = unet()
+    local x, y = images(27), images(3)
+    if job == "predict" then
+      return measure.best(5, function() net:predict(x) end)
+    end
+    local adam, loss = nn.adam(net), nn.mse()
+    return measure.best(15, function()
+      net:backward(loss:gradient(net:forward(x), y))
+      adam:step()
+    end)
+  end
+  local label = ("U-Net %s, %s of %s x %s"):format(job, batch, rows, columns)
+  return { name, label = label, time = time, speedup = speedup }
 end
 
 return function()
-  local rows = {}
-  for _, task in ipairs { "step", "predict" } do
-    local pair = measure.beside_peer {
-      label = "U-Net " .. task,
-      time = seconds[task],
-      script = "conv_peer.py " .. task,
-      figure = "conv",
-      speedup = 1.5,
-    }
-    table.move(pair, 1, #pair, #rows + 1, rows)
-  end
-  return rows
+  return measure.beside_peer {
+    script = "conv_peer.py",
+    named = true,
+    tasks = {
+      task("step_8_48_48", 1.5),
+      task "step_1_100_76",
+      task("predict_1_512_640", 1.5),
+      task "predict_1_28_36",
+    },
+  }
 end

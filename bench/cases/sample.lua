@@ -1,35 +1,61 @@
--- A complete sample of the stiffness study: two lognormal fields, the solve and the histogram.
+-- Specimens of the stiffness study, each with two lognormal fields, its solve and its strains.
 local measure = require "bench.measure"
 local plates = require "lamina.modulus.plate"
 local runtime = require "lamina.runtime"
 
-local BATCH = { bulk = { 1200, 1000 }, fusion = { 400, 430 }, count = 64, seed = 1, first = 1 }
+local FACTOR_FLOPS = 283e6
+local SMALL, LARGE = { columns = 37, pairs = 11 }, { columns = 541, pairs = 157 }
 
-local function sample_seconds()
-  local plate <close> = plates.new()
-  return measure.best(8, function() plate:histograms(BATCH) end) / BATCH.count
+local function specimens(count)
+  return { bulk = { 1200, 1000 }, fusion = { 400, 430 }, count = count }
 end
 
--- In turns, so that a slow spell of the machine falls on both.
-local function two_threads_against_one()
-  local best = { math.huge, math.huge }
-  for turn = 1, 6 do
-    local threads = turn % 2 + 1
-    runtime.threads(threads)
-    best[threads] = math.min(best[threads], sample_seconds())
-  end
-  return { "sample, two threads against one", seconds = best[2], against = best[1], speedup = 1.8 }
+-- The paper's plate, down to its histograms.
+local function sample_seconds()
+  local plate <close> = plates.new()
+  local batch = specimens(16 * runtime.threads())
+  return measure.best(25, function() plate:histograms(batch) end) / batch.count
+end
+
+local function solve_seconds(size, count, repeats)
+  local plate <close> = plates.new(size)
+  return measure.best(repeats, function() plate:solve(specimens(count)) end) / count
+end
+
+local function from_nothing()
+  local plate <close> = plates.new()
+  plate:solve(specimens(1))
+end
+
+local function sized(scale)
+  local seconds
+  local megabytes = measure.memory(
+    function() seconds = solve_seconds(scale == 10 and LARGE or {}, 16, 2) end
+  )
+  return seconds, megabytes
 end
 
 return function()
-  local scaling = runtime.threads() > 1 and two_threads_against_one() or nil
-  local rows = measure.beside_peer {
-    label = "sample against CHOLMOD",
-    time = sample_seconds,
-    script = "modulus_peer.py",
-    figure = "modulus_sample",
-    speedup = 6,
+  local tasks = {
+    { "sample", time = sample_seconds, speedup = 7, flops = FACTOR_FLOPS },
+    {
+      "small",
+      label = "37 x 22 elements",
+      time = function() return solve_seconds(SMALL, 64, 25) end,
+    },
+    {
+      "large",
+      label = "541 x 314 elements",
+      time = function() return solve_seconds(LARGE, 16, 2) end,
+    },
+    { "sample", label = "one realisation", time = function() return solve_seconds({}, 1, 25) end },
+    { "first", from_nothing, label = "one realisation, with its set-up" },
   }
-  rows[#rows + 1] = scaling
-  return rows
+  local rows = measure.joined(
+    measure.beside_peer { script = "modulus_peer.py", tasks = tasks },
+    measure.second_thread { "sample", time = sample_seconds, speedup = 1.8 }
+  )
+  runtime.threads(1)
+  -- Nested dissection takes n^1.5 operations, and n log n of memory.
+  return measure.joined(rows, measure.growth { "plate", run = sized, time = 10 ^ 1.5, memory = 13 })
 end

@@ -1,12 +1,13 @@
-"""PyTorch on a small U-Net: CPU time on one thread, in the faster of its two memory formats.
+"""PyTorch on a small U-Net, on one thread, in the faster of its two memory formats.
 
-    conv_peer.py step|predict
+Each argument is TASK_BATCH_ROWS_COLUMNS.
 """
 
 import sys
 
 import torch
-from nn_peer import best_seconds, step_seconds
+from nn_peer import step_seconds
+from timing import best_seconds, report
 from torch import nn
 
 
@@ -27,24 +28,19 @@ def unet() -> nn.Module:
     return nn.Sequential(conv(27, 16, 1), conv(16, 16), half, conv(40, 16), nn.Conv2d(16, 3, 1))
 
 
-def seconds(task: str, layout: torch.memory_format) -> float:
-    def noise(*shape: int) -> torch.Tensor:
-        return torch.randn(shape).contiguous(memory_format=layout)
-
+def seconds(name: str, layout: torch.memory_format) -> float:
+    task, *sizes = name.split("_")
+    batch, rows, columns = map(int, sizes)
+    x, y = (torch.randn(batch, channels, rows, columns).contiguous(memory_format=layout) for channels in (27, 3))
     model = unet().to(memory_format=layout)
     if task == "step":
-        return step_seconds(model, nn.MSELoss(), noise(8, 27, 48, 48), noise(8, 3, 48, 48), 30)
-    x = noise(1, 27, 512, 640)
+        return step_seconds(model, nn.MSELoss(), x, y, 15)
     with torch.inference_mode():
-        return best_seconds(lambda: model(x), 4)
-
-
-def main(task: str) -> None:
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    best = min(seconds(task, layout) for layout in (torch.contiguous_format, torch.channels_last))
-    print(f"conv {1e3 * best:.3f} ms")
+        return best_seconds(lambda: model(x), 5)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    for name in sys.argv[1:]:
+        report(name, min(seconds(name, layout) for layout in (torch.contiguous_format, torch.channels_last)))

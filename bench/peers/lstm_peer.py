@@ -1,12 +1,10 @@
-"""PyTorch on the thermography study's network: CPU time on one thread.
-
-    lstm_peer.py step|predict UNITS
-"""
+"""PyTorch on the thermography study's network, on one thread. Each argument is TASK_UNITS_BATCH."""
 
 import sys
 
 import torch
-from nn_peer import best_seconds, step_seconds
+from nn_peer import step_seconds
+from timing import best_seconds, report
 from torch import nn
 
 
@@ -20,19 +18,16 @@ class Classifier(nn.Module):
         return self.head(self.lstm(x)[0][-1])
 
 
-def main(task: str, units: str) -> None:
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    model = Classifier(int(units))
+def seconds(task: str, units: str, batch: str) -> float:
+    model, x = Classifier(int(units)), torch.randn(360, int(batch), 1)
     if task == "step":
-        x, y = torch.randn(360, 51, 1), torch.randint(2, (51,))
-        seconds = step_seconds(model, nn.CrossEntropyLoss(), x, y, 5)
-    else:
-        x = torch.randn(360, 256, 1)
-        with torch.inference_mode():
-            seconds = best_seconds(lambda: model.eval()(x), 5)
-    print(f"lstm {1e3 * seconds:.3f} ms")
+        return step_seconds(model, nn.CrossEntropyLoss(), x, torch.randint(2, (int(batch),)), 5)
+    with torch.inference_mode():
+        return best_seconds(lambda: model.eval()(x), 5)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    for name in sys.argv[1:]:
+        report(name, seconds(*name.split("_")))

@@ -1,4 +1,4 @@
-"""NumPy and CHOLMOD on the layered plate of the stiffness study: CPU time per sample, one thread.
+"""NumPy and CHOLMOD on the layered plate of the stiffness study: time per sample, one thread.
 
 CHOLMOD is called through ctypes, because scikit-sparse turns the factor simplicial after each
 factorisation. On AMD processors it runs fastest when linked to OpenBLAS rather than MKL.
@@ -7,13 +7,14 @@ Arrays are indexed [row from the bottom, column]. Units are mm, MPa and N.
 
 import ctypes
 import ctypes.util
-import time
+from collections.abc import Callable
 from ctypes import byref, c_double, c_int, c_size_t, c_void_p
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from threadpoolctl import threadpool_limits
+from timing import best_seconds, report
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -169,19 +170,27 @@ def histogram(strain: Floats) -> Ints:
     return np.bincount(bins.ravel(), minlength=BINS)
 
 
-def main() -> None:
-    threadpool_limits(1)
-    plate = Plate(COLUMNS, COLUMN_WIDTH, np.tile([BULK_HEIGHT, FUSION_HEIGHT], LAYER_PAIRS), STRAIN)
+def specimens(columns: int, pairs: int) -> Callable[[], Floats]:
+    """Sets up a plate, and returns what gives the strains of one more specimen."""
+    plate = Plate(columns, COLUMN_WIDTH, np.tile([BULK_HEIGHT, FUSION_HEIGHT], pairs), STRAIN)
     bulk, fusion = (LognormalField(plate.x, plate.y[phase::2], 1.0) for phase in (0, 1))
     rng = np.random.default_rng(0)
     modulus = np.empty((len(plate.y), len(plate.x)))
-    times = []
-    for _ in range(50):
-        start = time.process_time()
+
+    def strain() -> Floats:
         modulus[0::2], modulus[1::2] = bulk.draw(1200, 1000, rng), fusion.draw(400, 430, rng)
-        histogram(plate.strain_yy(plate.displacement(modulus)))
-        times.append(time.process_time() - start)
-    print(f"modulus_sample {1e3 * min(times):.2f} ms")
+        return plate.strain_yy(plate.displacement(modulus))
+
+    return strain
+
+
+def main() -> None:
+    threadpool_limits(1)
+    paper = specimens(COLUMNS, LAYER_PAIRS)
+    report("sample", best_seconds(lambda: histogram(paper()), 50))
+    report("small", best_seconds(specimens(37, 11), 50))
+    report("large", best_seconds(specimens(541, 157), 2))
+    report("first", best_seconds(lambda: specimens(COLUMNS, LAYER_PAIRS)(), 3))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""PyTorch on the network of the stiffness study: CPU time per Adam step, one thread."""
+"""PyTorch on the network of the stiffness study: an Adam step and a prediction, on one thread."""
 
 import torch
 from timing import best_seconds, report
@@ -23,8 +23,12 @@ def main() -> None:
         nn.Linear(100, 150), nn.ReLU(), nn.Linear(150, 150), nn.ReLU(),
         nn.Linear(150, 150), nn.ReLU(), nn.Dropout(0.3), nn.Linear(150, 4),
     )
-    seconds = step_seconds(mlp, nn.MSELoss(), torch.randn(32, 100), torch.randn(32, 4), 500)
-    print(f"mlp_step {1e3 * seconds:.4f} ms")
+    for batch in (1, 32, 1000):
+        x = torch.randn(batch, 100)
+        report(f"step_{batch}", step_seconds(mlp.train(), nn.MSELoss(), x, torch.randn(batch, 4), 50))
+        mlp.eval()
+        with torch.inference_mode():
+            report(f"predict_{batch}", best_seconds(lambda x=x: mlp(x), 50))
 
 
 if __name__ == "__main__":
