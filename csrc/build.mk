@@ -89,7 +89,7 @@ $(BUILD)/bin/lamina: $(call objects,$(filter-out $(LIBRARY),$(HOST)))
 	$(announce)
 	@$(LINK) $^ $(shell pkg-config --libs lua5.4)
 
-$(BUILD)/lib/liblamina.so.0: $(call objects,$(LIBRARY) csrc/host/paths.c) $(MODULES)/lamina.so
+$(BUILD)/lib/liblamina.so.0: $(call objects,$(LIBRARY) csrc/host/heap.c csrc/host/paths.c) $(MODULES)/lamina.so
 	$(announce)
 	@$(LINK) -shared -Wl,-soname,$(@F),-rpath,'$$ORIGIN/lua/5.4' $^ $(shell pkg-config --libs lua5.4)
 

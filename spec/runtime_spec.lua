@@ -34,6 +34,17 @@ describe("lamina.runtime", function()
     assert.equal(before, runtime.memory())
   end)
 
+  it("frees temporary arrays long before they are as large as the live ones", function()
+    local live, most = lamina.array.zeros(2e8, "u8"), 0
+    collectgarbage()
+    local before, part = collectgarbage "count", live:slice { 1, 4e6 }
+    for _ = 1, 50 do
+      part = part:copy()
+      most = math.max(most, collectgarbage "count")
+    end
+    assert.is_true((most - before) * 1024 < #live / 2)
+  end)
+
   it("refuses memory past the limit", function()
     local before = runtime.memory_limit(runtime.memory() + 1000)
     local ok, message = pcall(lamina.histogram, { bins = 1 << 20, range = { 0, 1 } })

@@ -1,6 +1,5 @@
 /* lamina.array: the metatable, and the methods that describe, copy and fill an array. */
 #include "base/array_view.h"
-#include "base/memory.h"
 #include "bind/array_parts.h"
 #include "bind/options.h"
 
@@ -105,7 +104,7 @@ static int array_totable(lua_State *L) {
   double bytes = 0;
   for (int axis = 0; axis < array->rank; tables *= (double)array->shape[axis++])
     bytes += tables * (TABLE_BYTES + ENTRY_BYTES * (double)array->shape[axis]);
-  laml_check(L, lam_memory_check(laml_context(L), bytes));
+  laml_make_room(L, bytes);
   push_table(L, array, 0, 0);
   return 1;
 }

@@ -21,6 +21,9 @@ typedef struct {
 /* Pushes an array over a host's memory, and returns its loan, empty, for the caller to fill. */
 laml_loan *laml_push_borrowed(lua_State *L, lam_array view);
 
+/* Pushes the value that keeps the items of the open array at `arg` alive. */
+void laml_push_storage(lua_State *L, int arg);
+
 /* Pushes `view`, which must lie inside the storage of the array at `parent`. */
 lam_array *laml_push_view(lua_State *L, int parent, lam_array view);
 
@@ -33,8 +36,5 @@ const lam_array *laml_to_array(lua_State *L, int arg);
 
 /* The same, contiguous and of the given type. A copy is made only where one is needed. */
 const lam_array *laml_to_contiguous(lua_State *L, int arg, lam_dtype dtype);
-
-/* Pushes the metatable that all arrays share. */
-void laml_push_array_metatable(lua_State *L);
 
 #endif

@@ -7,6 +7,9 @@
 extern const luaL_Reg laml_array_constructors[], laml_array_view_methods[],
     laml_array_take_methods[];
 
+/* Pushes the metatable that all arrays share. */
+void laml_push_array_metatable(lua_State *L);
+
 /* These add to the tables on top of the stack: the metatable, and above it the methods. */
 void laml_add_array_math(lua_State *L);
 void laml_add_array_reductions(lua_State *L);

@@ -1,5 +1,6 @@
 /* How arrays live in Lua. An array is a small userdata whose user value is its storage; views share
- * that storage, and closing one of them leaves the others whole. */
+ * that storage, and closing one of them leaves the others whole. A short array is its own storage.
+ */
 #include "base/memory.h"
 #include "bind/array_parts.h"
 
@@ -8,16 +9,38 @@ typedef struct {
   bool closed;
 } box;
 
+enum { SHORT_BYTES = 1 << 14 };
+
+/* Its address names the arrays' metatable in the registry, which is quicker than a string. */
+static const char metatable_key = 0;
+
+static void push_metatable(lua_State *L) {
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &metatable_key) != LUA_TNIL) return;
+  lua_pop(L, 1);
+  laml_push_array_metatable(L);
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &metatable_key);
+}
+
+/* Pushes an array with `room` bytes after its box. */
+static box *push_box(lua_State *L, const lam_array *view, size_t room) {
+  box *held = lua_newuserdatauv(L, sizeof *held + room, room ? 0 : 1);
+  held->array = *view;
+  held->closed = false;
+  push_metatable(L);
+  lua_setmetatable(L, -2);
+  return held;
+}
+
 /* Replaces the storage on top of the stack by an array over it. */
-static lam_array *wrap_storage(lua_State *L, lam_array view) {
-  box *held = lua_newuserdatauv(L, sizeof *held, 1);
-  *held = (box){.array = view};
+static lam_array *wrap_storage(lua_State *L, const lam_array *view) {
+  box *held = push_box(L, view, 0);
   lua_insert(L, -2);
   lua_setiuservalue(L, -2, 1);
-  laml_push_array_metatable(L);
-  lua_setmetatable(L, -2);
   return &held->array;
 }
+
+static void *aligned(void *start) { return (char *)start + -(uintptr_t)start % LAM_ALIGNMENT; }
 
 lam_array *laml_new_array(lua_State *L, lam_dtype dtype, int rank, const int64_t shape[]) {
   luaL_checkstack(L, 8, NULL);
@@ -28,13 +51,18 @@ lam_array *laml_new_array(lua_State *L, lam_dtype dtype, int rank, const int64_t
     if (shape[axis] < 0) laml_raise(L, "a size cannot be negative, got %" PRId64, shape[axis]);
     span *= (double)lam_max(shape[axis], 1);
   }
-  laml_check(L, lam_memory_check(laml_context(L), span));
+  laml_make_room(L, span);
   lam_array array = lam_array_over(NULL, dtype, rank, shape);
   size_t bytes = (size_t)lam_array_count(&array) * lam_dtype_size(dtype);
-  char *storage = lua_newuserdatauv(L, bytes + LAM_ALIGNMENT, 0);
+  if (bytes <= SHORT_BYTES) {
+    box *held = push_box(L, &array, bytes + LAM_ALIGNMENT);
+    held->array.data = aligned(held + 1);
+    return &held->array;
+  }
+  void *storage = lua_newuserdatauv(L, bytes + LAM_ALIGNMENT, 0);
   lam_memory_advise(storage, bytes);
-  array.data = storage + -(uintptr_t)storage % LAM_ALIGNMENT;
-  return wrap_storage(L, array);
+  array.data = aligned(storage);
+  return wrap_storage(L, &array);
 }
 
 static int end_loan(lua_State *L) {
@@ -51,13 +79,18 @@ laml_loan *laml_push_borrowed(lua_State *L, lam_array view) {
   lua_pushcfunction(L, end_loan);
   lua_setfield(L, -2, "__gc");
   lua_setmetatable(L, -2);
-  wrap_storage(L, view);
+  wrap_storage(L, &view);
   return loan;
 }
 
+void laml_push_storage(lua_State *L, int arg) {
+  arg = lua_absindex(L, arg);
+  if (lua_getiuservalue(L, arg, 1) == LUA_TNONE) lua_copy(L, arg, -1);
+}
+
 lam_array *laml_push_view(lua_State *L, int parent, lam_array view) {
-  lua_getiuservalue(L, parent, 1);
-  return wrap_storage(L, view);
+  laml_push_storage(L, parent);
+  return wrap_storage(L, &view);
 }
 
 int laml_array_close(lua_State *L) {
@@ -73,9 +106,13 @@ bool laml_array_is_closed(lua_State *L, int arg) {
 }
 
 lam_array *laml_test_array(lua_State *L, int arg) {
-  box *held = luaL_testudata(L, arg, LAML_ARRAY);
-  if (held && held->closed) laml_raise(L, "attempt to use a closed " LAML_ARRAY);
-  return held ? &held->array : NULL;
+  box *held = lua_touserdata(L, arg);
+  if (!held || !lua_getmetatable(L, arg)) return NULL;
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &metatable_key);
+  bool is_array = lua_rawequal(L, -1, -2);
+  lua_pop(L, 2);
+  if (is_array && held->closed) laml_raise(L, "attempt to use a closed " LAML_ARRAY);
+  return is_array ? &held->array : NULL;
 }
 
 lam_array *laml_check_array(lua_State *L, int arg) {
@@ -131,8 +168,7 @@ const lam_array *laml_to_contiguous(lua_State *L, int arg, lam_dtype dtype) {
   arg = lua_absindex(L, arg);
   const lam_array *array = laml_to_array(L, arg);
   if (array->dtype == dtype && lam_array_is_contiguous(array)) return array;
-  const lam_array *copy = laml_new_array(L, dtype, array->rank, array->shape);
-  lam_array_copy(laml_context(L), array, copy);
+  const lam_array *copy = laml_push_copy(L, array, dtype);
   lua_replace(L, arg);
   return copy;
 }

@@ -1,5 +1,4 @@
 /* lamina.runtime: threads, instruction set, memory and clock of this Lua state. */
-#include <time.h>
 #include <unistd.h>
 
 #include "bind/options.h"
@@ -39,9 +38,7 @@ static int runtime_memory_limit(lua_State *L) {
 }
 
 static int runtime_clock(lua_State *L) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  lua_pushnumber(L, (double)now.tv_sec + 1e-9 * (double)now.tv_nsec);
+  lua_pushnumber(L, laml_clock());
   return 1;
 }
 

@@ -4,10 +4,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+#include "base/memory.h"
 
 typedef struct {
   lam_context ctx;
   size_t reported; /* native bytes that the collector has been told of */
+  size_t fresh;    /* bytes of arrays and native memory since the collector's last step */
+  size_t step_due; /* how many of those pay for the next step */
+  size_t settled;  /* the least that has been held since its last whole collection */
   int callbacks;   /* how many bindings are waiting for a Lua function */
 } state;
 
@@ -31,9 +37,8 @@ static state *find_state(lua_State *L) {
   lua_pop(L, 1);
   if (found) return found;
   state *made = lua_newuserdatauv(L, sizeof *made, 0);
+  *made = (state){0};
   lam_context_init(&made->ctx);
-  made->reported = 0;
-  made->callbacks = 0;
   lua_createtable(L, 0, 1);
   lua_pushcfunction(L, state_close);
   lua_setfield(L, -2, "__gc");
@@ -44,15 +49,49 @@ static state *find_state(lua_State *L) {
 
 lam_context *laml_context(lua_State *L) { return &find_state(L)->ctx; }
 
+static size_t bytes_held(lua_State *L, const state *s) {
+  return (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 + s->ctx.memory_used;
+}
+
+double laml_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Lua alone lets garbage grow as large as all that is alive. A generational step frees the latest
+ * temporaries while they are still in the cache, and a whole collection bounds the older ones.
+ * A step takes microseconds, but much longer beside a large table that keeps changing, so the next
+ * one waits in proportion. */
+static void pace_collector(lua_State *L, state *s, size_t taken, size_t wanted) {
+  enum { WORTH_A_STEP = 128 << 10, WORTH_A_COLLECTION = 32 << 20 };
+  const double bytes_per_second_of_step = 5e10;
+  s->fresh += taken + wanted;
+  if (s->fresh < WORTH_A_STEP + s->step_due || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  s->fresh = 0;
+  double start = laml_clock();
+  lua_gc(L, LUA_GCSTEP, 0);
+  size_t held = bytes_held(L, s);
+  s->step_due = (size_t)lam_min((int64_t)((laml_clock() - start) * bytes_per_second_of_step),
+                                (int64_t)held / 8);
+  if (held < s->settled) s->settled = held;
+  if (held + wanted < s->settled + s->settled / 4 + WORTH_A_COLLECTION) return;
+  lua_gc(L, LUA_GCCOLLECT);
+  s->settled = bytes_held(L, s);
+}
+
+void laml_make_room(lua_State *L, double bytes) {
+  state *s = find_state(L);
+  if (lam_memory_check(&s->ctx, bytes) != LAM_OK) laml_raise(L, "%s", s->ctx.message);
+  pace_collector(L, s, 0, (size_t)bytes);
+}
+
 void laml_check(lua_State *L, lam_status status) {
-  enum { KILOBYTE = 1024, WORTH_A_STEP = 256 * KILOBYTE };
   state *s = find_state(L);
   if (status != LAM_OK) laml_raise(L, "%s", s->ctx.message);
-  if (s->ctx.memory_used < s->reported) s->reported = s->ctx.memory_used;
-  size_t growth = s->ctx.memory_used - s->reported;
-  if (growth < WORTH_A_STEP || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  size_t before = s->reported;
   s->reported = s->ctx.memory_used;
-  lua_gc(L, LUA_GCSTEP, (int)lam_min((int64_t)growth / KILOBYTE, INT32_MAX));
+  if (s->reported > before) pace_collector(L, s, s->reported - before, 0);
 }
 
 static const char *push_formatted(lua_State *L, const char *format, va_list arguments) {

@@ -14,6 +14,13 @@ lam_context *laml_context(lua_State *L);
  * memory has been taken, so that forgotten objects are collected in time. */
 void laml_check(lua_State *L, lam_status status);
 
+/* Seconds on a clock that never goes back. */
+double laml_clock(void);
+
+/* Comes before Lua is asked for a block of this size. Raises if that is past the memory limit, and
+ * collects garbage if enough has gathered. */
+void laml_make_room(lua_State *L, double bytes);
+
 /* Raises like luaL_error, with printf's formats. */
 _Noreturn void laml_raise(lua_State *L, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -40,7 +40,8 @@ static void *allocate(void *argument, void *block, size_t old_size, size_t size)
   size_t native = engine->ctx ? engine->ctx->memory_used : 0;
   bool grows = size > (block ? old_size : 0);
   if (limit && grows && (size > limit || others + native > limit - size)) return NULL;
-  void *moved = size ? realloc(block, size) : (free(block), NULL);
+  void *moved = laml_heap_resize(&engine->heap, block, old_size, size);
+  if (limit) laml_heap_trim(&engine->heap); /* spares would go uncounted */
   if (size && !moved) return NULL;
   engine->lua_bytes = others + size;
   if (limit && engine->ctx) engine->ctx->memory_limit = limit - engine->lua_bytes;
@@ -114,7 +115,10 @@ static int set_up(lua_State *L) {
     return luaL_error(L, "only a state from lamina_new can be restricted, or limited in memory");
   if (o->threads < 0 || o->threads > LAM_MAX_THREADS)
     return luaL_error(L, "threads must be in 0..%d, got %d", LAM_MAX_THREADS, o->threads);
-  if (engine->owns_state) luaL_openlibs(L);
+  if (engine->owns_state) {
+    luaL_openlibs(L);
+    lua_gc(L, LUA_GCGEN, 0, 0);
+  }
   Dl_info library;
   dladdr(&engine_key, &library);
   laml_add_search_paths(L, library.dli_fname);
@@ -164,6 +168,7 @@ void lamina_close(lamina *engine) {
     lua_pushnil(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &pins_key);
   }
+  laml_heap_trim(&engine->heap);
   free(engine);
 }
 

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "bind/state.h"
+#include "host/heap.h"
 #include "host/lamina.h"
 
 struct lamina {
@@ -13,6 +14,7 @@ struct lamina {
   bool owns_state, ready;
   lam_context *ctx; /* NULL until the state has one, and again as it closes */
   size_t lua_bytes; /* counted only in a state of its own */
+  laml_heap heap;
   bool running;
   double deadline; /* on the monotonic clock */
   atomic_bool cancelled;

@@ -113,7 +113,7 @@ static int borrow(lua_State *L) {
   parcel *p = lua_touserdata(L, 1);
   push_global(L, p->name, LUA_TUSERDATA, "an array");
   const lam_array *array = laml_check_array(L, -1);
-  lua_getiuservalue(L, -1, 1);
+  laml_push_storage(L, -1);
   laml_engine_pin(L);
   memcpy(&p->array, array, sizeof p->array);
   return 0;

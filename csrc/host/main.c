@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "host/heap.h"
 #include "host/interrupt.h"
 #include "host/paths.h"
 
@@ -14,6 +15,7 @@
 static int run(lua_State *L) {
   char **argv = lua_touserdata(L, 1);
   luaL_openlibs(L);
+  lua_gc(L, LUA_GCGEN, 0, 0); /* frees a temporary array without a walk over every object */
   laml_add_search_paths(L, "/proc/self/exe");
   laml_offer_interrupt(L);
   lua_getglobal(L, "require");
@@ -50,11 +52,14 @@ int main(int argc, char **argv) {
     fputs("lamina: not enough memory\n", stderr);
     return EXIT_FAILURE;
   }
+  laml_heap heap = {0};
+  lua_setallocf(L, laml_heap_resize, &heap);
   lua_pushcfunction(L, run);
   lua_pushlightuserdata(L, argv);
   int status = EXIT_FAILURE;
   if (lua_pcall(L, 1, 1, 0) == LUA_OK) status = (int)lua_tointeger(L, -1);
   else fprintf(stderr, "lamina: %s\n", lua_tostring(L, -1));
   lua_close(L);
+  laml_heap_trim(&heap);
   return status;
 }

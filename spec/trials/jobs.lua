@@ -52,6 +52,9 @@ function jobs.random()
     stream:integers(3, 1, 6),
     stream:permutation(5),
     stream:bits(3),
+    stream:uniform(3000),
+    stream:integers(5000, 1, 6),
+    stream:permutation(5000),
   }
 end
 

@@ -71,6 +71,7 @@ end
 
 -- Prints how many failures the job met.
 return function(name)
+  collectgarbage "stop" -- Lua drops a finaliser if the call to it is what fails
   local job, tally = jobs[name], { failures = 0 }
   local expected = fingerprint(job())
   local before = holdings()
