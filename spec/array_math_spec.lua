@@ -1,6 +1,7 @@
 local array = require "lamina.array"
 local random = require "lamina.random"
 local runtime = require "lamina.runtime"
+local support = require "spec.support"
 
 local NAN, INF = 0 / 0, math.huge
 
@@ -16,20 +17,6 @@ local function worst(got, formula, floor)
     most = off == off and math.max(most, off) or INF
   end
   return most
-end
-
-local function it_everywhere(name, body)
-  for _, isa in ipairs { "baseline", "avx2", "avx512" } do
-    local usable, before = pcall(runtime.isa, isa)
-    if usable then
-      runtime.isa(before)
-      it(name .. " on " .. isa, function()
-        finally(function() runtime.isa(before) end)
-        runtime.isa(isa)
-        body()
-      end)
-    end
-  end
 end
 
 describe("array arithmetic", function()
@@ -60,7 +47,7 @@ describe("array arithmetic", function()
     same({ 1 }, (single * 0.1):eq(0.1))
   end)
 
-  it_everywhere("agrees with the C library", function()
+  support.on_each_isa("agrees with the C library", function()
     local function tanh(x) return 1 - 2 / (math.exp(2 * x) + 1) end
     for dtype, ulp in pairs { f64 = 2 ^ -52, f32 = 2 ^ -23 } do
       local reach = dtype == "f64" and 700 or 87
@@ -84,7 +71,7 @@ describe("array arithmetic", function()
     end
   end)
 
-  it_everywhere("handles the ends of the number line", function()
+  support.on_each_isa("handles the ends of the number line", function()
     same({ 0, 0, 2 ^ -1074, 1, INF, INF }, array.from({ -INF, -800, -744.5, 0, 710, INF }):exp())
     same({ 0, INF }, array.from({ -INF, INF }, "f32"):exp())
     same({ -INF, 0, INF }, array.from({ 0, 1, INF }):log())
@@ -105,7 +92,7 @@ describe("array arithmetic", function()
     same({ 0, 2, -2 }, array.from({ 0.5, 1.5, -2.5 }):round())
   end)
 
-  it_everywhere("walks every layout and pair of types", function()
+  support.on_each_isa("walks every layout and pair of types", function()
     local types = { "f32", "f64", "i32", "u16", "u8" }
     local source = (array.range(1, 3 * 2 * 530) % 251):reshape { 3, 2, 530 }
     for _, from in ipairs(types) do
@@ -158,7 +145,7 @@ describe("array reductions", function()
     rejects("axis must be in 1..2, got 0", function() empty:sum(0) end)
   end)
 
-  it_everywhere("follow either axis, and pass NaN on", function()
+  support.on_each_isa("follow either axis, and pass NaN on", function()
     local rows, cols = 70, 1100
     local a = array.range(1, rows):reshape { rows, 1 } * array.range(1, cols)
     assert.equal(rows * 71 / 2 * cols * 1101 / 2, a:sum())

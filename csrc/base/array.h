@@ -72,6 +72,24 @@ static inline void lam_item_store(void *data, lam_dtype dtype, int64_t offset, d
   }
 }
 
+/* Runs `statement` with the constant `name` equal to `dtype`, so that each type gets its own code.
+ */
+#define LAM_FOR_DTYPE(dtype, name, statement)                                                      \
+  do {                                                                                             \
+    switch (dtype) {                                                                               \
+      LAM_DTYPE_CASE(LAM_F32, name, statement)                                                     \
+      LAM_DTYPE_CASE(LAM_F64, name, statement)                                                     \
+      LAM_DTYPE_CASE(LAM_I32, name, statement)                                                     \
+      LAM_DTYPE_CASE(LAM_U16, name, statement)                                                     \
+      LAM_DTYPE_CASE(LAM_U8, name, statement)                                                      \
+    }                                                                                              \
+  } while (0)
+#define LAM_DTYPE_CASE(value, name, statement)                                                     \
+  case value: {                                                                                    \
+    const lam_dtype name = value;                                                                  \
+    statement;                                                                                     \
+  } break;
+
 /* Copies between arrays of one shape that do not overlap, converting as lam_item_store does. */
 void lam_array_copy(lam_context *ctx, const lam_array *from, const lam_array *to);
 

@@ -17,7 +17,8 @@ void lam_array_map(lam_context *ctx, lam_op op, int count, const lam_array input
                    const lam_array *out) {
   lam_array arrays[LAM_WALK_ARRAYS];
   arrays[0] = *out;
-  lam_map map = {.op = op, .inputs = count, .work = out->dtype == LAM_F64 ? LAM_F64 : LAM_F32};
+  lam_map map = {.op = op, .inputs = count, .work = out->dtype};
+  if (!lam_op_is_test(op) && out->dtype != LAM_F64) map.work = LAM_F32;
   for (int i = 0; i < count; i++) {
     arrays[i + 1] = lam_array_broadcast(&inputs[i], out);
     map.work = lam_dtype_common(map.work, inputs[i].dtype);

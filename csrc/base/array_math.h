@@ -54,7 +54,7 @@ void lam_array_map(lam_context *ctx, lam_op op, int count, const lam_array input
 typedef struct {
   lam_op op;
   int inputs;
-  lam_dtype work; /* f32 or f64 */
+  lam_dtype work; /* f32 or f64, except in a test */
 } lam_map;
 
 /* A lam_visitor whose job is a lam_map. The first run is the result. */

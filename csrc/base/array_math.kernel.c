@@ -96,10 +96,14 @@ LAM_INLINE double sine(double x, uint64_t turns, lam_dtype precision) {
   return (word){.bits = bits ^ (quadrant & 2) << 62}.value;
 }
 
-LAM_INLINE double modulo(double x, double y) {
-  double rest = fmod(x, y);
-  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+/* `rest` is x less a multiple of y, and smaller than y. */
+LAM_INLINE double modulo(double rest, double x, double y) {
+  double shifted = rest * copysign(1, y) < 0 ? rest + y : rest;
+  return rest == 0 ? copysign(0, x) : shifted;
 }
+
+/* As fmod, or one y further if the quotient rounds up. Exact while that has a fractional bit. */
+LAM_INLINE double remainder_of(double x, double y) { return fma(-trunc(x / y), y, x); }
 
 /* Both pass a NaN on from either side. */
 LAM_INLINE double smaller(double x, double y) { return (x < y) | isnan(x) ? x : y; }
@@ -151,11 +155,21 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
       MOSTLY(exponential(Y * logarithm(X, LAM_F64), LAM_F64), X > 0 && X + fabs(Y) < INFINITY,
              pow(X, Y));
     break;
-  case LAM_OP_MODULO: EACH(modulo(X, Y)); break;
+  case LAM_OP_MODULO:
+    MOSTLY(modulo(remainder_of(X, Y), X, Y), fabs(X / 0x1p51) < fabs(Y) && fabs(Y) < INFINITY,
+           modulo(fmod(X, Y), X, Y));
+    break;
   case LAM_OP_MINIMUM: EACH(smaller(X, Y)); break;
   case LAM_OP_MAXIMUM: EACH(larger(X, Y)); break;
   case LAM_OP_CLIP: EACH(smaller(larger(X, Y), Z)); break;
   case LAM_OP_WHERE: EACH(choose(X, Y, Z)); break;
+  default: break;
+  }
+}
+
+LAM_INLINE void test(lam_op op, lam_dtype work, const void *x, const void *y, void *restrict out,
+                     int64_t count) {
+  switch (op) {
   case LAM_OP_LESS: TEST(X < Y); break;
   case LAM_OP_LESS_EQUAL: TEST(X <= Y); break;
   case LAM_OP_GREATER: TEST(X > Y); break;
@@ -164,7 +178,18 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
   case LAM_OP_NOT_EQUAL: TEST(X != Y); break;
   case LAM_OP_IS_NAN: TEST(isnan(X) != 0); break;
   case LAM_OP_IS_FINITE: TEST(fabs(X) < INFINITY); break;
+  default: break;
   }
+}
+
+static void map_dense(const lam_map *map, const lam_run dense[], int64_t count) {
+  void *out = dense[0].data;
+  const void *x = dense[1].data;
+  const void *y = dense[2].data;
+  if (lam_op_is_test(map->op))
+    LAM_FOR_DTYPE(map->work, work, test(map->op, work, x, y, out, count));
+  else if (map->work == LAM_F32) apply(map->op, LAM_F32, x, y, dense[3].data, out, count);
+  else apply(map->op, LAM_F64, x, y, dense[3].data, out, count);
 }
 
 /* A run that is not dense, or not of the working type, passes through a buffer. */
@@ -172,23 +197,24 @@ void LAM_KERNEL(lam_map_run)(void *job, const lam_run runs[], int64_t count, int
   (void)part;
   const lam_map *map = job;
   _Alignas(LAM_VECTOR_BYTES) char buffers[LAM_WALK_ARRAYS][LAM_RUN_BLOCK * sizeof(double)];
-  for (int64_t done = 0; done < count; done += LAM_RUN_BLOCK) {
-    int64_t length = lam_min(LAM_RUN_BLOCK, count - done);
-    lam_run dense[LAM_WALK_ARRAYS];
-    for (int i = 0; i < LAM_WALK_ARRAYS; i++) {
-      dense[i] = (lam_run){buffers[i], 1, i == 0 && lam_op_is_test(map->op) ? LAM_U8 : map->work};
-      if (i > map->inputs) continue;
+  lam_run dense[LAM_WALK_ARRAYS];
+  bool buffered[LAM_WALK_ARRAYS] = {false};
+  int64_t block = count;
+  for (int i = 0; i < LAM_WALK_ARRAYS; i++) {
+    dense[i] = (lam_run){buffers[i], 1, i == 0 && lam_op_is_test(map->op) ? LAM_U8 : map->work};
+    buffered[i] = i <= map->inputs && (runs[i].stride != 1 || runs[i].dtype != dense[i].dtype);
+    if (buffered[i]) block = (int64_t)(sizeof *buffers / lam_dtype_size(map->work));
+  }
+  for (int64_t done = 0; done < count; done += block) {
+    int64_t length = lam_min(block, count - done);
+    for (int i = 0; i <= map->inputs; i++) {
       lam_run given = lam_run_skip(runs[i], done);
-      if (given.stride == 1 && given.dtype == dense[i].dtype) dense[i].data = given.data;
+      if (!buffered[i]) dense[i].data = given.data;
       else if (i > 0 && (given.stride != 0 || done == 0))
         LAM_KERNEL(lam_run_copy)(&given, &dense[i], length);
     }
-    if (map->work == LAM_F32)
-      apply(map->op, LAM_F32, dense[1].data, dense[2].data, dense[3].data, dense[0].data, length);
-    else
-      apply(map->op, LAM_F64, dense[1].data, dense[2].data, dense[3].data, dense[0].data, length);
-    if (dense[0].data != buffers[0]) continue;
+    map_dense(map, dense, length);
     lam_run result = lam_run_skip(runs[0], done);
-    LAM_KERNEL(lam_run_copy)(&dense[0], &result, length);
+    if (buffered[0]) LAM_KERNEL(lam_run_copy)(&dense[0], &result, length);
   }
 }

@@ -27,25 +27,38 @@ void lam_array_reduce_axis(lam_context *ctx, lam_reduction what, const lam_array
 /* Running sums along `axis`. `out` has the array's shape. */
 void lam_array_cumsum(lam_context *ctx, const lam_array *array, int axis, const lam_array *out);
 
-/* Every reduction is made of these. SQUARES sums (item - centre)^2. */
+/* Every reduction is made of these. */
 typedef enum {
   LAM_FOLD_SUM,
   LAM_FOLD_NONZERO,
-  LAM_FOLD_SQUARES,
+  LAM_FOLD_SQUARES, /* of the distances from the line's centre */
   LAM_FOLD_MIN,
-  LAM_FOLD_MAX
+  LAM_FOLD_MAX,
+  LAM_FOLD_PLACE, /* of the first item that is NaN or the line's centre, counted from 1 */
 } lam_fold;
 
-/* `count` lines, at most LAM_RUN_BLOCK, of `length` items each. */
+enum { LAM_FOLD_LINES = 2048 };
+
+/* `count` lines, at most LAM_FOLD_LINES, of `length` items each. */
 typedef struct {
   lam_run starts;
   int64_t count, length;
   int64_t step; /* between the items of a line */
 } lam_lines;
 
-/* One total for each line. Only SQUARES reads `centres`. */
+/* Whether to read the lines one by one, and not side by side. */
+static inline bool lam_lines_are_apart(const lam_lines *lines) {
+  enum { FEW = 8, SHORT = 24 };
+  return lines->count < FEW ||
+         (lines->length >= SHORT && imaxabs(lines->step) < imaxabs(lines->starts.stride));
+}
+
+/* One total for each line. `centres` may be NULL for a fold that has none. */
 LAM_KERNEL_DECLARE(void, lam_fold_lines,
                    (lam_fold fold, const lam_lines *lines, const double centres[],
                     double totals[]));
+
+/* Writes the running sums of the lines of `in` over those of `out`. */
+LAM_KERNEL_DECLARE(void, lam_accumulate_lines, (const lam_lines *in, const lam_lines *out));
 
 #endif

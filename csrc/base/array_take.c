@@ -60,13 +60,3 @@ void lam_array_take(lam_context *ctx, const lam_array *array, int axis, const in
     lam_array_copy(ctx, &from, &to);
   }
 }
-
-/* Writing every candidate and keeping the good ones avoids a branch that cannot be predicted. */
-void lam_array_find(const lam_array *mask, int64_t count, int32_t positions[]) {
-  const void *data = mask->data;
-  lam_dtype dtype = mask->dtype;
-  for (int64_t i = 0, found = 0; found < count; i++) {
-    positions[found] = (int32_t)(i + 1);
-    found += lam_item_load(data, dtype, i) != 0;
-  }
-}

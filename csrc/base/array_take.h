@@ -4,14 +4,15 @@
 #define LAM_ARRAY_TAKE_H
 
 #include "base/array.h"
+#include "base/dispatch.h"
 
 /* Gathers the parts at out->shape[axis] positions along `axis`, which must be in range. `out` is
  * contiguous and of the array's type. */
 void lam_array_take(lam_context *ctx, const lam_array *array, int axis, const int32_t positions[],
                     const lam_array *out);
 
-/* Writes the positions of the first `count` non-zero items of a contiguous mask that has so many.
- */
-void lam_array_find(const lam_array *mask, int64_t count, int32_t positions[]);
+/* Writes the positions of the non-zero items among `size`, of which there are `count`. */
+LAM_KERNEL_DECLARE(void, lam_mask_find,
+                   (const uint8_t mask[], int64_t size, int64_t count, int32_t positions[]));
 
 #endif

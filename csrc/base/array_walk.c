@@ -23,6 +23,7 @@ typedef struct {
   int64_t across, down;  /* tiles along the two axes */
   int64_t tiles, tiles_per_part;
   int64_t workers, rounds; /* their product covers the parts */
+  const lam_context *ctx;
   lam_visitor *visit;
   void *job;
 } walk;
@@ -89,23 +90,45 @@ static void plan_tiles(walk *w, int64_t grain) {
       lam_max(grain / (w->width * w->height), lam_ceil_div(w->tiles, LAM_WALK_PARTS));
 }
 
+static void copy_run(void *job, const lam_run runs[], int64_t count, int part) {
+  (void)part;
+  const lam_context *ctx = job;
+  LAM_DISPATCH(ctx, lam_run_copy)(&runs[1], &runs[0], count);
+}
+
+/* Whether a tile is a copy whose rows are dense in the target, and its columns in the source. */
+static bool is_transposition(const walk *w) {
+  return w->visit == copy_run && w->arrays[0].dtype == w->arrays[1].dtype &&
+         w->axes[0].stride[0] == 1 && w->axes[1].stride[1] == 1;
+}
+
+static void visit_rows(const walk *w, const int64_t index[], int64_t width, int64_t height,
+                       int part) {
+  lam_run runs[LAM_WALK_ARRAYS];
+  for (int i = 0; i < w->count; i++) {
+    int64_t offset = 0;
+    for (int axis = 0; axis < w->rank; axis++) offset += index[axis] * w->axes[axis].stride[i];
+    runs[i] = lam_run_shift((lam_run){w->arrays[i].data, w->axes[0].stride[i], w->arrays[i].dtype},
+                            offset);
+  }
+  if (is_transposition(w) && LAM_DISPATCH(w->ctx, lam_run_transpose)(
+                                 &runs[1], runs[0].data, w->axes[1].stride[0], width, height))
+    return;
+  for (;;) {
+    w->visit(w->job, runs, width, part);
+    if (--height == 0) return;
+    for (int i = 0; i < w->count; i++) runs[i] = lam_run_shift(runs[i], w->axes[1].stride[i]);
+  }
+}
+
 static void visit_tile(const walk *w, int64_t tile, int part) {
   int64_t index[LAM_MAX_RANK] = {tile % w->across * w->width,
                                  tile / w->across % w->down * w->height};
   tile /= w->across * w->down;
   for (int axis = 2; axis < w->rank; tile /= w->axes[axis++].size)
     index[axis] = tile % w->axes[axis].size;
-  int64_t length = lam_min(w->width, w->axes[0].size - index[0]);
-  for (int64_t end = lam_min(index[1] + w->height, w->axes[1].size); index[1] < end; index[1]++) {
-    lam_run runs[LAM_WALK_ARRAYS];
-    for (int i = 0; i < w->count; i++) {
-      int64_t offset = 0;
-      for (int axis = 0; axis < w->rank; axis++) offset += index[axis] * w->axes[axis].stride[i];
-      const lam_array *array = &w->arrays[i];
-      runs[i] = (lam_run){lam_array_at(array, offset), w->axes[0].stride[i], array->dtype};
-    }
-    w->visit(w->job, runs, length, part);
-  }
+  visit_rows(w, index, lam_min(w->width, w->axes[0].size - index[0]),
+             lam_min(w->height, w->axes[1].size - index[1]), part);
 }
 
 /* Parts that run at the same time lie far apart. Neighbours would fault on the same huge page of a
@@ -122,19 +145,15 @@ static void visit_part(void *job, int64_t turn, int64_t end, int worker) {
 void lam_array_walk(lam_context *ctx, int count, const lam_array arrays[], int64_t grain,
                     lam_visitor *visit, void *job) {
   if (lam_array_count(arrays) == 0) return;
-  walk w = {.count = count, .arrays = arrays, .visit = visit, .job = job};
+  walk w = {.count = count, .arrays = arrays, .ctx = ctx, .visit = visit, .job = job};
   gather_axes(&w);
   merge_axes(&w);
+  if (w.axes[1].size == 1 && w.axes[0].size <= grain) /* planning would outlast a short run */
+    return visit_rows(&w, (const int64_t[]){0, 0}, w.axes[0].size, 1, 0);
   plan_tiles(&w, grain);
   w.workers = lam_parallel_workers(ctx, w.tiles, w.tiles_per_part);
   w.rounds = lam_ceil_div(w.tiles, w.tiles_per_part * w.workers);
   lam_parallel_for(ctx, w.workers * w.rounds, 1, visit_part, &w);
-}
-
-static void copy_run(void *job, const lam_run runs[], int64_t count, int part) {
-  (void)part;
-  const lam_context *ctx = job;
-  LAM_DISPATCH(ctx, lam_run_copy)(&runs[1], &runs[0], count);
 }
 
 void lam_array_copy(lam_context *ctx, const lam_array *from, const lam_array *to) {

@@ -42,4 +42,9 @@ static inline lam_run lam_run_skip(lam_run run, int64_t count) {
 /* Converts as lam_item_store does. The runs must not overlap. */
 LAM_KERNEL_DECLARE(void, lam_run_copy, (const lam_run *from, const lam_run *to, int64_t count));
 
+/* Copies `height` runs of `width` items, each starting one item after the last, to dense rows that
+ * are `step` items apart. False, with nothing done, if the items or the sizes are too small. */
+LAM_KERNEL_DECLARE(bool, lam_run_transpose,
+                   (const lam_run *from, void *to, int64_t step, int64_t width, int64_t height));
+
 #endif

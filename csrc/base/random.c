@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-typedef void page_maker(lam_stream stream, uint64_t page, void *out);
+typedef void page_maker(lam_stream stream, lam_page page, void *out);
 
 uint32_t lam_random_purpose(const char *name) {
   uint32_t hash = 2166136261U; /* FNV-1a */
@@ -17,7 +17,8 @@ static void fill(page_maker *make, size_t item_size, lam_stream stream, uint64_t
     size_t skipped = first % LAM_RANDOM_PAGE;
     int64_t taken = lam_min(count, LAM_RANDOM_PAGE - (int64_t)skipped);
     bool whole = taken == LAM_RANDOM_PAGE;
-    make(stream, first / LAM_RANDOM_PAGE, whole ? out : spare);
+    lam_page page = {first / LAM_RANDOM_PAGE, (int)skipped, (int)skipped + (int)taken};
+    make(stream, page, whole ? out : spare);
     if (!whole) memcpy(out, spare + skipped * item_size, (size_t)taken * item_size);
     first += (uint64_t)taken;
     count -= taken;
@@ -51,7 +52,8 @@ typedef struct {
 static inline uint32_t next_word(word_source *source) {
   uint64_t at = source->next++;
   if (at % LAM_RANDOM_PAGE == 0 || at == source->first)
-    source->make(source->stream, at / LAM_RANDOM_PAGE, source->words);
+    source->make(source->stream, (lam_page){at / LAM_RANDOM_PAGE, 0, LAM_RANDOM_PAGE},
+                 source->words);
   return source->words[at % LAM_RANDOM_PAGE];
 }
 

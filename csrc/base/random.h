@@ -39,10 +39,14 @@ uint64_t lam_random_integers(const lam_context *ctx, lam_stream stream, uint64_t
 uint64_t lam_random_shuffle(const lam_context *ctx, lam_stream stream, uint64_t first,
                             int64_t count, int32_t *items);
 
-/* Kernels make a whole page of values at a time. */
+/* Kernels write into a whole page of values, and make at least those in [begin, end) of it. */
 enum { LAM_RANDOM_PAGE = 256 };
-LAM_KERNEL_DECLARE(void, lam_random_bits_page, (lam_stream stream, uint64_t page, void *out));
-LAM_KERNEL_DECLARE(void, lam_random_uniform_page, (lam_stream stream, uint64_t page, void *out));
-LAM_KERNEL_DECLARE(void, lam_random_normal_page, (lam_stream stream, uint64_t page, void *out));
+typedef struct {
+  uint64_t number;
+  int begin, end;
+} lam_page;
+LAM_KERNEL_DECLARE(void, lam_random_bits_page, (lam_stream stream, lam_page page, void *out));
+LAM_KERNEL_DECLARE(void, lam_random_uniform_page, (lam_stream stream, lam_page page, void *out));
+LAM_KERNEL_DECLARE(void, lam_random_normal_page, (lam_stream stream, lam_page page, void *out));
 
 #endif

@@ -77,7 +77,7 @@ static lam_array check_list(lua_State *L, int64_t *count) {
   *count = (int64_t)lua_rawlen(L, 1);
   luaL_argcheck(L, *count > 0, 1, "the list is empty");
   lam_array first = {0};
-  lua_newtable(L);
+  lua_createtable(L, (int)lam_min(*count, INT32_MAX), 0);
   for (int64_t i = 1; i <= *count; i++) {
     if (lua_rawgeti(L, 1, i) != LUA_TTABLE && !laml_test_array(L, -1))
       laml_raise(L, "entry %" PRId64 " must be an array or a table, got %s", i,

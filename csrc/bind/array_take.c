@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/array_math.h"
 #include "bind/array_parts.h"
 
 /* Without an early exit, this vectorises. */
@@ -46,11 +47,18 @@ static int array_take(lua_State *L) {
 }
 
 static const lam_array *push_found(lua_State *L, int arg) {
-  const lam_array *mask = laml_to_contiguous(L, arg, laml_check_array(L, arg)->dtype);
-  if (lam_array_count(mask) > INT32_MAX) laml_raise(L, "a mask has at most %d items", INT32_MAX);
+  lam_context *ctx = laml_context(L);
+  const lam_array *mask = laml_check_array(L, arg);
+  int64_t size = lam_array_count(mask);
+  if (size > INT32_MAX) laml_raise(L, "a mask has at most %d items", INT32_MAX);
+  if (mask->dtype != LAM_U8 || !lam_array_is_contiguous(mask)) {
+    lam_array pair[] = {*mask, {.data = &(uint8_t){0}, .dtype = LAM_U8}};
+    mask = laml_new_array(L, LAM_U8, mask->rank, mask->shape);
+    lam_array_map(ctx, LAM_OP_NOT_EQUAL, 2, pair, mask);
+  }
   int64_t count = laml_count_nonzero(L, mask);
   const lam_array *positions = laml_new_array(L, LAM_I32, 1, &count);
-  lam_array_find(mask, count, positions->data);
+  LAM_DISPATCH(ctx, lam_mask_find)(mask->data, size, count, positions->data);
   return positions;
 }
 

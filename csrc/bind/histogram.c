@@ -27,8 +27,7 @@ static void wrap_number(lua_State *L, int arg) {
 static const double *check_weights(lua_State *L, int arg, const lam_array *values) {
   wrap_number(L, arg);
   const lam_array *weights = laml_to_contiguous(L, arg, LAM_F64);
-  if (weights->rank != values->rank ||
-      memcmp(weights->shape, values->shape, (size_t)values->rank * sizeof *values->shape) != 0)
+  if (!lam_array_same_shape(weights, values))
     laml_raise(L, "weights must have the shape of the values, %s, got %s",
                lam_array_shape_text(values).text, lam_array_shape_text(weights).text);
   return weights->data;

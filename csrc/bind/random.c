@@ -33,16 +33,30 @@ static reader *check_reader(lua_State *L, draw_kind kind) {
   return r;
 }
 
-/* Pushes an array of the shape at index 2, or of one item for nil. */
-static lam_array *push_result(lua_State *L, lam_dtype dtype) {
-  int64_t shape[LAM_MAX_RANK] = {1};
-  lua_settop(L, 4);
-  int rank = lua_isnil(L, 2) ? 1 : laml_check_integers(L, 2, "a shape", shape);
-  return laml_new_array(L, dtype, rank, shape);
+/* An array of the shape at index 2, or one number for nil. */
+typedef struct {
+  void *data;
+  int64_t count;
+  lam_dtype dtype;
+  union {
+    double f64;
+    int32_t i32;
+  } number;
+} result;
+
+static void begin_result(lua_State *L, lam_dtype dtype, result *out) {
+  *out = (result){.data = &out->number, .count = 1, .dtype = dtype};
+  if (lua_isnoneornil(L, 2)) return;
+  int64_t shape[LAM_MAX_RANK];
+  int rank = laml_check_integers(L, 2, "a shape", shape);
+  const lam_array *array = laml_new_array(L, dtype, rank, shape);
+  out->data = array->data;
+  out->count = lam_array_count(array);
 }
 
-static int return_result(lua_State *L, const lam_array *out) {
-  if (lua_isnil(L, 2)) laml_push_item(L, out->dtype, lam_item_load(out->data, out->dtype, 0));
+static int end_result(lua_State *L, const result *out) {
+  if (out->data == &out->number)
+    laml_push_item(L, out->dtype, lam_item_load(out->data, out->dtype, 0));
   return 1;
 }
 
@@ -50,6 +64,7 @@ typedef struct {
   const lam_context *ctx;
   reader from;
   double offset, scale;
+  double (*change)(double); /* applied last; may be NULL */
   double *out;
 } draw;
 
@@ -58,16 +73,19 @@ static void draw_block(const draw *d, uint64_t done, int64_t count, double out[]
     uint32_t words[LAM_RANDOM_PAGE];
     float normals[LAM_RANDOM_PAGE];
   } page;
+  double offset = d->offset;
+  double scale = d->scale;
   if (d->from.kind == UNIFORM) {
     lam_random_uniform(d->ctx, d->from.stream, done, count, out);
-    for (int64_t i = 0; i < count; i++) out[i] = d->offset + d->scale * out[i];
+    for (int64_t i = 0; i < count; i++) out[i] = offset + scale * out[i];
   } else if (d->from.kind == NORMAL) {
     lam_random_normal(d->ctx, d->from.stream, done, count, page.normals);
-    for (int64_t i = 0; i < count; i++) out[i] = d->offset + d->scale * page.normals[i];
+    for (int64_t i = 0; i < count; i++) out[i] = offset + scale * page.normals[i];
   } else {
     lam_random_bits(d->ctx, d->from.stream, done, count, page.words);
     for (int64_t i = 0; i < count; i++) out[i] = page.words[i];
   }
+  for (int64_t i = 0; d->change && i < count; i++) out[i] = d->change(out[i]);
 }
 
 static int words_per_value(draw_kind kind) { return kind == UNIFORM ? 2 : 1; }
@@ -85,13 +103,16 @@ static void draw_range(void *job, int64_t begin, int64_t end, int worker) {
   }
 }
 
-static const lam_array *push_drawn(lua_State *L, draw_kind kind, double offset, double scale) {
-  const lam_array *out = push_result(L, LAM_F64);
+static int push_drawn(lua_State *L, draw_kind kind, double offset, double scale,
+                      double change(double)) {
+  result out;
+  begin_result(L, LAM_F64, &out);
   reader *r = check_reader(L, kind);
-  draw job = {laml_context(L), *r, offset, scale, out->data};
-  lam_parallel_for(laml_context(L), lam_array_count(out), LAM_WALK_GRAIN, draw_range, &job);
-  r->position += (uint64_t)(lam_array_count(out) * words_per_value(kind));
-  return out;
+  lam_context *ctx = laml_context(L);
+  draw job = {ctx, *r, offset, scale, change, out.data};
+  lam_parallel_for(ctx, out.count, LAM_WALK_GRAIN, draw_range, &job);
+  r->position += (uint64_t)(out.count * words_per_value(kind));
+  return end_result(L, &out);
 }
 
 static int stream_uniform(lua_State *L) {
@@ -100,7 +121,7 @@ static int stream_uniform(lua_State *L) {
   if (!isfinite(high - low) || high < low)
     laml_raise(L, "uniform needs finite low <= high, got %s",
                lua_pushfstring(L, "%f and %f", low, high));
-  return return_result(L, push_drawn(L, UNIFORM, low, high - low));
+  return push_drawn(L, UNIFORM, low, high - low, NULL);
 }
 
 static int stream_log_uniform(lua_State *L) {
@@ -108,10 +129,7 @@ static int stream_log_uniform(lua_State *L) {
   double high = luaL_checknumber(L, 4);
   if (!(low > 0 && low <= high && isfinite(high)))
     laml_raise(L, "log_uniform needs finite 0 < low <= high, got %g and %g", low, high);
-  const lam_array *out = push_drawn(L, UNIFORM, log(low), log(high) - log(low));
-  double *values = out->data;
-  for (int64_t i = 0, count = lam_array_count(out); i < count; i++) values[i] = exp(values[i]);
-  return return_result(L, out);
+  return push_drawn(L, UNIFORM, log(low), log(high) - log(low), exp);
 }
 
 static int stream_normal(lua_State *L) {
@@ -119,12 +137,12 @@ static int stream_normal(lua_State *L) {
   double std = luaL_optnumber(L, 4, 1);
   luaL_argcheck(L, isfinite(mean), 3, "the mean must be finite");
   luaL_argcheck(L, isfinite(std) && std >= 0, 4, "std must be finite and not negative");
-  return return_result(L, push_drawn(L, NORMAL, mean, std));
+  return push_drawn(L, NORMAL, mean, std, NULL);
 }
 
 static int stream_bits(lua_State *L) {
   luaL_checkinteger(L, 2);
-  return return_result(L, push_drawn(L, WORDS, 0, 1));
+  return push_drawn(L, WORDS, 0, 1, NULL);
 }
 
 static int stream_integers(lua_State *L) {
@@ -132,18 +150,19 @@ static int stream_integers(lua_State *L) {
   lua_Integer high = luaL_checkinteger(L, 4);
   if (low < INT32_MIN || high > INT32_MAX || high < low)
     laml_raise(L, "integers needs low <= high within i32, got %lld and %lld", low, high);
-  const lam_array *out = push_result(L, LAM_I32);
+  result out;
+  begin_result(L, LAM_I32, &out);
   reader *r = check_reader(L, WORDS);
-  r->position = lam_random_integers(laml_context(L), r->stream, r->position, lam_array_count(out),
-                                    (int32_t)low, (int32_t)high, out->data);
-  return return_result(L, out);
+  r->position = lam_random_integers(laml_context(L), r->stream, r->position, out.count,
+                                    (int32_t)low, (int32_t)high, out.data);
+  return end_result(L, &out);
 }
 
 static int stream_permutation(lua_State *L) {
   lua_Integer count = luaL_checkinteger(L, 2);
   if (count < 0 || count > INT32_MAX)
     laml_raise(L, "a permutation has 0 to %d items, got %lld", INT32_MAX, count);
-  int32_t *items = push_result(L, LAM_I32)->data;
+  int32_t *items = laml_new_array(L, LAM_I32, 1, LAML_SHAPE(count))->data;
   reader *r = check_reader(L, WORDS);
   for (int32_t i = 0; i < count; i++) items[i] = i + 1;
   r->position = lam_random_shuffle(laml_context(L), r->stream, r->position, count, items);

@@ -1,6 +1,6 @@
 /* lamina.core.stats: the loops behind lamina.stats and lamina.io.grid. */
 #include "base/array_math.h"
-#include "bind/array.h"
+#include "bind/array_parts.h"
 #include "bind/histogram.h"
 #include "stats/lattice.h"
 #include "stats/noise.h"
@@ -8,7 +8,7 @@
 #include "stats/roc.h"
 #include "stats/scale.h"
 
-/* Pushes a contiguous f64 copy in which `axis` comes last. */
+/* Pushes a contiguous copy in which `axis` comes last, in a type that can be sorted. */
 static lam_array *push_rows(lua_State *L, const lam_array *array, int axis) {
   lam_array moved = *array;
   for (int i = axis; i < array->rank; i++) {
@@ -16,36 +16,23 @@ static lam_array *push_rows(lua_State *L, const lam_array *array, int axis) {
     moved.shape[i] = array->shape[from];
     moved.stride[i] = array->stride[from];
   }
-  lam_array *copy = laml_new_array(L, LAM_F64, moved.rank, moved.shape);
-  lam_array_copy(laml_context(L), &moved, copy);
-  return copy;
-}
-
-static int64_t count_rows(const lam_array *array) {
-  int64_t rows = 1;
-  for (int axis = 0; axis + 1 < array->rank; axis++) rows *= array->shape[axis];
-  return rows;
+  return laml_push_copy(L, &moved, array->dtype < LAM_U16 ? array->dtype : LAM_I32);
 }
 
 static int stats_sort(lua_State *L) {
   const lam_array *array = laml_to_array(L, 1);
-  int last = array->rank - 1;
-  const lam_array *rows = push_rows(L, array, last);
-  lam_context *ctx = laml_context(L);
-  laml_check(L, lam_order_sort(ctx, rows->data, count_rows(rows), rows->shape[last]));
-  if (array->dtype != LAM_F64)
-    lam_array_copy(ctx, rows, laml_new_array(L, array->dtype, array->rank, array->shape));
+  const lam_array *rows = push_rows(L, array, array->rank - 1);
+  laml_check(L, lam_order_sort(laml_context(L), rows));
+  if (rows->dtype != array->dtype) laml_push_copy(L, rows, array->dtype);
   return 1;
 }
 
 /* The values to take quantiles of, as rows: one row in all if there is no axis at `arg`. */
 static lam_array push_quantile_rows(lua_State *L, const lam_array *array, int arg) {
-  lua_Integer axis = luaL_optinteger(L, arg, array->rank);
-  if (axis < 1 || axis > array->rank)
-    laml_raise(L, "axis must be in 1..%d, got %lld", array->rank, axis);
-  const lam_array *rows = push_rows(L, array, (int)axis - 1);
+  const lam_array *rows =
+      push_rows(L, array, laml_check_axis(L, array, luaL_optinteger(L, arg, array->rank)));
   if (!lua_isnil(L, arg)) return *rows;
-  return lam_array_over(rows->data, LAM_F64, 1, LAML_SHAPE(lam_array_count(rows)));
+  return lam_array_over(rows->data, rows->dtype, 1, LAML_SHAPE(lam_array_count(rows)));
 }
 
 static int stats_quantile(lua_State *L) {
@@ -61,8 +48,7 @@ static int stats_quantile(lua_State *L) {
   for (int axis = 0; axis + 1 < rows.rank; axis++) shape[rank++] = rows.shape[axis];
   double one_value = 0;
   double *out = rank > 0 ? laml_new_array(L, LAM_F64, rank, shape)->data : &one_value;
-  laml_check(L, lam_order_quantiles(laml_context(L), rows.data, count_rows(&rows),
-                                    rows.shape[rows.rank - 1], list ? list->data : &one_p,
+  laml_check(L, lam_order_quantiles(laml_context(L), &rows, list ? list->data : &one_p,
                                     list ? list->shape[0] : 1, out));
   if (rank == 0) lua_pushnumber(L, one_value);
   return 1;

@@ -48,7 +48,7 @@ lam_status lam_lattice_lines(lam_context *ctx, const double *coordinates, int64_
       return lam_fail(ctx, LAM_EINVAL, "point %" PRId64 " has a coordinate that is not finite",
                       i + 1);
   memcpy(lines, coordinates, (size_t)count * sizeof *lines);
-  LAM_TRY(lam_order_sort(ctx, lines, 1, count));
+  LAM_TRY(lam_order_sort_f64(ctx, lines, count));
   double gap = rounding_gap(lines, count);
   *found = 0;
   for (int64_t i = 1, start = 0; i <= count; i++) {

@@ -23,7 +23,7 @@ static lam_status find_spacing(lam_context *ctx, lam_scatter *scatter) {
   double squares[SAMPLES];
   for (int64_t i = 0; i < SAMPLES; i++)
     squares[i] = ring_square(scatter, &scatter->tree[i * scatter->count / SAMPLES]);
-  LAM_TRY(lam_order_sort(ctx, squares, 1, SAMPLES));
+  LAM_TRY(lam_order_sort_f64(ctx, squares, SAMPLES));
   scatter->spacing = sqrt(M_PI * squares[SAMPLES / 2] / RING);
   return LAM_OK;
 }
