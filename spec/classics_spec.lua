@@ -97,6 +97,15 @@ describe("thermo.components", function()
     near(owners * math.sqrt(40), images:abs(), 1e-2)
   end)
 
+  it("finds a component that the rows sampled for a first guess lack", function()
+    local waves = (array.range(1, 2):reshape { -1, 1 } * array.range(0, 19) * math.pi / 10):cos()
+    local frames = array.zeros({ 20, 120, 101 }, "f32"):assign(along_time(waves[1]))
+    frames:slice({}, { 2, 3 }):assign(along_time(waves[2]))
+    local _, curves, strengths = thermo.components(frames, { count = 2 })
+    near((20 * 101 * array.from { 118, 2 }):sqrt(), strengths, 1e-2)
+    near(waves:abs() / math.sqrt(10), curves:abs(), 1e-3)
+  end)
+
   it("does not depend on the thread count, and leaves missing pixels out #threads", function()
     local frames = noise({ 30, 60, 70 }):astype "f32"
     frames[4][5][6] = 0 / 0

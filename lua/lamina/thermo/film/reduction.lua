@@ -5,7 +5,7 @@ local image = require "lamina.image"
 local progress = require "lamina.progress"
 
 local MOST_FRAMES, MOST_BYTES = 400, 300e6
-local FEWEST_FRAMES = 16
+local FEWEST_FRAMES, AT_ONCE = 16, 8
 local EVEN_SHARE = 0.5 -- of the effort that goes by time, beside that which goes by change
 
 local reduction = {}
@@ -49,12 +49,12 @@ end
 local function group_means(file, starts, bar)
   local means = array.zeros({ #starts - 1, file.rows, file.columns }, "f32")
   for group = 1, #means do
-    local count, mean = starts[group + 1] - starts[group], nil
-    for frames in file:chunks(starts[group], starts[group + 1] - 1) do
+    local past, count, mean = starts[group + 1], starts[group + 1] - starts[group], nil
+    for first = starts[group], past - 1, AT_ONCE do
+      local frames <close> = file:read(first, math.min(first + AT_ONCE, past) - 1)
       local part = count == 1 and frames[1] or frames:sum(1) / count
       mean = mean and mean + part or part
       bar:advance(#frames / 2)
-      frames:close()
     end
     means[group]:assign(mean)
   end
