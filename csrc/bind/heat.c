@@ -118,6 +118,13 @@ static int heat_time(lua_State *L) {
   return 1;
 }
 
+/* Frames that `film` is about to fill need no clearing. */
+static int heat_blank(lua_State *L) {
+  const lam_plate *plate = &check_heat(L)->plate;
+  laml_new_array(L, LAM_F32, 3, LAML_SHAPE(luaL_checkinteger(L, 2), plate->rows, plate->columns));
+  return 1;
+}
+
 static int heat_film(lua_State *L) {
   const lam_heat *heat = check_heat(L);
   const lam_array *out = laml_check_array(L, 2);
@@ -166,18 +173,10 @@ static void heat_describe(lua_State *L, const void *object) {
 static void heat_release(void *heat) { lam_heat_free(heat); }
 
 static const luaL_Reg heat_methods[] = {
-    {"step", heat_step},     {"time", heat_time},     {"film", heat_film}, {"face", heat_face},
-    {"volume", heat_volume}, {"energy", heat_energy}, {NULL, NULL}};
+    {"step", heat_step}, {"time", heat_time},     {"blank", heat_blank},   {"film", heat_film},
+    {"face", heat_face}, {"volume", heat_volume}, {"energy", heat_energy}, {NULL, NULL}};
 
 static const laml_type heat_type = {"lamina.heat", heat_release, heat_describe, heat_methods};
-
-/* Frames that the caller is about to fill need no clearing. */
-static int heat_blank(lua_State *L) {
-  const int64_t shape[] = {luaL_checkinteger(L, 1), luaL_checkinteger(L, 2),
-                           luaL_checkinteger(L, 3)};
-  laml_new_array(L, LAM_F32, 3, shape);
-  return 1;
-}
 
 static int heat_defect_map(lua_State *L) {
   lam_plate plate = read_plate(L);
@@ -189,7 +188,7 @@ static int heat_defect_map(lua_State *L) {
 
 int luaopen_lamina_core_heat(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"new", heat_new}, {"blank", heat_blank}, {"defect_map", heat_defect_map}, {NULL, NULL}};
+      {"new", heat_new}, {"defect_map", heat_defect_map}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

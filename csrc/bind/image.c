@@ -39,22 +39,6 @@ static const uint8_t *check_mask(lua_State *L, int arg, const lam_frames *frames
   return mask->data;
 }
 
-/* A list of pixel numbers, or nil for all. */
-static lam_pixels check_pixels(lua_State *L, int arg, const lam_frames *frames) {
-  int64_t size = lam_frame_size(frames);
-  if (lua_isnoneornil(L, arg)) return (lam_pixels){NULL, size};
-  const lam_array *list = laml_to_array(L, arg);
-  if (list->rank != 1)
-    laml_raise(L, "pixels must be a flat list, got the shape %s", lam_array_shape_text(list).text);
-  for (int64_t i = 0; i < list->shape[0]; i++) {
-    double number = lam_item_load(list->data, list->dtype, i * list->stride[0]);
-    if (!(number >= 1 && number <= (double)size) || number != (double)(int64_t)number)
-      laml_raise(L, "pixel numbers must be integers in 1..%" PRId64 ", got %.10g", size, number);
-  }
-  list = laml_to_contiguous(L, arg, LAM_I32);
-  return (lam_pixels){list->data, list->shape[0]};
-}
-
 static int image_trend(lua_State *L) {
   lam_frames frames = check_frames(L, 1, IMAGE_OR_SEQUENCE);
   lam_trend trend = {.degree = luaL_checkinteger(L, 2),
@@ -84,14 +68,6 @@ static int image_median(lua_State *L) {
   lam_frames frames = check_frames(L, 1, IMAGE_OR_SEQUENCE);
   int64_t radius = luaL_checkinteger(L, 2);
   laml_check(L, lam_image_median(laml_context(L), &frames, radius, push_result(L)));
-  return 1;
-}
-
-static int image_curves(lua_State *L) {
-  lam_frames frames = check_frames(L, 1, SEQUENCE);
-  lam_pixels pixels = check_pixels(L, 2, &frames);
-  float *out = laml_new_array(L, LAM_F32, 2, LAML_SHAPE(pixels.count, frames.count))->data;
-  lam_image_curves(laml_context(L), &frames, pixels, out);
   return 1;
 }
 
@@ -255,7 +231,6 @@ int luaopen_lamina_core_image(lua_State *L) {
                                        {"gaussian", image_gaussian},
                                        {"median", image_median},
                                        {"area_curve", image_area_curve},
-                                       {"curves", image_curves},
                                        {"label", image_label},
                                        {"regions", image_regions},
                                        {"contours", image_contours},

@@ -6,22 +6,10 @@
 typedef struct {
   const lam_context *ctx;
   const lam_frames *frames, *other;
-  lam_pixels pixels;
   const lam_area_word *words;
   int64_t word_count;
   float *out;
 } curve_job;
-
-static void gather(void *data, int64_t begin, int64_t end, int worker) {
-  (void)worker;
-  const curve_job *job = data;
-  LAM_DISPATCH(job->ctx, lam_gather_curves)(job->frames, job->pixels, begin, end, job->out);
-}
-
-void lam_image_curves(lam_context *ctx, const lam_frames *frames, lam_pixels pixels, float *out) {
-  curve_job job = {.ctx = ctx, .frames = frames, .pixels = pixels, .out = out};
-  lam_parallel_for(ctx, pixels.count, LAM_CURVE_BLOCK, gather, &job);
-}
 
 static void average(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;

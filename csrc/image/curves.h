@@ -1,17 +1,9 @@
-/* A sequence read along time. Pixel numbers count from 1, row by row, and must be in range. */
+/* A sequence read along time. */
 #ifndef LAM_CURVES_H
 #define LAM_CURVES_H
 
 #include "image/frames.h"
 #include "image/mask.h"
-
-typedef struct {
-  const int32_t *numbers; /* NULL for 1..count */
-  int64_t count;
-} lam_pixels;
-
-/* `out` is [pixel][frame]. */
-void lam_image_curves(lam_context *ctx, const lam_frames *frames, lam_pixels pixels, float *out);
 
 /* The mean of the present pixels where `mask` [row][column] is not 0, or NaN. `out` is [frame]. */
 lam_status lam_image_area_curve(lam_context *ctx, const lam_frames *frames, const uint8_t *mask,
@@ -21,12 +13,7 @@ lam_status lam_image_area_curve(lam_context *ctx, const lam_frames *frames, cons
  * where either is constant. The sequences have one shape, and `out` is [row][column]. */
 void lam_image_correlation(lam_context *ctx, const lam_frames *a, const lam_frames *b, float *out);
 
-enum { LAM_CURVE_BLOCK = 256, LAM_AREA_FRAMES = 4, LAM_CORRELATION_LANES = 512 };
-
-/* Writes curves [begin, end) of `out`, at most LAM_CURVE_BLOCK. */
-LAM_KERNEL_DECLARE(void, lam_gather_curves,
-                   (const lam_frames *frames, lam_pixels pixels, int64_t begin, int64_t end,
-                    float *out));
+enum { LAM_AREA_FRAMES = 4, LAM_CORRELATION_LANES = 512 };
 
 /* The pixels of an area among a word of them, from `first` on. */
 typedef struct {

@@ -1,34 +1,8 @@
 #include "image/curves.h"
 #include "base/simd.h"
 
-enum { BLOCK_FRAMES = 16, LANES = LAM_CORRELATION_LANES };
+enum { LANES = LAM_CORRELATION_LANES };
 enum { LINE = 16, AHEAD = 16 * LINE }; /* pixels in a line of the cache; how far it is foreseen */
-
-LAM_INLINE void gather(const float *frame, lam_pixels pixels, int64_t first, int64_t count,
-                       float *restrict out) {
-  if (pixels.numbers)
-    for (int64_t i = 0; i < count; i++) out[i] = frame[pixels.numbers[first + i] - 1];
-  else memcpy(out, frame + first, (size_t)count * sizeof *out);
-}
-
-/* A block is read along its frames and written along its curves, and stays in the first cache. */
-void LAM_KERNEL(lam_gather_curves)(const lam_frames *frames, lam_pixels pixels, int64_t begin,
-                                   int64_t end, float *out) {
-  float block[BLOCK_FRAMES][LAM_CURVE_BLOCK];
-  for (int64_t first = 0; first < frames->count; first += BLOCK_FRAMES) {
-    int64_t count = lam_min(BLOCK_FRAMES, frames->count - first);
-    for (int64_t k = 0; k < count; k++)
-      gather(lam_frame(frames, first + k), pixels, begin, end - begin, block[k]);
-    for (int64_t i = 0; i < end - begin; i++) {
-      float *curve = out + (begin + i) * frames->count + first;
-      __builtin_prefetch(curve + BLOCK_FRAMES, 1);
-      if (count == BLOCK_FRAMES) /* a constant count vectorises */
-        for (int64_t k = 0; k < BLOCK_FRAMES; k++) curve[k] = block[k][i];
-      else
-        for (int64_t k = 0; k < count; k++) curve[k] = block[k][i];
-    }
-  }
-}
 
 typedef struct {
   lam_vf64 halves[2];

@@ -1,6 +1,11 @@
 -- Passes an error on under a better heading than the line that raised it.
 local errors = {}
 
+---Raises a formatted message, with no line of lamina's before it.
+---@param message string a format
+---@param ... any
+function errors.fail(message, ...) error(message:format(...), 0) end
+
 ---The message of an error, without the "file.lua:12: " that Lua put before it.
 ---@param raised any
 ---@return string

@@ -1,11 +1,12 @@
 -- Trends, backgrounds, curves and regions of `[row, col]` images and `[frame, row, col]` sequences.
 local array = require "lamina.array"
 local core = require "lamina.core.image"
+local fail = require("lamina.errors").fail
 local options = require "lamina.options"
 
 ---Trends, backgrounds, curves and regions of images and sequences.
 ---@class lamina.image
-local image = { curves = core.curves, correlation = core.correlation }
+local image = { correlation = core.correlation }
 
 ---Both ends are included; an axis that is left out is taken whole.
 ---@class lamina.rectangle
@@ -20,10 +21,6 @@ local image = { curves = core.curves, correlation = core.correlation }
 local TREND = { degree = { "integer", 6 }, mask = { "array" } }
 local LABEL = { connectivity = { "integer", 8 }, least = { "count", 1 } }
 local FILTER_SIZES = { gaussian = "sigma", median = "radius" }
-
----@param message string a format
----@param ... any
-local function fail(message, ...) error(message:format(...), 0) end
 
 ---@param values any
 ---@param what string
@@ -113,6 +110,35 @@ function image.remove_background(frames, given)
   return frames - background
 end
 
+---@param given any
+---@return lamina.array
+local function to_sequence(given)
+  local sequence = to_array(given, "the sequence")
+  if sequence:rank() ~= 3 or sequence:size() == 0 then
+    local shape = table.concat(sequence:shape(), " x ")
+    fail("expected a sequence [frame, row, col], got the shape %s", shape)
+  end
+  return sequence
+end
+
+---The curves of some pixels, or of all.
+---@param sequence lamina.array|table
+---@param pixels? lamina.array|integer[] numbered from 1, row by row
+---@return lamina.array curves f32 [pixel, frame]
+function image.curves(sequence, pixels)
+  sequence = to_sequence(sequence)
+  local flat = sequence:reshape { #sequence, -1 }
+  if pixels ~= nil then
+    pixels = to_array(pixels, "the pixels")
+    local wrong = pixels:select(pixels:ne(pixels:clip(1, flat:size(2)):round()))
+    if #wrong > 0 then
+      fail("pixel numbers must be integers in 1..%d, got %.10g", flat:size(2), wrong[1])
+    end
+    flat = flat:take(pixels, 2)
+  end
+  return array.from(flat:transpose(), "f32")
+end
+
 ---@param span any
 ---@param size integer
 ---@param name string
@@ -145,12 +171,8 @@ end
 ---@param area lamina.array|lamina.rectangle|table a mask or a rectangle
 ---@return lamina.array
 function image.area_curve(sequence, area)
-  sequence = to_array(sequence, "the sequence")
-  local shape = sequence:shape()
-  if #shape ~= 3 then
-    fail("expected a sequence [frame, row, col], got the shape %s", table.concat(shape, " x "))
-  end
-  return core.area_curve(sequence, area_mask(area, shape[2], shape[3]))
+  sequence = to_sequence(sequence)
+  return core.area_curve(sequence, area_mask(area, sequence:size(2), sequence:size(3)))
 end
 
 ---@class lamina.label_options

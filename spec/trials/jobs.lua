@@ -171,7 +171,7 @@ function jobs.images()
   return {
     { image.detrend(frames, { degree = 2 }), image.normalise(frames) },
     { core.gaussian(frames, 1), core.median(frames, 1), core.correlation(frames, frames) },
-    { core.curves(frames, { 1, 5 }), core.area_curve(frames, frames[1]:gt(0)) },
+    { image.curves(frames, { 1, 5 }), core.area_curve(frames, frames[1]:gt(0)) },
     { image.label(frames[2]:gt(0)) },
     { image.regions(frames[1]:gt(0)), image.contours(frames[1]:slice({ 1, 3 }, { 1, 3 }), 0) },
     core.fold_stripes(frames:slice { 1, 1 }, position, { 0 }, 0.25, 2),

@@ -1,6 +1,7 @@
 -- A virtual camera: photographs of a speckled specimen whose displacements are known exactly.
 local array = require "lamina.array"
 local core = require "lamina.core.camera"
+local fail = require("lamina.errors").fail
 local image = require "lamina.image"
 local options = require "lamina.options"
 local scene = require "lamina.dic.scene"
@@ -48,10 +49,6 @@ local PHOTOGRAPH = options.join(SENSOR, PATTERN, SCENE, {
 
 -- Each exposure has noise of its own, even under one seed.
 local BEFORE, AFTER = 1, 2
-
----@param message string a format
----@param ... any
-local function fail(message, ...) error(message:format(...), 0) end
 
 ---@param picture lamina.array
 ---@param o lamina.sensor_options

@@ -1,6 +1,7 @@
 -- Finds the speckled parts of a photograph and measures their pattern.
 local array = require "lamina.array"
 local core = require "lamina.core.camera"
+local fail = require("lamina.errors").fail
 local stats = require "lamina.stats"
 
 local pattern = {}
@@ -15,10 +16,6 @@ local FULL_SCALES = { 1, 255, 1023, 4095, 16383, 65535 }
 ---@field contrast number the bright parts' mean less the dark parts', as a share of the full scale
 ---@field gradient number grey levels a pixel: the root mean square along one axis
 ---@field saturated number the share of the pixels that are at 0 or at the full scale
-
----@param message string a format
----@param ... any
-local function fail(message, ...) error(message:format(...), 0) end
 
 ---Cameras of 10 to 14 bits write 16-bit files, so the levels tell more than the type does.
 ---@param picture lamina.array

@@ -2,6 +2,7 @@
 -- pixels with y down.
 local array = require "lamina.array"
 local core = require "lamina.core.camera"
+local fail = require("lamina.errors").fail
 local options = require "lamina.options"
 
 local MARGIN = 10 -- pixels round a specimen that is photographed whole
@@ -23,10 +24,6 @@ local LARGEST_SIDE = 32000
 ---@field height integer
 local Scene = {}
 Scene.__index = Scene
-
----@param message string a format
----@param ... any
-local function fail(message, ...) error(message:format(...), 0) end
 
 ---The displacement of the point that each pixel shows, or NaN where it shows none.
 ---@param state "before"|"after" the load

@@ -61,6 +61,17 @@ end
 ---@return boolean
 function courses.is(value) return getmetatable(value) == Course end
 
+---Takes one step of a solver at the course's level. It ends by `limit`, and by the next change.
+---@param course lamina.heat_course
+---@param solver lamina.heat_solver
+---@param limit number s
+---@param filmed? "front"|"rear"
+---@return number time
+function courses.follow(course, solver, limit, filmed)
+  local level, change = course:after(solver:time())
+  return solver:step(level, math.min(change, limit), filmed)
+end
+
 ---Full power from time 0, for `duration` seconds or for ever.
 ---@param duration? number
 ---@return lamina.heat_course

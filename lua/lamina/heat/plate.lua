@@ -1,5 +1,6 @@
--- A heated plate, stepped through time, and the camera that films it.
+-- A heated plate, stepped through time.
 local array = require "lamina.array"
+local camera = require "lamina.heat.camera"
 local core = require "lamina.core.heat"
 local courses = require "lamina.heat.courses"
 local defects = require "lamina.heat.defects"
@@ -10,36 +11,18 @@ local sources = require "lamina.heat.sources"
 
 local MOST_PIXELS, MOST_LAYERS = 8192, 800
 
-local CAMERA = {
-  rate = { "positive", required = true },
-  face = { { "front", "rear" }, "front" },
-  noise = { "nonnegative", 0 },
-  seed = { "integer", 1 },
-}
-
 ---@class lamina.heated_plate
 ---@field z lamina.array depths of the nodes below the front, mm
 ---@field material lamina.material
----@field package solver lamina.heat_solver
----@field package course lamina.heat_course
----@field package stated table what the solver was made from
+---@field private solver lamina.heat_solver
+---@field private course lamina.heat_course
+---@field private stated table what the solver was made from
 local Plate = {}
 Plate.__index = Plate
 
 ---How far the plate has been simulated.
 ---@return number s since the start
 function Plate:time() return self.solver:time() end
-
----@package
----@param limit number
----@param level? number in place of the course's
----@param filmed? "front"|"rear"
----@return number time
-function Plate:step(limit, level, filmed)
-  if level then return self.solver:step(level, limit, filmed) end
-  local scheduled, change = self.course:after(self:time())
-  return self.solver:step(scheduled, math.min(change, limit), filmed)
-end
 
 ---Lets time pass, with the source following its course or held at `level` times its power.
 ---@param seconds number
@@ -50,7 +33,11 @@ function Plate:advance(seconds, level)
   options.read({ seconds = seconds, level = level }, rules)
   local finish = self:time() + seconds
   while self:time() < finish do
-    self:step(finish, level)
+    if level then
+      self.solver:step(level, finish)
+    else
+      courses.follow(self.course, self.solver, finish)
+    end
   end
   return self
 end
@@ -59,7 +46,7 @@ end
 ---@param face? "front"|"rear" the front by default; from the rear, the floors of the holes are seen
 ---@return lamina.array kelvin [row, col]
 function Plate:face(face)
-  return self.solver:face(options.read({ face = face }, { face = CAMERA.face }).face)
+  return self.solver:face(options.read({ face = face }, { face = camera.RULES.face }).face)
 end
 
 ---The temperature of the whole volume at this moment.
@@ -81,51 +68,11 @@ Plate.__close = Plate.close
 
 function Plate:__tostring() return tostring(self.solver) end
 
----@class lamina.camera
----@field private plate lamina.heated_plate
----@field private o lamina.thermal_camera_options
----@field private taken integer
-local Camera = {}
-Camera.__index = Camera
-
----Advances the plate by `count` frames and returns them. The first is one interval from now.
----@param count integer
----@return lamina.array kelvin f32 [frame, row, col]
-function Camera:record(count)
-  count = options.read({ count = count }, { count = { "count", required = true } }).count
-  local plate, o = self.plate, self.o
-  local frames = core.blank(count, plate.stated.rows, plate.stated.columns)
-  local start, done = plate:time(), 0
-  local function time_of(frame) return start + frame / o.rate end
-  while done < count do
-    local now = plate:step(time_of(count), nil, o.face)
-    local due = now == time_of(count) and count
-      or math.min(math.floor((now - start) * o.rate), count - 1)
-    if due > done then
-      local exposure = { noise = o.noise, seed = o.seed, first = self.taken + done + 1 }
-      plate.solver:film(
-        frames:slice { done + 1, due },
-        time_of(array.range(done + 1, due)),
-        exposure
-      )
-      done = due
-    end
-  end
-  self.taken = self.taken + count
-  return frames
-end
-
----@class lamina.thermal_camera_options
----@field rate number frames a second
----@field face? "front"|"rear" the front by default
----@field noise? number standard deviation, K
----@field seed? integer
-
 ---A camera that films one face as the plate's time goes on.
 ---@param given lamina.thermal_camera_options
 ---@return lamina.camera
 function Plate:camera(given)
-  return setmetatable({ plate = self, o = options.read(given, CAMERA), taken = 0 }, Camera)
+  return camera.new(self.solver, self.course, options.read(given, camera.RULES))
 end
 
 ---@class lamina.heat_plate_options

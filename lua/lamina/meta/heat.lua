@@ -16,6 +16,11 @@ function Solver:step(level, limit, filmed) end
 ---@return number s
 function Solver:time() end
 
+---Frames for `film`, whose items are not cleared.
+---@param count integer
+---@return lamina.array f32 [frame, row, col]
+function Solver:blank(count) end
+
 ---Fills `out` with the filmed face at each of `times`, which lie within the last step.
 ---@param out lamina.array contiguous f32 [frame, row, col]
 ---@param times lamina.array|number[]
@@ -37,13 +42,6 @@ function Solver:close() end
 ---@param plate table as `lamina.heat.plate` completes it
 ---@return lamina.heat_solver
 function core.new(plate) end
-
----An f32 sequence whose items are not cleared.
----@param frames integer
----@param rows integer
----@param columns integer
----@return lamina.array
-function core.blank(frames, rows, columns) end
 
 ---@param plate table as for `new`
 ---@return lamina.array numbers i32 [row, col] of the defect under each pixel's centre, or 0

@@ -30,12 +30,6 @@ function core.gaussian(frames, sigma) end
 ---@return lamina.array
 function core.median(frames, radius) end
 
----The curves of these pixels, or of all, as f32 `[pixel, frame]`.
----@param sequence lamina.array|table
----@param pixels? lamina.array|integer[] numbered from 1, row by row
----@return lamina.array
-function core.curves(sequence, pixels) end
-
 ---The mean of the marked pixels in each frame.
 ---@param sequence lamina.array|table
 ---@param mask lamina.array u8

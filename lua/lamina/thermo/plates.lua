@@ -1,6 +1,7 @@
 -- A set-up is a whole experiment: the options of `heat.plate`, and under `camera` those of its
 -- camera with a count of `frames`.
 local heat = require "lamina.heat"
+local heat_camera = require "lamina.heat.camera"
 local options = require "lamina.options"
 
 ---Set-ups of whole experiments, and their simulation.
@@ -8,6 +9,7 @@ local options = require "lamina.options"
 local plates = {}
 
 local HOLE_PITCH = 17.5
+local CAMERA = options.join(heat_camera.RULES, { frames = { "count", required = true } })
 
 ---The paper's experiment: 25 holes, whose diameter rises with x and whose depth rises with y, lit
 ---from behind for a minute and filmed for six.
@@ -33,22 +35,11 @@ function plates.paper()
   }
 end
 
-local CAMERA = {
-  frames = { "count", required = true },
-  rate = { "positive", required = true },
-  face = { { "front", "rear" }, "front" },
-  noise = { "nonnegative", 0 },
-  seed = { "integer", 1 },
-}
-
 ---Only a camera on the lit face needs thin layers there, and only for its first frames.
 ---@param setup table
 ---@return lamina.heated_plate
 function plates.build(setup)
-  local camera, given = options.read(setup.camera, CAMERA), {}
-  for key, value in pairs(setup) do
-    given[key] = value
-  end
+  local camera, given = options.read(setup.camera, CAMERA), options.join(setup)
   local sees_source = type(setup.source) == "table" and setup.source.face == camera.face
   given.camera, given.resolve = nil, setup.resolve or sees_source and 0.5 / camera.rate or 1e30
   return heat.plate(given)
@@ -83,13 +74,8 @@ function plates.calibrate(setup, peak, time)
   if not setup.source.points then error("only a lamp or points have a total power", 2) end
   local ambient = setup.ambient or 293.15
   local level, last_level, last_rise = 1, 0, 0
-  local trial = {}
-  for key, value in pairs(setup) do
-    trial[key] = value
-  end
   for _ = 1, 20 do -- the secant method; only radiation bends the line
-    trial.source = setup.source:scaled(level)
-    local plate <close> = plates.build(trial)
+    local plate <close> = plates.build(options.join(setup, { source = setup.source:scaled(level) }))
     local rise = plate:advance(time):face("front"):max() - ambient
     if math.abs(ambient + rise - peak) < 1e-3 then
       return level * setup.source.points:slice({}, 4):sum()

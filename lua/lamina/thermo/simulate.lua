@@ -37,19 +37,11 @@ local function complete(o)
   local changes, setup = o.setup or o.file and script.load(o.file, EXAMPLE) or {}, plates.paper()
   -- The paper's holes belong to the paper's plate.
   if changes.size or changes.voids or changes.inclusions then setup.holes = {} end
-  for key, value in pairs(changes) do
-    if key == "camera" and type(value) == "table" then
-      for name, setting in pairs(value) do
-        setup.camera[name] = setting
-      end
-    else
-      setup[key] = value
-    end
-  end
+  local camera = setup.camera
+  setup = options.join(setup, changes)
   if o.radiosity ~= nil then setup.radiosity = o.radiosity end
   if type(setup.camera) == "table" then
-    setup.camera.noise, setup.camera.seed =
-      o.noise or setup.camera.noise, o.seed or setup.camera.seed
+    setup.camera = options.join(camera, setup.camera, { noise = o.noise, seed = o.seed })
   end
   return setup
 end
@@ -58,14 +50,14 @@ end
 ---@param rate number
 ---@return { temperature: number, time: number, frame: integer, row: integer, col: integer }
 local function find_peak(sequence, rate)
-  local rows, columns = sequence:size(2), sequence:size(3)
+  local columns = sequence:size(3)
   local frame = sequence:reshape({ #sequence, -1 }):max(2):argmax() --[[@as integer]]
   local pixel = sequence[frame]:argmax() - 1
   return {
     temperature = sequence[frame]:max(),
     time = frame / rate,
     frame = frame - 1,
-    row = pixel // columns % rows,
+    row = pixel // columns,
     col = pixel % columns,
   }
 end
@@ -93,6 +85,27 @@ local function thermogram(sequence, frame, setup)
       label = "Temperature",
       unit = "K",
     }
+end
+
+---@param sequence lamina.array
+---@param result table
+---@return lamina.figure
+local function pixel_curves(sequence, result)
+  local time = array.range(1, #sequence) / result.rate
+  local figure = plot.figure {
+    x = { label = "Time", unit = "s" },
+    y = { label = "Temperature", unit = "K" },
+    width = 640,
+    height = 280,
+  }
+  for _, pixel in ipairs {
+    { "Hottest pixel", result.peak.row + 1, result.peak.col + 1 },
+    { "Centre", (sequence:size(2) + 1) // 2, (sequence:size(3) + 1) // 2 },
+    { "Corner", 1, 1 },
+  } do
+    figure:line { x = time, y = sequence:slice({}, pixel[2], pixel[3]), label = pixel[1] }
+  end
+  return figure
 end
 
 ---@param sequence lamina.array
@@ -124,24 +137,6 @@ local function page_for(sequence, setup, plate, result)
       { label = "Defects", value = tostring(result.defects) },
     },
   }
-  local time = array.range(1, #sequence) / result.rate
-  local curves = plot.figure {
-    x = { label = "Time", unit = "s" },
-    y = { label = "Temperature", unit = "K" },
-    width = 640,
-    height = 280,
-  }
-  curves:line {
-    x = time,
-    y = sequence:slice({}, peak.row + 1, peak.col + 1),
-    label = "Hottest pixel",
-  }
-  curves:line {
-    x = time,
-    y = sequence:slice({}, (sequence:size(2) + 1) // 2, (sequence:size(3) + 1) // 2),
-    label = "Centre",
-  }
-  curves:line { x = time, y = sequence:slice({}, 1, 1), label = "Corner" }
   local _, switch = setup.course:after(0)
   local lit = math.floor(math.min(switch * result.rate + 1e-9, #sequence))
   page:figure {
@@ -150,7 +145,7 @@ local function page_for(sequence, setup, plate, result)
     columns = 2,
     caption = "When the source first changes, and later.",
   }
-  page:figure { curves, caption = "Three pixels through time." }
+  page:figure { pixel_curves(sequence, result), caption = "Three pixels through time." }
   return page:facts {
     {
       "Plate",

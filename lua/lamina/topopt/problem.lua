@@ -147,7 +147,7 @@ end
 ---@param loaded lamina.array [row + 1, col + 1]
 ---@param held lamina.array the same
 local function check_load_paths(void, loaded, held)
-  local labels = image.regions(void:eq(0), { connectivity = 4 })
+  local labels = image.label(void:eq(0), { connectivity = 4 })
   local pieces = at_nodes(labels)
   local adrift = pieces:select(loaded)
   if adrift:min() == 0 then

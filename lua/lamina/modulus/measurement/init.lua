@@ -1,4 +1,5 @@
 -- From the user's files to specimens: for each, one grid of axial strain with the load along y.
+local fail = require("lamina.errors").fail
 local load_steps = require "lamina.modulus.measurement.load_steps"
 local options = require "lamina.options"
 local photographs = require "lamina.modulus.measurement.photographs"
@@ -45,10 +46,6 @@ local RULES = {
 ---@field resampled? boolean whether `grid` is interpolated between scattered points
 
 local measurement = {}
-
----@param message string a format
----@param ... any
-local function fail(message, ...) error(message:format(...), 0) end
 
 ---@param o lamina.measurement_options
 ---@return boolean

@@ -91,7 +91,7 @@ function photographs.whole_points(field, settings, size)
   check_axis(field.y, field.v, size.height)
   -- Failures over more than a subset's area are background, a hole or a crack, which cut subsets.
   local reach = radius / step * (settings.subset == "square" and math.sqrt(2) or 1)
-  local off = image.regions(failed, { least = math.ceil((2 * radius / step) ^ 2) }):gt(0)
+  local off = image.label(failed, { least = math.ceil((2 * radius / step) ^ 2) }):gt(0)
   cut = cut:maximum(near(off, reach, in_rectangle and 1 or 0))
   return near(cut, settings.strain_radius, 1):eq(0)
 end

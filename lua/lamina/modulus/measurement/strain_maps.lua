@@ -67,7 +67,7 @@ local function grid_in_mm(field, name)
   if grid.resampled then -- zeros must not be interpolated into their neighbours
     return points.resample(field.x, field.y, array.where(values:eq(0), NAN, values))
   end
-  local unmeasured = image.regions(grid.values:eq(0), { least = LEAST_PATCH }):gt(0)
+  local unmeasured = image.label(grid.values:eq(0), { least = LEAST_PATCH }):gt(0)
   return { x = grid.x, y = grid.y, values = array.where(unmeasured, NAN, grid.values) }
 end
 

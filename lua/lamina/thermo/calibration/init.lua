@@ -1,8 +1,10 @@
 -- Calibrates the model of a plate on the sound part of its own recording, and says whether the two
 -- agree well enough to read depths from.
+local array = require "lamina.array"
 local image = require "lamina.image"
 local slab_fit = require "lamina.thermo.calibration.slab_fit"
 local sound_part = require "lamina.thermo.calibration.sound"
+local temporal = require "lamina.core.temporal"
 local verdict = require "lamina.thermo.calibration.verdict"
 
 local LAMP_DEGREE = 4
@@ -40,15 +42,6 @@ local calibration = {}
 ---@field correlation lamina.array [row, col], of each pixel's curve with the model's
 ---@field areas lamina.calibration_area[]
 
----@param frames lamina.array
----@param weights lamina.array [frame], whose sum is zero
----@return lamina.array [row, col]
-local function weighted_sum(frames, weights)
-  local single = weights:astype "f32"
-  local sum = single:matmul(frames:reshape { #frames, -1 }):reshape(frames[1]:shape())
-  return sum - single:sum() * frames[1] -- what rounding left of the weights' sum
-end
-
 ---The smooth surface under a map. It grows from the plain pixels to all that lie close to it, so
 ---that no corner is left to extrapolation.
 ---@param map lamina.array of shares of the mean light
@@ -80,16 +73,17 @@ local function light_and_flow(film, fit)
   local aa, ab = a:matmul(a), a:matmul(b)
   local bb = b:matmul(b) + 1e-3 * aa -- no flow, where a short film cannot tell the two apart
   local determinant = aa * bb - ab ^ 2 + 1e-30
-  local light = weighted_sum(film.frames, (bb * a - ab * b) / determinant)
-  return light, weighted_sum(film.frames, (aa * b - ab * a) / determinant), aged
+  local weights = array.stack { bb * a - ab * b, aa * b - ab * a } / determinant
+  local maps = temporal.project(film.frames, weights, "rise")
+  return maps[1], maps[2], aged
 end
 
 ---@param frames lamina.array
 ---@param curve lamina.array
 ---@return lamina.array
 local function correlation_with(frames, curve)
-  local covariance = weighted_sum(frames, (curve - curve:mean()) / #frames)
-  return (covariance / (frames:std(1) * curve:std() + 1e-30)):clip(-1, 1):astype "f32"
+  local weights = (curve - curve:mean()) / (#frames * curve:std() + 1e-30)
+  return temporal.project(frames, array.stack { weights }, "standard")[1]:clip(-1, 1)
 end
 
 ---@param tile integer

@@ -3,6 +3,7 @@
 -- which hold whatever the curve leaves open at its stated value.
 local array = require "lamina.array"
 local materials = require "lamina.materials"
+local options = require "lamina.options"
 local slab = require "lamina.thermo.calibration.slab"
 
 local INDEPENDENT_ERRORS = 30
@@ -77,10 +78,8 @@ end
 ---@param scale? number the size of an error; by default that of this fit
 ---@return lamina.slab_fit
 local function evaluate(problem, x, scale)
-  local times, fit, priors = problem.times, { stated = problem.stated }, { math.min(x[1], 0) }
-  for key, value in pairs(problem.stated) do
-    fit[key] = value
-  end
+  local times, priors = problem.times, { math.min(x[1], 0) }
+  local fit = options.join(problem.stated, { stated = problem.stated })
   for i, name in ipairs(problem.free) do
     fit[name], priors[i + 1] = fit[name] * math.exp(x[i + 1]), x[i + 1] / SPREADS[name]
   end

@@ -1,6 +1,7 @@
 -- The inspector's classic images of a sequence: contrast, thermographic signal reconstruction,
 -- pulsed phase and principal components.
 local array = require "lamina.array"
+local fail = require("lamina.errors").fail
 local image = require "lamina.image"
 local options = require "lamina.options"
 local principal = require "lamina.thermo.classics.principal"
@@ -10,10 +11,6 @@ local classics = {}
 
 local MOST_DEGREE = 10 -- beyond it, f32 no longer holds the coefficients
 local MOST_COMPONENTS = 64
-
----@param message string a format
----@param ... any
-local function fail(message, ...) error(message:format(...), 0) end
 
 ---@param frames any
 ---@param least integer frames
