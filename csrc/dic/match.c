@@ -115,6 +115,8 @@ static void offer(matching *m, int32_t parent, int32_t node) {
     *chosen = parent;
 }
 
+static int rising(const void *a, const void *b) { return *(const int32_t *)a - *(const int32_t *)b; }
+
 static void plan_round(matching *m) {
   int32_t columns = m->tracker->columns;
   m->round_size = 0;
@@ -125,6 +127,7 @@ static void plan_round(matching *m) {
       if (node % columns < columns - 1) offer(m, node, node + 1);
       if (node + columns < lam_tracker_nodes(m->tracker)) offer(m, node, node + columns);
     }
+  qsort(m->round, (size_t)m->round_size, sizeof *m->round, rising);
 }
 
 /* A small subset can match a wrong place by chance, and so can the neighbours that share most of
@@ -149,7 +152,7 @@ static bool grow(matching *m, int32_t start, lam_fit fit) {
   m->island_size = m->island_failures = 0;
   record(m, start);
   for (plan_round(m); m->round_size > 0; plan_round(m)) {
-    lam_parallel_for(m->ctx, m->round_size, 4, fit_round, m);
+    lam_parallel_for(m->ctx, m->round_size, lam_max(m->round_size / 48, 2), fit_round, m);
     for (int32_t i = 0; i < m->round_size; i++) record(m, m->round[i]);
   }
   bool sound = island_is_sound(m);

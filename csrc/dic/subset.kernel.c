@@ -10,6 +10,9 @@ typedef struct {
   lam_vf32 weight, f, gradient[2];
 } chunk;
 
+/* A subset's rows lie too far apart for the processor to foresee the next. */
+enum { ROWS_AHEAD = 4 };
+
 /* The powers of dx and dy in each term, up to the fourth degree of a product of two. */
 enum { PRODUCTS = 15 };
 static const int X_POWER[PRODUCTS] = {0, 1, 0, 2, 1, 0, 3, 2, 1, 0, 4, 3, 2, 1, 0};
@@ -70,6 +73,7 @@ static void read_chunks(lam_subset *subset, const lam_picture *reference,
       lam_vf32 weight = lam_load(weights + dx);
       if (!lam_mask_bits(weight > 0)) continue;
       const float *at = centre + dy * reference->pitch + dx;
+      __builtin_prefetch(at + (3 + ROWS_AHEAD) * reference->pitch);
       lam_vf32 f = weight * (lam_load(at) - *centre);
       chunks[count] =
           (chunk){weight, f, {weight * slope(at, 1), weight * slope(at, reference->pitch)}};
@@ -168,6 +172,7 @@ LAM_INLINE bool interpolate(const lam_spline *spline, int32_t x, int32_t y, lam_
       for (int j = 1; j < 6; j++) line += along_x[j] * lam_load(taps + j);
       value += along_y[i] * line;
     }
+    __builtin_prefetch(taps + ROWS_AHEAD * spline->pitch);
     lam_vi32 same = (whole_u == column - x) & (whole_v == row - y);
     *out = lam_select(same, value, *out);
     live &= ~lam_mask_bits(same);
