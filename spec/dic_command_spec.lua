@@ -61,6 +61,15 @@ describe("lamina dic", function()
     assert.matches("valid %(100%%%).*eyy 0%.[34]%d*%%.*\nReport: out/dic/report.html\n$", printed)
   end)
 
+  it("measures a region too thin to show its speckle", function()
+    assert.equal("good", run("--roi 20,70,160,10 --step 2 0.png 1.png").speckle.quality)
+    local y = array.range(0, HEIGHT - 1):reshape { HEIGHT, 1 }
+    photograph("band.png", y:ge(70) * y:lt(84) * array.ones(WIDTH))
+    local result = run "--mask band.png --radius 10 --step 2 0.png 1.png"
+    assert.is_nil(result.speckle)
+    assert.near(0.004, result.frames[1].mean.eyy, 1e-3)
+  end)
+
   it("gives lengths in mm and leaves strains alone with --pixel", function()
     local plain = run(ROI .. "0.png 1.png --paper --step 5")
     assert.same(

@@ -88,10 +88,12 @@ describe("frames", function()
     support.assert_refusals {
       { cause, text, cut, kelvin },
       { cause, info, cut },
+      { "parts 10 rows from 10", text, ROWS .. "\n" .. ROWS:rep(4) .. "\n" .. block, kelvin },
       { "parts matrices of 10 rows", text, block .. "\n" .. block, { step = 1 } },
     }
     assert.same({ 2, 10, 3 }, info(block .. "\n" .. block).shape)
     assert.same({ 1, 22, 3 }, text(block .. "\n" .. block .. ROWS, kelvin):read():shape())
+    assert.same({ 1, 21, 3 }, text((ROWS .. "\n"):rep(10) .. "1,2,3.5\n", kelvin):read():shape())
     local stated = "[Settings]\nTempUnit=K\nImageWidth=3\nImageHeight=16\n[Data]\n"
     for _, header in ipairs { "3,16\n", stated } do
       assert.same({ 1, 16, 3 }, text(header .. cut):read():shape())

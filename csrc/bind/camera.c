@@ -104,7 +104,7 @@ static int camera_warp(lua_State *L) {
   const lam_array *picture = check_picture(L, 1);
   lam_array u = check_component(L, 2, LAM_F32, picture, "u");
   lam_array v = check_component(L, 3, LAM_F32, picture, "v");
-  lam_warp warp = {&u, &v, (float)luaL_optnumber(L, 4, 0), lua_isnoneornil(L, 4)};
+  lam_warping warp = {&u, &v, (float)luaL_optnumber(L, 4, 0), lua_isnoneornil(L, 4)};
   float *out = laml_new_array(L, LAM_F32, 2, picture->shape)->data;
   laml_check(L, lam_warp_picture(laml_context(L), picture, &warp, out));
   return 1;

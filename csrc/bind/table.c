@@ -135,7 +135,7 @@ static int table_read(lua_State *L) {
   laml_push_view(L, lua_gettop(L), values);
   push_cell(L, result.last_label);
   lua_pushinteger(L, result.last_line);
-  lua_pushinteger(L, result.first_block);
+  lua_pushinteger(L, result.before_gap);
   return 4;
 }
 

@@ -20,7 +20,7 @@ static bool holds(box outer, box inner) {
          inner.high[0] <= outer.high[0] && inner.high[1] <= outer.high[1];
 }
 
-static box picture_box(const lam_picture *picture, int edge) {
+static box picture_box(const lam_photo *picture, int edge) {
   return (box){{edge, edge}, {picture->columns - 1 - edge, picture->rows - 1 - edge}};
 }
 
@@ -75,7 +75,7 @@ static box in_deformed(const cutter *c, int32_t dx, int32_t dy, double reach) {
 
 /* Exact for one pixel. For more it goes by whole blocks, and may say no where it could say yes. */
 static bool in_mask(const lam_tracker *tracker, box first) {
-  const lam_picture *picture = &tracker->reference;
+  const lam_photo *picture = &tracker->reference;
   if (!holds(rectangle_box((lam_rectangle){0, 0, picture->columns, picture->rows}), first))
     return false;
   int64_t left = lam_nearest_pixel(first.low[0]);
@@ -115,11 +115,11 @@ static double flood(const cutter *c, lam_workbench *bench) {
   for (int32_t done = 0; done < count; done++) {
     int32_t dx = queue[done] % shape->pitch - radius;
     int32_t dy = queue[done] / shape->pitch - radius;
-    static const int32_t STEP[4][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
     for (int side = 0; side < 4; side++) {
-      int32_t at = queue[done] + STEP[side][0] + STEP[side][1] * shape->pitch;
+      const int *step = LAM_SIDE_DIRECTION[side];
+      int32_t at = queue[done] + step[0] + step[1] * shape->pitch;
       if (at < 0 || at >= size || weight[at] != 0 || shape->weight[at] == 0) continue;
-      if (is_uncut(c, dx + STEP[side][0], dy + STEP[side][1], 0)) weight[queue[count++] = at] = 1;
+      if (is_uncut(c, dx + step[0], dy + step[1], 0)) weight[queue[count++] = at] = 1;
     }
   }
   int32_t whole = 0;

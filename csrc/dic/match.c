@@ -14,6 +14,8 @@
 enum { CLASSES = 3, LEAST_ROUND = 48, NONE = -1 };
 static const float CLASS_FLOOR[CLASSES - 1] = {0.97F, 0.93F};
 
+enum { SHARES = 48 }; /* of a round, among the threads */
+
 enum { LEAST_ISLAND = 10, LEAST_SPAN = 32 }; /* nodes, and pixels */
 
 enum { PATIENCE_BESIDE_A_MATCH = 3, PATIENCE_FROM_A_SEARCH = 8 };
@@ -22,7 +24,7 @@ enum { PATIENCE_BESIDE_A_MATCH = 3, PATIENCE_FROM_A_SEARCH = 8 };
 static const double MOST_STRAY = 0.3;
 
 /* Failed searches stop after this many of them and this much work: a second or two. */
-enum { LEAST_SEARCHES = 24 };
+enum { LEAST_SEARCHES = 24, SEARCHES_OF_DEPARTED = 4 };
 static const double MOST_SEARCH_WORK = 2e10;
 
 typedef struct {
@@ -115,7 +117,9 @@ static void offer(matching *m, int32_t parent, int32_t node) {
     *chosen = parent;
 }
 
-static int rising(const void *a, const void *b) { return *(const int32_t *)a - *(const int32_t *)b; }
+static int rising(const void *a, const void *b) {
+  return *(const int32_t *)a - *(const int32_t *)b;
+}
 
 static void plan_round(matching *m) {
   int32_t columns = m->tracker->columns;
@@ -127,6 +131,7 @@ static void plan_round(matching *m) {
       if (node % columns < columns - 1) offer(m, node, node + 1);
       if (node + columns < lam_tracker_nodes(m->tracker)) offer(m, node, node + columns);
     }
+  /* In the order of the grid, a thread finds most of the next subset in its cache. */
   qsort(m->round, (size_t)m->round_size, sizeof *m->round, rising);
 }
 
@@ -152,7 +157,7 @@ static bool grow(matching *m, int32_t start, lam_fit fit) {
   m->island_size = m->island_failures = 0;
   record(m, start);
   for (plan_round(m); m->round_size > 0; plan_round(m)) {
-    lam_parallel_for(m->ctx, m->round_size, lam_max(m->round_size / 48, 2), fit_round, m);
+    lam_parallel_for(m->ctx, m->round_size, lam_max(m->round_size / SHARES, 2), fit_round, m);
     for (int32_t i = 0; i < m->round_size; i++) record(m, m->round[i]);
   }
   bool sound = island_is_sound(m);
@@ -187,6 +192,17 @@ static void give_up_round(matching *m, int32_t node) {
       m->state[r * tracker->columns + c].tried = true;
 }
 
+/* Matches do not spread to points that have left the picture; the others' motion tells which. */
+static bool seems_departed(const matching *m, int32_t node) {
+  if (m->last_start == NONE) return false;
+  const lam_site *start = &m->tracker->sites[m->last_start], *site = &m->tracker->sites[node];
+  const float *u = m->fits[m->last_start].warp.term[0];
+  const float *v = m->fits[m->last_start].warp.term[1];
+  double x = site->x + u[0] + u[1] * (site->x - start->x) + u[2] * (site->y - start->y);
+  double y = site->y + v[0] + v[1] * (site->x - start->x) + v[2] * (site->y - start->y);
+  return !(x >= 0 && y >= 0 && x < m->deformed.columns && y < m->deformed.rows);
+}
+
 static lam_status start_at(matching *m, int32_t node) {
   if (m->state[node].tried || m->tracker->sites[node].reason != LAM_MATCHED) return LAM_OK;
   int32_t expected[] = {0, 0};
@@ -199,6 +215,7 @@ static lam_status start_at(matching *m, int32_t node) {
       expected[axis] = (int32_t)m->earlier[node].warp.term[axis][0];
   }
   if (m->failed_searches >= LEAST_SEARCHES && m->wasted_work > MOST_SEARCH_WORK) return LAM_OK;
+  if (m->failed_searches >= SEARCHES_OF_DEPARTED && seems_departed(m, node)) return LAM_OK;
   /* The core bears more strain, and the whole subset more noise: they take turns. */
   lam_workbench *bench = &m->tracker->workbenches[0];
   lam_cutting how = {.shape = m->failed_searches % 2 ? &m->tracker->core : &m->tracker->whole,
@@ -227,21 +244,6 @@ static lam_status start_everywhere(matching *m) {
   return LAM_OK;
 }
 
-/* Matches do not spread to points that have left the picture; the others' motion tells which. */
-static void name_departed(const matching *m) {
-  if (m->last_start == NONE) return;
-  const lam_site *start = &m->tracker->sites[m->last_start];
-  const float *u = m->fits[m->last_start].warp.term[0];
-  const float *v = m->fits[m->last_start].warp.term[1];
-  for (int32_t node = 0; node < lam_tracker_nodes(m->tracker); node++) {
-    const lam_site *site = &m->tracker->sites[node];
-    double x = site->x + u[0] + u[1] * (site->x - start->x) + u[2] * (site->y - start->y);
-    double y = site->y + v[0] + v[1] * (site->x - start->x) + v[2] * (site->y - start->y);
-    bool in_view = x >= 0 && y >= 0 && x < m->deformed.columns && y < m->deformed.rows;
-    if (m->fits[node].reason == LAM_NO_START && !in_view) m->fits[node].reason = LAM_OUT_OF_VIEW;
-  }
-}
-
 static lam_status run(matching *m, const lam_array *image) {
   int32_t nodes = lam_tracker_nodes(m->tracker);
   LAM_TRY(lam_tracker_check_size(m->ctx, m->tracker, "the deformed one", image));
@@ -259,7 +261,9 @@ static lam_status run(matching *m, const lam_array *image) {
   }
   LAM_TRY(start_everywhere(m));
   LAM_TRY(lam_crack_review(m->ctx, m->tracker, &m->deformed, m->fits));
-  name_departed(m);
+  for (int32_t node = 0; node < nodes; node++)
+    if (m->fits[node].reason == LAM_NO_START && seems_departed(m, node))
+      m->fits[node].reason = LAM_OUT_OF_VIEW;
   return LAM_OK;
 }
 
@@ -272,7 +276,7 @@ lam_status lam_match(lam_context *ctx, lam_tracker *tracker, const lam_array *im
                 .last_start = NONE,
                 .waiting = {NONE, NONE, NONE}};
   lam_status status = run(&m, image);
-  lam_picture_release(&m.deformed);
+  lam_photo_release(&m.deformed);
   lam_free(m.state);
   lam_free(m.round);
   return status;

@@ -114,13 +114,13 @@ static lam_status mark_blanks(lam_context *ctx, lam_tracker *tracker) {
 /* Whether blank points go on for a subset's radius in some direction, or to the end of the grid.
  * Less than that is only a gap between speckles. */
 static bool is_in_blank_area(const lam_tracker *tracker, int32_t node) {
-  static const int STEP[4][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
   int64_t needed = lam_ceil_div(lam_max(tracker->options.radius, 16), tracker->options.step);
   for (int side = 0; side < 4; side++) {
     int64_t row = node / tracker->columns;
     int64_t column = node % tracker->columns;
+    const int *step = LAM_SIDE_DIRECTION[side];
     int64_t run = 0;
-    for (; run <= needed; run++, row += STEP[side][0], column += STEP[side][1]) {
+    for (; run <= needed; run++, column += step[0], row += step[1]) {
       if (lam_min(row, column) < 0 || row >= tracker->rows || column >= tracker->columns) {
         if (run > 1) return true;
         break;

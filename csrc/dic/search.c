@@ -11,7 +11,7 @@ enum { PROBES_ACROSS = 12, CELL_ROWS = 8, PEAK_WIDTH = 4 };
 /* The window is cut into cells, and each keeps its best position. */
 typedef struct {
   const lam_context *ctx;
-  const lam_picture *deformed;
+  const lam_photo *deformed;
   const int32_t *centre;
   lam_probes probes;
   int32_t low[2], high[2]; /* the displacements tried */
@@ -20,7 +20,7 @@ typedef struct {
 } search;
 
 /* Narrows the window so that every probe stays in the deformed picture. */
-static void add_probe(search *s, const lam_picture *reference, int32_t dx, int32_t dy) {
+static void add_probe(search *s, const lam_photo *reference, int32_t dx, int32_t dy) {
   const int32_t at[] = {s->centre[0] + dx, s->centre[1] + dy};
   const int32_t size[] = {reference->columns, reference->rows};
   for (int axis = 0; axis < 2; axis++) {
@@ -32,7 +32,7 @@ static void add_probe(search *s, const lam_picture *reference, int32_t dx, int32
 }
 
 /* False if the probes show no pattern. */
-static bool take_probes(search *s, const lam_picture *reference, const lam_footprint *shape) {
+static bool take_probes(search *s, const lam_photo *reference, const lam_footprint *shape) {
   int32_t radius = shape->radius;
   int32_t stride = (int32_t)lam_ceil_div(radius, PROBES_ACROSS);
   int32_t reach = radius / stride * stride;
@@ -82,7 +82,7 @@ static void pick_peaks(lam_candidate *cells, int64_t count, lam_candidates *out)
   }
 }
 
-lam_status lam_search(lam_context *ctx, const lam_tracker *tracker, const lam_picture *deformed,
+lam_status lam_search(lam_context *ctx, const lam_tracker *tracker, const lam_photo *deformed,
                       const lam_footprint *shape, const int32_t centre[2],
                       const int32_t expected[2], lam_candidates *out) {
   *out = (lam_candidates){0};

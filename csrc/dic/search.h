@@ -27,7 +27,7 @@ typedef struct {
 
 /* Searches within options.search pixels of the expected displacement, for the subset that `shape`
  * describes round the centre. */
-lam_status lam_search(lam_context *ctx, const lam_tracker *tracker, const lam_picture *deformed,
+lam_status lam_search(lam_context *ctx, const lam_tracker *tracker, const lam_photo *deformed,
                       const lam_footprint *shape, const int32_t centre[2],
                       const int32_t expected[2], lam_candidates *out);
 

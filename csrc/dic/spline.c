@@ -7,8 +7,8 @@
 
 enum { MARGIN = LAM_PICTURE_MARGIN, PREFILTER_RADIUS = 18 };
 
-static lam_status allocate(lam_context *ctx, const lam_array *image, lam_picture *picture) {
-  *picture = (lam_picture){0};
+static lam_status allocate(lam_context *ctx, const lam_array *image, lam_photo *picture) {
+  *picture = (lam_photo){0};
   if (image->rank != 2 || lam_min(image->shape[0], image->shape[1]) < 1 ||
       lam_max(image->shape[0], image->shape[1]) > LAM_MAX_PICTURE_SIDE)
     return lam_fail(ctx, LAM_EINVAL, "a picture is [row, col], with 1 to %d of each; got %s",
@@ -24,7 +24,7 @@ static lam_status allocate(lam_context *ctx, const lam_array *image, lam_picture
 }
 
 static lam_status check_finite(lam_context *ctx, const float *pixels, int64_t pitch,
-                               const lam_picture *size) {
+                               const lam_photo *size) {
   for (int32_t y = 0; y < size->rows; y++) {
     int missing = 0;
     for (int32_t x = 0; x < size->columns; x++) missing |= !(fabsf(pixels[y * pitch + x]) < 1e9F);
@@ -34,7 +34,7 @@ static lam_status check_finite(lam_context *ctx, const float *pixels, int64_t pi
   return LAM_OK;
 }
 
-static void fill(lam_context *ctx, const lam_array *image, const lam_picture *picture) {
+static void fill(lam_context *ctx, const lam_array *image, const lam_photo *picture) {
   lam_array inside = lam_array_over(picture->origin, LAM_F32, 2, image->shape);
   inside.stride[0] = picture->pitch;
   lam_array_copy(ctx, image, &inside);
@@ -54,7 +54,7 @@ static void fill(lam_context *ctx, const lam_array *image, const lam_picture *pi
   }
 }
 
-lam_status lam_picture_init(lam_context *ctx, const lam_array *image, lam_picture *picture) {
+lam_status lam_photo_init(lam_context *ctx, const lam_array *image, lam_photo *picture) {
   LAM_TRY(allocate(ctx, image, picture));
   fill(ctx, image, picture);
   return check_finite(ctx, picture->origin, picture->pitch, picture);
@@ -91,9 +91,9 @@ lam_status lam_spline_init(lam_context *ctx, const lam_array *image, lam_spline 
   return status;
 }
 
-void lam_picture_release(lam_picture *picture) {
+void lam_photo_release(lam_photo *picture) {
   lam_free(picture->storage);
-  *picture = (lam_picture){0};
+  *picture = (lam_photo){0};
 }
 
 /* Shifted by the margin, so that truncation rounds down. NaN goes to the first pixel. */

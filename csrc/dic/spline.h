@@ -13,17 +13,17 @@ typedef struct {
   int64_t pitch;
   float *origin; /* pixel (x, y) is origin[y * pitch + x] */
   float *storage;
-} lam_picture;
+} lam_photo;
 
 /* The coefficients of the spline that passes through a picture's pixels. */
-typedef lam_picture lam_spline;
+typedef lam_photo lam_spline;
 
 /* Both copy a [row, column] array of any type, which must be finite. Release with
- * lam_picture_release, after a failure too. */
-lam_status lam_picture_init(lam_context *ctx, const lam_array *image, lam_picture *picture);
+ * lam_photo_release, after a failure too. */
+lam_status lam_photo_init(lam_context *ctx, const lam_array *image, lam_photo *picture);
 lam_status lam_spline_init(lam_context *ctx, const lam_array *image, lam_spline *spline);
 
-void lam_picture_release(lam_picture *picture);
+void lam_photo_release(lam_photo *picture);
 
 /* A position far outside the picture is moved to its margin. */
 double lam_spline_at(const lam_spline *spline, double x, double y);

@@ -44,7 +44,7 @@ typedef struct {
 
 /* Fills a subset whose x, y, terms and memory are set. Pixels that belong lie in the picture. */
 LAM_KERNEL_DECLARE(void, lam_subset_gather,
-                   (lam_subset * subset, const lam_picture *reference, const lam_footprint *shape));
+                   (lam_subset * subset, const lam_photo *reference, const lam_footprint *shape));
 
 /* False if the warp takes a pixel out of the picture. Its gradients must be of order 1 at most. */
 LAM_KERNEL_DECLARE(bool, lam_subset_compare,

@@ -59,7 +59,7 @@ LAM_INLINE lam_vf32 slope(const float *at, int64_t step) {
          (lam_load(at + 3 * step) - lam_load(at - 3 * step)) * (1.0F / 60);
 }
 
-static void read_chunks(lam_subset *subset, const lam_picture *reference,
+static void read_chunks(lam_subset *subset, const lam_photo *reference,
                         const lam_footprint *shape) {
   chunk *chunks = (chunk *)subset->vectors;
   const float *centre = reference->origin + subset->y * reference->pitch + subset->x;
@@ -130,7 +130,7 @@ LAM_INLINE void sum_gradient(lam_subset *subset, int terms, int axis) {
   }
 }
 
-void LAM_KERNEL(lam_subset_gather)(lam_subset *subset, const lam_picture *reference,
+void LAM_KERNEL(lam_subset_gather)(lam_subset *subset, const lam_photo *reference,
                                    const lam_footprint *shape) {
   read_chunks(subset, reference, shape);
   if (subset->terms == LAM_AFFINE)

@@ -65,7 +65,7 @@ lam_status lam_tracker_equip(lam_context *ctx, lam_tracker *tracker) {
 
 lam_status lam_tracker_check_size(lam_context *ctx, const lam_tracker *tracker, const char *what,
                                   const lam_array *image) {
-  const lam_picture *first = &tracker->reference;
+  const lam_photo *first = &tracker->reference;
   if (image->rank == 2 && image->shape[0] == first->rows && image->shape[1] == first->columns)
     return LAM_OK;
   return lam_fail(ctx, LAM_EINVAL,
@@ -129,7 +129,7 @@ lam_status lam_tracker_create(lam_context *ctx, const lam_array *reference,
   tracker->options = *options;
   tracker->options.rectangle = NULL;
   tracker->options.mask = NULL;
-  LAM_TRY(lam_picture_init(ctx, reference, &tracker->reference));
+  LAM_TRY(lam_photo_init(ctx, reference, &tracker->reference));
   if (options->mask) LAM_TRY(lam_region_mask(ctx, tracker, options->mask));
   LAM_TRY(lay_grid(ctx, tracker, options));
   int32_t radius = (int32_t)options->radius;
@@ -143,7 +143,7 @@ lam_status lam_tracker_create(lam_context *ctx, const lam_array *reference,
 }
 
 static void forget_former(lam_tracker *tracker) {
-  lam_picture_release(&tracker->former_reference);
+  lam_photo_release(&tracker->former_reference);
   lam_free(tracker->former_sites);
   tracker->former_sites = NULL;
 }
@@ -155,7 +155,7 @@ void lam_tracker_free(lam_tracker *tracker) {
   release_footprint(&tracker->core);
   for (int side = 0; side < LAM_SIDES; side++) release_footprint(&tracker->sides[side]);
   forget_former(tracker);
-  lam_picture_release(&tracker->reference);
+  lam_photo_release(&tracker->reference);
   lam_free(tracker->mask);
   lam_free(tracker->block_inside);
   lam_free(tracker->sites);
@@ -176,7 +176,7 @@ lam_warp lam_warp_carried(const lam_tracker *tracker, const lam_fit *fits, int32
 }
 
 /* back becomes back (I + grad u)^-1. */
-static void move_site(const lam_picture *picture, const lam_fit *fit, lam_site *site) {
+static void move_site(const lam_photo *picture, const lam_fit *fit, lam_site *site) {
   lam_warp warp = lam_site_warp(site, fit);
   const float *u = warp.term[0];
   const float *v = warp.term[1];
@@ -199,7 +199,7 @@ static void move_site(const lam_picture *picture, const lam_fit *fit, lam_site *
 }
 
 static void swap_with_former(lam_tracker *tracker) {
-  lam_picture reference = tracker->reference;
+  lam_photo reference = tracker->reference;
   lam_site *sites = tracker->sites;
   tracker->reference = tracker->former_reference;
   tracker->sites = tracker->former_sites;
@@ -211,7 +211,7 @@ lam_status lam_tracker_update(lam_context *ctx, lam_tracker *tracker, const lam_
                               const lam_array *image) {
   LAM_TRY(lam_tracker_check_size(ctx, tracker, "the new one", image));
   forget_former(tracker);
-  LAM_TRY(lam_picture_init(ctx, image, &tracker->former_reference));
+  LAM_TRY(lam_photo_init(ctx, image, &tracker->former_reference));
   lam_site *sites = tracker->former_sites =
       lam_alloc(ctx, lam_tracker_nodes(tracker), sizeof *sites);
   if (!sites) return LAM_ENOMEM;

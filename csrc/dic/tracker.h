@@ -36,7 +36,7 @@ typedef struct {
 
 enum { LAM_MASK_BLOCK = 8, LAM_SIDES = 8 };
 
-/* The x and y of each, in opposite pairs. */
+/* The x and y of each, in opposite pairs. The first four lie along the axes. */
 static const int LAM_SIDE_DIRECTION[LAM_SIDES][2] = {{-1, 0},  {1, 0}, {0, -1}, {0, 1},
                                                      {-1, -1}, {1, 1}, {-1, 1}, {1, -1}};
 
@@ -48,13 +48,13 @@ typedef struct {
   lam_rectangle rectangle;     /* the whole picture if none was given */
   uint8_t *mask;               /* NULL, or [row][column] of the first reference */
   bool *block_inside;          /* [row / LAM_MASK_BLOCK][column / LAM_MASK_BLOCK] */
-  lam_picture reference;
+  lam_photo reference;
   int32_t updates; /* of the reference */
 
   /* Node (row, column) began at (first_x + column step, first_y + row step). */
   int32_t rows, columns, first_x, first_y;
   lam_site *sites;
-  lam_picture former_reference; /* these two undo the last update */
+  lam_photo former_reference; /* these two undo the last update */
   lam_site *former_sites;
   lam_footprint whole, core;      /* a subset, and its inner half */
   lam_footprint sides[LAM_SIDES]; /* a little more than the half of it in each direction */

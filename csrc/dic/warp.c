@@ -8,7 +8,7 @@
 enum { ROW_GRAIN = 8 };
 
 typedef struct {
-  const lam_warp *warp;
+  const lam_warping *warp;
   lam_spline spline;
   float *out;
 } warp_job;
@@ -26,7 +26,7 @@ static double shift_at(const lam_array *shift, int64_t row, int64_t column) {
 static void warp_rows(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const warp_job *job = data;
-  const lam_warp *warp = job->warp;
+  const lam_warping *warp = job->warp;
   int64_t rows = warp->u->shape[0], columns = warp->u->shape[1];
   for (int64_t row = begin; row < end; row++)
     for (int64_t column = 0; column < columns; column++) {
@@ -37,12 +37,12 @@ static void warp_rows(void *data, int64_t begin, int64_t end, int worker) {
     }
 }
 
-lam_status lam_warp_picture(lam_context *ctx, const lam_array *picture, const lam_warp *warp,
+lam_status lam_warp_picture(lam_context *ctx, const lam_array *picture, const lam_warping *warp,
                             float *out) {
   warp_job job = {.warp = warp};
   job.out = out;
   lam_status status = lam_spline_init(ctx, picture, &job.spline);
   if (status == LAM_OK) lam_parallel_for(ctx, picture->shape[0], ROW_GRAIN, warp_rows, &job);
-  lam_picture_release(&job.spline);
+  lam_photo_release(&job.spline);
   return status;
 }

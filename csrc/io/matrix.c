@@ -73,25 +73,27 @@ static int64_t odd_block(const lam_matrix_rows *found, int64_t height, lam_row_o
   return row;
 }
 
-/* Empty lines part frames if they leave equal blocks. Beside two such, another is damaged. */
+/* Empty lines part frames if they leave equal blocks. If they do not, one in the second half may
+ * still be where the last frame begins. Small equal blocks are only a way to space the rows. */
 static lam_status part_at_gaps(lam_context *ctx, const char *path, const lam_matrix_rows *found,
                                int64_t *height) {
   int64_t rows = found->values.shape[0], block = next_opening(found, 0, LAM_AFTER_GAP);
-  if (block < ENOUGH) return LAM_OK;
-  int64_t odd = odd_block(found, block, LAM_AFTER_GAP);
+  int64_t odd = odd_block(found, block, LAM_AFTER_GAP), last = rows - 1;
+  if (block >= ENOUGH && odd == rows) *height = block;
+  if (odd == rows || (block < ENOUGH && rows - odd < block)) return LAM_OK;
   int64_t third = next_opening(found, block, LAM_AFTER_GAP);
-  if (odd == rows) *height = block;
-  else if (odd > block || next_opening(found, third, LAM_AFTER_GAP) == third + block)
+  if (block >= ENOUGH &&
+      (odd > block || next_opening(found, third, LAM_AFTER_GAP) == third + block))
     return lam_fail(ctx, LAM_EINVAL,
                     "'%s' line %" PRId64 ": frame %" PRId64 " does not have the %" PRId64
                     " rows of the first",
                     path, found->rows[odd].line, odd / block + 1, block);
-  else if (third == rows && rows < 2 * block)
-    return lam_fail(ctx, LAM_EINVAL,
-                    "'%s' line %" PRId64 ": an empty line parts %" PRId64 " rows from %" PRId64
-                    ", so a second frame may be cut short; if they are one frame, remove that line",
-                    path, found->rows[block].line, block, rows - block);
-  return LAM_OK;
+  while (last > 0 && found->rows[last].opening == LAM_AFTER_ROW) last--;
+  if (last < ENOUGH || 2 * last < rows) return LAM_OK;
+  return lam_fail(ctx, LAM_EINVAL,
+                  "'%s' line %" PRId64 ": an empty line parts %" PRId64 " rows from %" PRId64
+                  ", so a frame may be cut short or split; remove the empty lines inside frames",
+                  path, found->rows[last].line, last, rows - last);
 }
 
 /* Text always parts frames. `stated` is their height, or 0. */

@@ -37,23 +37,25 @@ static lam_status name_file(lam_context *ctx, lam_status status, const char *ver
   return lam_fail(ctx, status, "cannot %s '%s': %s", verb, path, cause);
 }
 
-static lam_status decode_as(lam_context *ctx, const format *found, FILE *file, int64_t size,
-                            int64_t place, lam_picture **out) {
+/* `wanted` has the picture's size of file, and any place and frame. */
+static lam_status decode_as(lam_context *ctx, const format *found, FILE *file, lam_picture wanted,
+                            lam_picture **out) {
   lam_picture *picture = lam_alloc(ctx, 1, sizeof *picture);
   if (!picture) return LAM_ENOMEM;
-  *picture = (lam_picture){.format = found->name, .pages = 1, .place = place, .file_bytes = size};
-  lam_status status = found->read(ctx, file, size, picture);
+  *picture = wanted;
+  picture->format = found->name;
+  picture->pages = 1;
+  lam_status status = found->read(ctx, file, wanted.file_bytes, picture);
   if (status == LAM_OK) *out = picture;
   else lam_picture_free(picture);
   return status;
 }
 
-static lam_status decode(lam_context *ctx, FILE *file, int64_t size, int64_t place,
-                         lam_picture **out) {
-  if (size == 0) return lam_fail(ctx, LAM_EIO, "the file is empty");
+static lam_status decode(lam_context *ctx, FILE *file, lam_picture wanted, lam_picture **out) {
+  if (wanted.file_bytes == 0) return lam_fail(ctx, LAM_EIO, "the file is empty");
   const format *found = find_format(file);
   if (!found) return lam_fail(ctx, LAM_EIO, "it is not a PNG, TIFF, JPEG or BMP file");
-  return decode_as(ctx, found, file, size, place, out);
+  return decode_as(ctx, found, file, wanted, out);
 }
 
 lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t length,
@@ -61,24 +63,24 @@ lam_status lam_picture_decode_png(lam_context *ctx, const void *bytes, size_t le
   *out = NULL;
   FILE *file = fmemopen((void *)bytes, length, "rb");
   if (!file) return lam_fail(ctx, LAM_ENOMEM, "not enough memory");
-  lam_status status =
-      decode_as(ctx, &(format){.name = "PNG", .read = lam_png_read}, file, (int64_t)length, 0, out);
+  lam_status status = decode_as(ctx, &(format){.name = "PNG", .read = lam_png_read}, file,
+                                (lam_picture){.file_bytes = (int64_t)length}, out);
   fclose(file);
   return status;
 }
 
-static lam_status read_page(lam_context *ctx, const char *path, int64_t place, lam_picture **out) {
+static lam_status read_page(lam_context *ctx, const char *path, lam_picture wanted,
+                            lam_picture **out) {
   *out = NULL;
   FILE *file = NULL;
-  int64_t size = 0;
-  LAM_TRY(lam_file_open(ctx, path, &file, &size));
-  lam_status status = decode(ctx, file, size, place, out);
+  LAM_TRY(lam_file_open(ctx, path, &file, &wanted.file_bytes));
+  lam_status status = decode(ctx, file, wanted, out);
   fclose(file);
   return name_file(ctx, status, "read", path);
 }
 
 lam_status lam_picture_read(lam_context *ctx, const char *path, lam_picture **out) {
-  return read_page(ctx, path, 0, out);
+  return read_page(ctx, path, (lam_picture){0}, out);
 }
 
 static lam_status store(lam_context *ctx, const char *path, const lam_picture *picture,
@@ -87,7 +89,8 @@ static lam_status store(lam_context *ctx, const char *path, const lam_picture *p
     return lam_fail(ctx, LAM_EINVAL, "'%s' is %d-bit %s, but the first frame is %d-bit %s", path,
                     picture->bits, picture->colour ? "colour" : "grey", kind.bits,
                     kind.colour ? "colour" : "grey");
-  return lam_batch_store(ctx, path, &picture->grey, frame);
+  return picture->grey.data == frame->data ? LAM_OK
+                                           : lam_batch_store(ctx, path, &picture->grey, frame);
 }
 
 typedef struct {
@@ -100,7 +103,7 @@ static lam_status load_file(lam_context *ctx, const void *source, int64_t index,
   const file_list *list = source;
   const char *path = list->paths[index];
   lam_picture *picture = NULL;
-  LAM_TRY(lam_picture_read(ctx, path, &picture));
+  LAM_TRY(read_page(ctx, path, (lam_picture){.frame = frame}, &picture));
   lam_status status =
       picture->pages == 1
           ? store(ctx, path, picture, list->kind, frame)
@@ -136,8 +139,8 @@ static lam_status load_page(lam_context *ctx, const void *source, int64_t index,
   const page_list *list = source;
   lam_picture *picture = NULL;
   double place = list->places[index];
-  lam_status status =
-      read_page(ctx, list->path, place > 0 && place < 0x1p53 ? (int64_t)place : -1, &picture);
+  lam_picture wanted = {.place = place > 0 && place < 0x1p53 ? (int64_t)place : -1, .frame = frame};
+  lam_status status = read_page(ctx, list->path, wanted, &picture);
   if (status == LAM_OK) status = store(ctx, list->path, picture, list->kind, frame);
   lam_picture_free(picture);
   return lam_picture_name_frame(ctx, status, list->first + index);

@@ -14,6 +14,7 @@ typedef struct {
   int64_t file_bytes;
   char note[512]; /* the start of a TIFF page's description */
   void *pixels;
+  const lam_array *frame; /* NULL, or a recording's, which takes the place of `pixels` if it fits */
 } lam_picture;
 
 /* Tells the format by the first bytes. The caller frees *out, which is NULL on failure. */

@@ -40,9 +40,12 @@ lam_status lam_picture_allocate(lam_context *ctx, lam_picture *picture, int64_t 
   LAM_TRY(lam_picture_check_size(ctx, rows, cols));
   lam_dtype dtype = bits <= 8 ? LAM_U8 : bits <= 16 ? LAM_U16 : LAM_F32;
   LAM_TRY(lam_picture_check_claim(ctx, picture, rows * cols * (int64_t)lam_dtype_size(dtype)));
-  picture->pixels = lam_alloc(ctx, rows * cols, lam_dtype_size(dtype));
-  if (!picture->pixels) return LAM_ENOMEM;
-  picture->grey = lam_array_over(picture->pixels, dtype, 2, (const int64_t[]){rows, cols});
+  const lam_array *frame = picture->frame;
+  bool fits = frame && frame->dtype == dtype && frame->shape[0] == rows && frame->shape[1] == cols;
+  if (!fits) picture->pixels = lam_alloc(ctx, rows * cols, lam_dtype_size(dtype));
+  if (!fits && !picture->pixels) return LAM_ENOMEM;
+  picture->grey =
+      fits ? *frame : lam_array_over(picture->pixels, dtype, 2, (const int64_t[]){rows, cols});
   picture->bits = bits;
   return LAM_OK;
 }

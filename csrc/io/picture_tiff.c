@@ -282,6 +282,7 @@ static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
   layout l = read_layout(c->tiff);
   LAM_TRY(check_page(c, &l, size));
   LAM_TRY(lam_picture_check_claim(c->ctx, picture, l.planes * l.row_bytes * l.block_rows));
+  if (orientation_of(c->tiff) != ORIENTATION_TOPLEFT) picture->frame = NULL; /* it needs a copy */
   LAM_TRY(lam_picture_allocate(c->ctx, picture, l.rows, l.cols, is_short(&l) ? l.bits : 32));
   bool converted = l.photometric > PHOTOMETRIC_PALETTE;
   picture->colour = converted || l.photometric == PHOTOMETRIC_RGB;

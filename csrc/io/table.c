@@ -176,8 +176,9 @@ static lam_status read_rows(reading *job, const lam_array *out, lam_table_result
   const lam_table_request *request = job->request;
   lam_table_start(job->table, request->separator, &job->cursor);
   job->cursor.keep_empty = request->matrix;
-  for (int64_t row = 0, line = 0; lam_table_next(&job->cursor); line = job->cursor.line) {
-    if (job->cursor.line > line + 1 && !result->first_block) result->first_block = row;
+  for (int64_t row = 0, line = 0, before_gap = 0; lam_table_next(&job->cursor);
+       line = job->cursor.line) {
+    if (job->cursor.line > line + 1) before_gap = row;
     if (job->cursor.comment || job->cursor.line < request->first_line) continue;
     LAM_TRY(check_width(job));
     double *values = (double *)out->data + row * out->stride[1];
@@ -185,8 +186,7 @@ static lam_status read_rows(reading *job, const lam_array *out, lam_table_result
       LAM_TRY(read_cell(job, request->columns[i], row, values + i * out->stride[0]));
     row++;
     if (job->cursor.filled > 0)
-      *result =
-          (lam_table_result){row, result->first_block, job->cursor.line, job->cursor.cells[0].text};
+      *result = (lam_table_result){row, before_gap, job->cursor.line, job->cursor.cells[0].text};
   }
   return check_decimal_marks(job);
 }

@@ -56,7 +56,7 @@ typedef struct {
 
 typedef struct {
   int64_t rows;
-  int64_t first_block; /* how many of them come before the first empty line, or 0 without one */
+  int64_t before_gap; /* how many of them come before the last empty line, or 0 without one */
   int64_t last_line;
   lam_span last_label; /* the first cell of the last row, where a spreadsheet writes "Total" */
 } lam_table_result;

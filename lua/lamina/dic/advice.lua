@@ -52,6 +52,7 @@ local FAULTS = {
 }
 
 local QUALITIES = { "good", "fair", "poor" }
+local LEAST_ASSESSED = 64 -- px
 
 ---Measures the speckled parts of a photograph, and judges them.
 ---@param picture lamina.array|table [row, col]
@@ -72,6 +73,33 @@ function advice.assess(picture, given)
   end
   result.quality = QUALITIES[worst]
   return result
+end
+
+---A rectangle too thin to show the speckle's size is widened, as far as the picture allows. The
+---tracker checks the one that the user gave.
+---@param roi? integer[]
+---@param reference lamina.array
+---@return integer[]?
+local function widened(roi, reference)
+  if not roi or reference:rank() ~= 2 then return roi end
+  local wide = table.move(roi, 1, #roi, 1, {})
+  for axis = 1, 2 do
+    local start, length, size = roi[axis], roi[axis + 2], reference:size(3 - axis)
+    if math.type(start) and math.type(length) and length >= 1 and length < LEAST_ASSESSED then
+      wide[axis + 2] = math.min(LEAST_ASSESSED, size)
+      wide[axis] =
+        math.max(0, math.min(start - (LEAST_ASSESSED - length) // 2, size - wide[axis + 2]))
+    end
+  end
+  return wide
+end
+
+---The same as `assess`, for any region that a correlation takes.
+---@param reference lamina.array
+---@param o lamina.dic_options
+---@return lamina.assessment
+function advice.assess_around(reference, o)
+  return advice.assess(reference, { mask = o.mask, roi = widened(o.roi, reference) })
 end
 
 ---Settings for a pattern: a subset of five or six speckles and at least 21 pixels across, a step of

@@ -312,9 +312,8 @@ local function resolution(page, result)
 end
 
 ---@param page lamina.report
----@param result table
-local function method(page, result)
-  local speckle, settings = result.speckle, result.settings
+---@param speckle lamina.assessment
+local function pattern(page, speckle)
   page:section("Speckle"):facts {
     { "Quality", speckle.quality },
     { "Size", number(speckle.size, 2) .. " px" },
@@ -322,6 +321,12 @@ local function method(page, result)
     { "Contrast", number(speckle.contrast, 2) },
   }
   page:list(speckle.remarks)
+end
+
+---@param page lamina.report
+---@param result table
+local function method(page, result)
+  local settings = result.settings
   page:section("Settings"):facts {
     { "Photographs", ("%d × %d px"):format(result.image.width, result.image.height) },
     { "Pixel", result.pixel and number(result.pixel) .. " mm" or "not given" },
@@ -349,6 +354,7 @@ function run_report.page(result, field, backdrop)
   if #frames > 1 then history(page, frames) end
   field_maps(page, result, field, backdrop)
   resolution(page, result)
+  if result.speckle then pattern(page, result.speckle) end
   method(page, result)
   if #frames > 1 then frame_table(page, frames) end
   return page

@@ -1,4 +1,5 @@
 -- From photographs in files to a folder of results.
+local advice = require "lamina.dic.advice"
 local array = require "lamina.array"
 local gauge = require "lamina.dic.gauge"
 local lamina = require "lamina"
@@ -167,13 +168,15 @@ return function(given)
   local folder, chosen = o.out and open_folder(o), series_options(o)
   local reference = lamina.io.image(o.files[1])
   local series <close> = lamina.dic.series(reference, chosen)
+  -- With a radius, a region may be too thin to show its speckle, and still be measured.
+  local assessed, speckle = pcall(advice.assess_around, reference, chosen)
   local result = {
     reference = o.files[1],
     image = { width = reference:size(2), height = reference:size(1) },
     unit = o.pixel and "mm" or "px",
     pixel = o.pixel,
     reasons = lamina.dic.REASONS,
-    speckle = lamina.dic.assess(reference, { mask = chosen.mask, roi = chosen.roi }),
+    speckle = assessed and speckle or nil,
   }
   local backdrop = maps.backdrop(reference, o.roi, o.pixel)
   reference:close()

@@ -9,7 +9,6 @@ local stats = require "lamina.stats"
 -- the median correlation has fallen this far from its best, or this share of the points has failed.
 local CORRELATION_DROP, POINTS_LOST = 0.03, 0.02
 local OUTSIDE, OUT_OF_VIEW, CRACKED = 1, 8, 10 -- in dic.REASONS
-local LEAST_ASSESSED = 64 -- px
 
 ---@class lamina.dic_options
 ---@field radius? integer of a subset, px; this and the next two follow from the speckle by default
@@ -188,34 +187,12 @@ Series.__close = Series.close
 
 function Series:__tostring() return tostring(self.tracker) end
 
----A rectangle too thin to show the speckle's size is widened, as far as the picture allows. The
----tracker checks the one that the user gave.
----@param roi? integer[]
----@param reference lamina.array
----@return integer[]?
-local function widened(roi, reference)
-  if not roi or reference:rank() ~= 2 then return roi end
-  local wide = table.move(roi, 1, #roi, 1, {})
-  for axis = 1, 2 do
-    local start, length, size = roi[axis], roi[axis + 2], reference:size(3 - axis)
-    if math.type(start) and math.type(length) and length >= 1 and length < LEAST_ASSESSED then
-      wide[axis + 2] = math.min(LEAST_ASSESSED, size)
-      wide[axis] =
-        math.max(0, math.min(start - (LEAST_ASSESSED - length) // 2, size - wide[axis + 2]))
-    end
-  end
-  return wide
-end
-
 ---What the user left open follows from the speckle, and from what the user did set.
 ---@param reference lamina.array
 ---@param o table
 local function complete(reference, o)
   o.search = o.search or math.max(150, math.max(table.unpack(reference:shape())) // 8)
-  if not o.radius then
-    local region = { mask = o.mask, roi = widened(o.roi, reference) }
-    o.radius = advice.suggest(advice.assess(reference, region)).radius
-  end
+  o.radius = o.radius or advice.suggest(advice.assess_around(reference, o)).radius
   o.step = o.step or math.max(1, (o.radius + 1) // 3)
   o.strain_radius = o.strain_radius
     or math.max(1.5, math.min(math.floor(o.radius / o.step + 0.5), 15))

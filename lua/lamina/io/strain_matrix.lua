@@ -53,18 +53,19 @@ end
 
 ---@param reader lamina.table_reader
 ---@return lamina.array values [row, col]
----@return integer? block the rows of the first frame, if there seem to be several
+---@return integer? block the rows of the last frame, if there seem to be several
 local function read_values(reader)
   layout.as_matrix(reader.layout, reader.file)
   local columns = array.range(1, reader.layout.width)
-  local values, block = reader:read_points(columns:totable())
+  local values, before = reader:read_points(columns:totable())
   values = values:transpose()
   local top = #columns > 3 and values[1]:slice { 2, -1 } - columns:slice { 2, -1 }
   local first = top and top[1]
   if top and top:eq(first):all() and first >= -2 and first <= 0 and first % 1 == 0 then
     reader:fail "the first row numbers the columns; save the matrix without labels"
   end
-  return values, block >= LEAST_FRAME and block < #values and block or nil
+  local block = #values - before
+  return values, before >= math.max(LEAST_FRAME, block) and block > 1 and block or nil
 end
 
 ---@param reader lamina.table_reader
@@ -80,7 +81,7 @@ function matrix.read(reader, o)
   local quantity, stated = named_in_path(reader, o)
   local nodes, block = read_values(reader)
   if block and not o.step then return end
-  if block and #nodes % block == 0 then
+  if block and block >= LEAST_FRAME and #nodes % block == 0 then
     reader:fail("an empty line parts matrices of %d rows; a strain file holds one", block)
   end
   reader.layout.names, reader.layout.units = { quantity }, { stated }

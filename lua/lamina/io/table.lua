@@ -80,7 +80,7 @@ end
 ---@return lamina.array values f64 `[column, row]`
 ---@return string last_label the first cell of the last row
 ---@return integer last_line
----@return integer first_block the rows before the first empty line; 0 without one
+---@return integer before_gap the rows before the last empty line; 0 without one
 function Reader:read(columns)
   local request = {
     columns = columns,
@@ -96,16 +96,16 @@ end
 ---The same, for rows that must all be data.
 ---@param columns integer[]
 ---@return lamina.array values
----@return integer first_block
+---@return integer before_gap
 function Reader:read_points(columns)
-  local values, label, line, first_block = self:read(columns)
+  local values, label, line, before_gap = self:read(columns)
   if names.is_summary(label) then
     error(
       ("'%s' line %d: the row '%s' is not a point; remove it"):format(self.path, line, label),
       0
     )
   end
-  return values, first_block
+  return values, before_gap
 end
 
 ---The lines above the numbers, with single spaces between their words.

@@ -42,7 +42,7 @@ function File:census(separator, count, numbers_only) end
 ---@return lamina.array values
 ---@return string last_label the first cell of the last row
 ---@return integer last_line
----@return integer first_block the rows before the first empty line; 0 without one
+---@return integer before_gap the rows before the last empty line; 0 without one
 function File:read(request) end
 
 ---Frees the text at once.
