@@ -12,21 +12,18 @@ local function odd_plate()
   return setup
 end
 
--- The paper's holes and pixels, on `down` x `across` of its plate.
-local function tiled(down, across)
-  local setup, holes = plates.paper(), {}
-  local side = setup.size[1]
-  for tile = 0, down * across - 1 do
-    for _, hole in ipairs(plates.paper().holes) do
-      hole.x = hole.x + side * (tile % across - (across - 1) / 2)
-      hole.y = hole.y + side * (tile // across - (down - 1) / 2)
-      holes[#holes + 1] = hole
-    end
+-- The paper's holes and pixels, on several of its plates side by side.
+local TILED = [[
+local down, across, holes = %d, %d, {}
+for tile = 0, down * across - 1 do
+  for _, hole in ipairs(lamina.thermo.plates.paper().holes) do
+    hole.x = hole.x + 105 * (tile %% across - (across - 1) / 2)
+    hole.y = hole.y + 105 * (tile // across - (down - 1) / 2)
+    holes[#holes + 1] = hole
   end
-  setup.size, setup.pixels = { side * across, side * down }, { 220 * across, 220 * down }
-  setup.holes = holes
-  return setup
 end
+return { size = { 105 * across, 105 * down }, pixels = { 220 * across, 220 * down }, holes = holes }
+]]
 
 local function seconds_of(setup, repeats)
   return measure.best(repeats, function()
@@ -51,9 +48,10 @@ local function command_seconds()
 end
 
 local function area(scale)
-  local setup, seconds = scale == 1 and tiled(1, 1) or tiled(5, 2), nil
-  local megabytes = measure.memory(function() seconds = seconds_of(setup, 2) end)
-  return seconds, megabytes
+  local scratch <close> = measure.scratch()
+  local file <close> = assert(io.open(scratch / "plate.lua", "w"))
+  file:write(scale == 1 and TILED:format(1, 1) or TILED:format(5, 2)):flush()
+  return command(scratch / "plate.lua", "--threads", 1)
 end
 
 return function()
@@ -67,7 +65,7 @@ return function()
     },
   }
   return measure.joined(
-    measure.growth { "The plate's area", run = area },
+    measure.growth { "thermo simulate by area", run = area },
     measure.beside_peer { script = "thermal_peer.py", tasks = tasks },
     measure.second_thread { "The paper's plate", time = paper_seconds, speedup = 1.5 }
   )

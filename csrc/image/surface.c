@@ -23,12 +23,14 @@ lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows
     return LAM_ENOMEM;
   for (int64_t i = 0; i < surface->y.orders; i++) surface->terms += lam_surface_width(surface, i);
   int64_t equations = degree <= LAM_MAX_GAPPED_DEGREE ? surface->terms : 0;
+  int64_t pairs = equations ? lam_surface_pairs(surface->y.orders) : 0;
   surface->used = lam_calloc(ctx, rows * columns, 1);
   surface->factor = lam_alloc(ctx, equations * equations, sizeof(double));
   surface->coefficients = lam_alloc(ctx, surface->terms, sizeof(double));
-  surface->profiles = lam_alloc(ctx, surface->y.orders * surface->pitch, sizeof(double));
+  surface->profiles =
+      lam_alloc(ctx, lam_max(surface->y.orders, pairs) * surface->pitch, sizeof(double));
   surface->line = lam_alloc(ctx, columns, sizeof(double));
-  surface->products = lam_alloc(ctx, surface->y.orders * rows, sizeof(double));
+  surface->products = lam_alloc(ctx, pairs * rows, sizeof(double));
   bool complete = surface->used && surface->factor && surface->coefficients && surface->profiles &&
                   surface->line && surface->products;
   return complete ? LAM_OK : LAM_ENOMEM;

@@ -24,18 +24,22 @@ typedef struct {
   int64_t pitch; /* the columns, padded */
   lam_axis_basis y, x;
   bool prepared, gapped;
+  bool lacking;         /* whether a missing pixel, and not the mask alone, leaves a gap */
   uint8_t *used;        /* [row][column]: the pixels that the basis is prepared for */
   double *factor;       /* [term][term]: Cholesky factor of the normal equations, if gapped */
   double *coefficients; /* [term], ordered by i and then j */
-  double *profiles;     /* [i][pitch] */
+  double *profiles;     /* [i or pair][pitch] */
   double *line;         /* [column] */
-  double *products;     /* [k][row]: Y_i Y_k, for one i */
+  double *products;     /* [pair][row]: Y_i Y_k, if gapped */
 } lam_surface;
 
 /* How many X_j go with Y_i. */
 static inline int64_t lam_surface_width(const lam_surface *surface, int64_t i) {
   return lam_min(surface->x.orders, surface->degree + 1 - i);
 }
+
+/* How many Y_i Y_k have k <= i < orders. */
+static inline int64_t lam_surface_pairs(int64_t orders) { return orders * (orders + 1) / 2; }
 
 /* `surface` starts cleared. Release it after a failure too. */
 lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows, int64_t columns,
@@ -51,8 +55,9 @@ bool lam_surface_factor(lam_surface *surface);
 /* Turns the projections in `coefficients` into the least-squares coefficients. */
 void lam_surface_solve(lam_surface *surface);
 
-/* Fits the present pixels under `mask`, which may be NULL, and writes the surface or the residual.
- * The basis is prepared again only if they differ from the last frame's. False as above. */
+/* Fits the present pixels under `mask`, which may be NULL and is the same for every frame, and
+ * writes the surface or the residual. The basis is prepared again only if they differ from the last
+ * frame's. False as above. */
 LAM_KERNEL_DECLARE(bool, lam_surface_fit,
                    (lam_surface * surface, const float *frame, const uint8_t *mask, bool residual,
                     float *out));

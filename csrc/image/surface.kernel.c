@@ -5,16 +5,22 @@
 
 /* A block of a row stays in the registers, and a band of such blocks in the first cache. */
 enum { VECTORS = 8, BLOCK = VECTORS * LAM_F64_LANES, BAND = 12 };
+enum { LINE = 16 }; /* pixels in a line of the cache */
 
 /* Returns whether the choice differs from the one that `used` held. */
-static bool choose_pixels(const float *restrict frame, const uint8_t *restrict mask, int64_t size,
-                          uint8_t *restrict used) {
+static bool choose_pixels(lam_surface *surface, const float *restrict frame,
+                          const uint8_t *restrict mask) {
+  uint8_t *restrict used = surface->used;
   uint8_t changed = 0;
-  for (int64_t i = 0; i < size; i++) {
-    uint8_t use = lam_is_present(frame[i]) & (mask ? mask[i] != 0 : 1);
+  uint8_t lacking = 0;
+  for (int64_t i = 0, size = surface->y.size * surface->x.size; i < size; i++) {
+    uint8_t wanted = mask ? mask[i] != 0 : 1;
+    uint8_t use = lam_is_present(frame[i]) & wanted;
     changed |= use ^ used[i];
+    lacking |= use ^ wanted;
     used[i] = use;
   }
+  surface->lacking = lacking;
   return changed;
 }
 
@@ -56,6 +62,9 @@ LAM_INLINE void add_lines(const double *from, const double *weights, int64_t str
 LAM_INLINE void read_block(const lam_surface *surface, const float *frame, int64_t at,
                            int64_t count, float offset, double *restrict block) {
   const uint8_t *used = surface->used + at;
+  /* The processor does not foresee a band's many short lines. */
+  for (int64_t i = 0; frame && i < count; i += LINE)
+    __builtin_prefetch(frame + at + BAND * surface->x.size + i, 0, 2);
   if (!frame)
     for (int64_t i = 0; i < count; i++) block[i] = used[i];
   else if (!surface->gapped)
@@ -68,8 +77,8 @@ LAM_INLINE void read_block(const lam_surface *surface, const float *frame, int64
   for (int64_t i = count; i < BLOCK; i++) block[i] = 0;
 }
 
-static void clear_profiles(lam_surface *surface) {
-  memset(surface->profiles, 0, (size_t)(surface->y.orders * surface->pitch) * sizeof(double));
+static void clear_profiles(lam_surface *surface, int64_t count) {
+  memset(surface->profiles, 0, (size_t)(count * surface->pitch) * sizeof(double));
 }
 
 /* Makes each of `count` profiles the sum of the rows, with its weights[profile][row]. */
@@ -78,7 +87,7 @@ static void sum_rows(lam_surface *surface, const float *frame, float offset, con
   int64_t rows = surface->y.size;
   int64_t columns = surface->x.size;
   _Alignas(LAM_VECTOR_BYTES) double band[BAND * BLOCK];
-  clear_profiles(surface);
+  clear_profiles(surface, count);
   for (int64_t top = 0; top < rows; top += BAND)
     for (int64_t left = 0; left < columns; left += BLOCK) {
       int64_t height = lam_min(BAND, rows - top);
@@ -93,49 +102,58 @@ static void sum_rows(lam_surface *surface, const float *frame, float offset, con
     }
 }
 
-/* G[(i, j)][(k, l)] = the sum of Y_i Y_k X_j X_l over the used pixels, for one i and each k <= i.
- * Returns where the next equations begin. */
-static double *write_equations(lam_surface *surface, int64_t i, double *equation) {
+/* Makes a profile of the used pixels for each Y_i Y_k with k <= i. */
+static void sum_pairs(lam_surface *surface) {
   const lam_axis_basis y = surface->y;
+  double *product = surface->products;
+  for (int64_t i = 0; i < y.orders; i++)
+    for (int64_t k = 0; k <= i; k++)
+      for (int64_t row = 0; row < y.size; row++)
+        *product++ = y.values[i * y.size + row] * y.values[k * y.size + row];
+  sum_rows(surface, NULL, 0, surface->products, lam_surface_pairs(y.orders));
+}
+
+/* G[(i, j)][(k, l)] = the sum of Y_i Y_k X_j X_l over the used pixels, for each k <= i. */
+static void write_equation(const lam_surface *surface, int64_t i, int64_t j, double *entry) {
   const lam_axis_basis x = surface->x;
   double *restrict line = surface->line;
-  for (int64_t k = 0; k <= i; k++)
-    for (int64_t row = 0; row < y.size; row++)
-      surface->products[k * y.size + row] = y.values[i * y.size + row] * y.values[k * y.size + row];
-  sum_rows(surface, NULL, 0, surface->products, i + 1);
-  for (int64_t j = 0; j < lam_surface_width(surface, i); j++, equation += surface->terms)
-    for (int64_t k = 0, entry = 0; k <= i; k++) {
-      const double *profile = surface->profiles + k * surface->pitch;
-      for (int64_t column = 0; column < x.size; column++)
-        line[column] = profile[column] * x.values[j * x.size + column];
-      for (int64_t l = 0; l < lam_surface_width(surface, k); l++)
-        equation[entry++] = dot(line, x.values + l * x.size, x.size);
-    }
-  return equation;
+  for (int64_t k = 0; k <= i; k++) {
+    const double *profile = surface->profiles + (lam_surface_pairs(i) + k) * surface->pitch;
+    for (int64_t column = 0; column < x.size; column++)
+      line[column] = profile[column] * x.values[j * x.size + column];
+    for (int64_t l = 0; l < lam_surface_width(surface, k); l++)
+      *entry++ = dot(line, x.values + l * x.size, x.size);
+  }
 }
 
 static bool prepare(lam_surface *surface) {
   if (!lam_surface_build_axes(surface)) return false;
   if (!surface->gapped) return true;
-  double *equation = surface->factor;
-  for (int64_t i = 0; i < surface->y.orders; i++) equation = write_equations(surface, i, equation);
+  sum_pairs(surface);
+  for (int64_t i = 0, term = 0; i < surface->y.orders; i++)
+    for (int64_t j = 0; j < lam_surface_width(surface, i); j++, term++)
+      write_equation(surface, i, j, surface->factor + term * surface->terms);
   return lam_surface_factor(surface);
 }
 
-static void project(lam_surface *surface, const float *frame, float offset) {
+/* Returns the offset. A used pixel that is missing spoils every coefficient. */
+static float project(lam_surface *surface, const float *frame) {
+  size_t size = (size_t)(surface->y.size * surface->x.size);
+  float offset = frame[(const uint8_t *)memchr(surface->used, 1, size) - surface->used];
   const lam_axis_basis x = surface->x;
   sum_rows(surface, frame, offset, surface->y.values, surface->y.orders);
   double *coefficient = surface->coefficients;
   for (int64_t i = 0; i < surface->y.orders; i++)
     for (int64_t j = 0; j < lam_surface_width(surface, i); j++)
       *coefficient++ = dot(surface->profiles + i * surface->pitch, x.values + j * x.size, x.size);
+  return offset;
 }
 
 /* Makes each profile the polynomial along a row that its Y_i multiplies. */
 static void expand_profiles(lam_surface *surface) {
   const lam_axis_basis x = surface->x;
   const double *coefficient = surface->coefficients;
-  clear_profiles(surface);
+  clear_profiles(surface, surface->y.orders);
   for (int64_t i = 0; i < surface->y.orders; i++)
     for (int64_t j = 0; j < lam_surface_width(surface, i); j++, coefficient++) {
       double *restrict profile = surface->profiles + i * surface->pitch;
@@ -178,12 +196,15 @@ static bool pass_blank(const float *frame, int64_t size, float *out) {
 
 bool LAM_KERNEL(lam_surface_fit)(lam_surface *surface, const float *frame, const uint8_t *mask,
                                  bool residual, float *out) {
-  int64_t size = surface->y.size * surface->x.size;
-  if (choose_pixels(frame, mask, size, surface->used) || !surface->prepared)
-    surface->prepared = prepare(surface);
-  if (!surface->prepared) return pass_blank(frame, size, out);
-  float offset = frame[(const uint8_t *)memchr(surface->used, 1, (size_t)size) - surface->used];
-  project(surface, frame, offset);
+  /* After a frame that lacked no pixel, the next is likely to lack none either. */
+  bool hopeful = surface->prepared && !surface->lacking;
+  float offset = hopeful ? project(surface, frame) : 0;
+  if (!hopeful || !isfinite(surface->coefficients[0])) {
+    if (choose_pixels(surface, frame, mask) || !surface->prepared)
+      surface->prepared = prepare(surface);
+    if (!surface->prepared) return pass_blank(frame, surface->y.size * surface->x.size, out);
+    offset = project(surface, frame);
+  }
   lam_surface_solve(surface);
   expand_profiles(surface);
   evaluate(surface, frame, offset, residual, out);
