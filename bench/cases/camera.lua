@@ -47,7 +47,7 @@ local function costs(count)
   local function add(label, repeats, work)
     local seconds
     local megabytes = measure.memory(function() seconds = measure.best(repeats, work) end)
-    list[#list + 1] = { label, seconds, megabytes }
+    list[#list + 1] = { label, seconds, math.max(megabytes, 0) }
   end
   add("TSR", 3, function() thermo.tsr(frames, { times = times, baseline = 293 }) end)
   add("Pulsed phase", 3, function() thermo.phase(frames, { times = times }) end)
