@@ -21,7 +21,7 @@ local function record(count)
     pixels = { 160, 128 },
     thickness = 4,
     material = "PLA",
-    holes = { { x = -30, diameter = 6, depth = 2.5 }, { x = 25, y = 20, diameter = 12, depth = 2 } },
+    holes = { { x = -30, diameter = 6, depth = 2.5 }, { x = 25, diameter = 12, depth = 2 } },
     source = heat.lamp { power = 900, distance = 150 },
     course = heat.step(20),
   }

@@ -1,4 +1,4 @@
--- The classic images of a flashed plate with defects of four depths: the study's size, and odd ones.
+-- The classic images of a flashed plate with defects of four depths, at three sizes.
 local classics = require "lamina.thermo.classics"
 local gallery = require "lamina.thermo.classics.gallery"
 local lamina = require "lamina"

@@ -1,4 +1,4 @@
--- Filters, regions and contours of small, camera and 24-megapixel images, and passes over sequences.
+-- Filters, regions and contours of images up to 24 megapixels, and passes over sequences.
 local core = require "lamina.core.image"
 local lamina = require "lamina"
 local measure = require "bench.measure"

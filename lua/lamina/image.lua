@@ -32,7 +32,7 @@ local function to_array(values, what)
 end
 
 ---@param given any
----@return lamina.array u8, not 0 where marked
+---@return lamina.array mask u8
 local function to_mask(given)
   local mask = to_array(given, "the mask")
   if mask:dtype() == "u8" then return mask end
@@ -203,7 +203,10 @@ function image.label(mask, given) return core.label(labelling(mask, options.read
 ---@param given? lamina.label_options
 ---@return lamina.array labels
 ---@return lamina.region[] regions
-function image.regions(mask, given) return core.regions(labelling(mask, options.read(given, LABEL))) end
+function image.regions(mask, given)
+  local o = options.read(given, LABEL)
+  return core.regions(labelling(mask, o))
+end
 
 ---@class lamina.contour
 ---@field points lamina.array [corner, 2]: column and row; the last corner joins the first
