@@ -112,6 +112,17 @@ describe("frames", function()
     assert.error_matches(function() read(path):read() end, "frame 3")
   end)
 
+  it("take as long from the last pages of a long TIFF file as from a short one", function()
+    local function seconds(pages)
+      local stack = array.range(1, pages):astype("u16"):reshape { -1, 1, 1 }
+      lamina.io.save_image(folder:path "stack.tif", stack)
+      local recording, start = read(folder:path "stack.tif"), os.clock()
+      support.assert_near(stack:slice { -100, -1 }, recording:read(pages - 99, pages), 0)
+      return os.clock() - start
+    end
+    assert.is_true(seconds(5000) < 10 * seconds(100) + 0.1)
+  end)
+
   it("come from a folder in natural order, with gaps", function()
     for _, number in ipairs { 1, 2, 10 } do
       folder:write(("f%d.csv"):format(number), ("%d.5,0\n0,0\n"):format(number))

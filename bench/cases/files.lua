@@ -80,4 +80,31 @@ local function of_size(size)
   return measure.beside_peer { script = script, tasks = tasks }
 end
 
-return function() return measure.joined(of_size "small", of_size "large") end
+---`lamina info` on a file and on one ten times as long.
+local function growth(label, name, memory, write)
+  local function run(scale)
+    local scratch <close> = measure.scratch()
+    write(scratch / name, scale)
+    return measure.command("info", scratch / name)
+  end
+  return measure.growth { label, run = run, memory = memory }
+end
+
+local function write_table(path, scale)
+  local points = lamina.random.stream():normal { 500 * scale, 701 } / 1000
+  mat.save(path .. ".mat", { eyy = points })
+  io.convert(path .. ".mat", path, { step = 0.37 })
+end
+
+local function write_pages(path, scale)
+  io.save_image(path, lamina.array.ones({ 1000 * scale, 61, 83 }, "u16"))
+end
+
+return function()
+  return measure.joined(
+    of_size "small",
+    of_size "large",
+    growth("info of a table", "table.csv", 10, write_table),
+    growth("info of TIFF pages", "pages.tif", 10, write_pages)
+  )
+end

@@ -20,7 +20,7 @@ static const format FORMATS[] = {
     {"BMP", "BM", 2, lam_bmp_read},
 };
 
-/* Reads past the stream, which stays unread: libtiff takes its descriptor. */
+/* Reads past the stream, which stays at its start. */
 static const format *find_format(FILE *file) {
   char start[4];
   ssize_t length = pread(fileno(file), start, sizeof start, 0);

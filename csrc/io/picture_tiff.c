@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 #include <tiffio.h>
+#include <unistd.h>
 
 #include "base/array_view.h"
 #include "base/memory.h"
@@ -10,14 +11,14 @@
 
 enum { MAX_SAMPLES = 8 };
 
-/* Unmapped, as a mapped file that shrinks kills the process; and with strips as they are stored. */
-static const char READING[] = "rmc";
-
 typedef struct {
   lam_context *ctx;
   TIFF *tiff;
-  bool failed;    /* the context then holds the library's first complaint */
-  bool cut_short; /* a tag's value lies past the end of the file */
+  int descriptor;
+  int64_t position; /* in the file */
+  int64_t place;    /* of the page that the library is to take for the first, or 0 */
+  bool failed;      /* the context then holds the library's first complaint */
+  bool cut_short;   /* a tag's value lies past the end of the file */
 } codec;
 
 /* How the samples are stored. A block is a tile, or a strip taken as a tile of full width. */
@@ -59,13 +60,62 @@ static lam_status outcome(codec *c, bool succeeded) {
   return succeeded ? LAM_OK : lam_fail(c->ctx, LAM_EIO, "its TIFF data are damaged");
 }
 
-/* TIFFCleanup releases c->tiff and leaves the file open. */
+/* The library's own way to a later page counts all of them, which would make a recording quadratic.
+ * So the header that it reads points to that page. */
+static void redirect(uint8_t header[], tmsize_t length, int64_t place) {
+  bool big_endian = header[0] == 'M', big_tiff = header[big_endian ? 3 : 2] == TIFF_VERSION_BIG;
+  int width = big_tiff ? 8 : 4; /* of the offset, which also begins at that byte */
+  for (int i = 0; i < width && width + i < length; i++)
+    header[width + i] = (uint8_t)(place >> 8 * (big_endian ? width - 1 - i : i));
+}
+
+static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t count) {
+  codec *c = handle;
+  uint8_t header[sizeof(TIFFHeaderBig)] = {0};
+  tmsize_t got = 0;
+  for (ssize_t more = 1; got < count && more > 0; got += lam_max(more, 0))
+    more = pread(c->descriptor, (char *)bytes + got, (size_t)(count - got), c->position + got);
+  if (c->place && got > 0 && c->position + got <= (int64_t)sizeof header) {
+    redirect(header, pread(c->descriptor, header, sizeof header, 0), c->place);
+    memcpy(bytes, header + c->position, (size_t)got);
+  }
+  c->position += got;
+  return got;
+}
+
+static tmsize_t write_bytes(thandle_t handle, void *bytes, tmsize_t count) {
+  codec *c = handle;
+  for (tmsize_t done = 0, put = 0; done < count; done += put, c->position += put) {
+    put = pwrite(c->descriptor, (char *)bytes + done, (size_t)(count - done), c->position);
+    if (put <= 0) return -1;
+  }
+  return count;
+}
+
+static toff_t file_size(thandle_t handle) {
+  return (toff_t)lseek(((codec *)handle)->descriptor, 0, SEEK_END);
+}
+
+static toff_t seek(thandle_t handle, toff_t offset, int from) {
+  codec *c = handle;
+  offset += from == SEEK_END ? file_size(c) : from == SEEK_CUR ? (toff_t)c->position : 0;
+  if (offset > INT64_MAX / 2) return (toff_t)-1;
+  c->position = (int64_t)offset;
+  return offset;
+}
+
+static int leave_open(thandle_t handle) { return (void)handle, 0; }
+
+/* The file is not mapped, as one that shrinks would kill the process.
+ * TIFFCleanup releases c->tiff and leaves the file open. */
 static lam_status open_tiff(codec *c, FILE *file, const char *mode) {
   TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
   if (!options) return lam_fail(c->ctx, LAM_ENOMEM, "not enough memory");
   TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, c);
   TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, c);
-  c->tiff = TIFFFdOpenExt(fileno(file), "TIFF", mode, options);
+  c->descriptor = fileno(file);
+  c->tiff = TIFFClientOpenExt("TIFF", mode, c, read_bytes, write_bytes, seek, leave_open, file_size,
+                              NULL, NULL, options);
   TIFFOpenOptionsFree(options);
   if (c->tiff) c->failed = false; /* it has only dropped a tag that it could do without */
   return outcome(c, c->tiff != NULL);
@@ -278,7 +328,6 @@ static lam_status walk_pages(codec *c, double places[], int64_t room, int64_t *c
 }
 
 static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
-  if (picture->place) LAM_TRY(outcome(c, TIFFSetSubDirectory(c->tiff, (uint64_t)picture->place)));
   layout l = read_layout(c->tiff);
   LAM_TRY(check_page(c, &l, size));
   LAM_TRY(lam_picture_check_claim(c->ctx, picture, l.planes * l.row_bytes * l.block_rows));
@@ -297,8 +346,8 @@ static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
 }
 
 lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture *picture) {
-  codec c = {.ctx = ctx};
-  LAM_TRY(open_tiff(&c, file, READING));
+  codec c = {.ctx = ctx, .place = picture->place};
+  LAM_TRY(open_tiff(&c, file, "rc")); /* with the strips as they are stored */
   lam_status status = decode(&c, size, picture);
   TIFFCleanup(c.tiff);
   return status;
@@ -306,7 +355,7 @@ lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture
 
 lam_status lam_tiff_find_pages(lam_context *ctx, FILE *file, double places[], int64_t *count) {
   codec c = {.ctx = ctx};
-  LAM_TRY(open_tiff(&c, file, READING));
+  LAM_TRY(open_tiff(&c, file, "rc"));
   int64_t room = *count;
   lam_status status = walk_pages(&c, places, room, count);
   *count = lam_min(*count, room);

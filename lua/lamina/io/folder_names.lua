@@ -4,8 +4,19 @@ local lfs = require "lfs"
 local names = {}
 
 -- Parts of a name, between points, that mark a file as no frame.
-local UNRELATED = [[ readme license licence copying notice times thumbs db ini md pdf html json xml
- yaml yml log py m lua sh zip part bak ]]
+local UNRELATED = {}
+for word in
+  ([[readme license licence copying notice times thumbs db ini md pdf html json xml yaml yml log py m
+  lua sh zip part bak]]):gmatch "%S+"
+do
+  UNRELATED[word] = true
+end
+
+-- Each byte as three digits.
+local SPELT = {}
+for byte = 0, 255 do
+  SPELT[string.char(byte)] = ("%03d"):format(byte)
+end
 
 ---@param name string
 ---@return boolean
@@ -13,10 +24,7 @@ local function is_unrelated(name)
   local lower = name:lower()
   if lower:find "^[.~]" or lower:find "~$" or lower:find "^thumb" then return true end
   local stem, extension = lower:match "^[^.]*", lower:match "%.([^.]+)$"
-  for word in UNRELATED:gmatch "%S+" do
-    if word == extension or word == stem and #word > 2 then return true end
-  end
-  return false
+  return UNRELATED[extension] or #stem > 2 and UNRELATED[stem] or false
 end
 
 ---@param name string
@@ -46,7 +54,7 @@ local function stem_of(name) return (name:lower():gsub("%.%a%w*$", "")) end
 ---@return string
 local function natural_key(text)
   local padded = text:gsub("%d+", function(run) return ("0"):rep(40 - #run) .. run end)
-  return (padded:gsub(".", function(c) return ("%03d"):format(c:byte()) end))
+  return (padded:gsub(".", SPELT))
 end
 
 ---@param list string[]
