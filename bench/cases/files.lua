@@ -12,10 +12,11 @@ local function tasks_in(scratch)
   local function reads(name, file, reader, options)
     add(name, function() return reader(scratch / file, options) end)
   end
-  local function writes(name, file, load, write)
+  local function writes(name, target, write, source, load)
     add(name, function()
-      loaded[name] = loaded[name] or load(scratch / file)
-      write(loaded[name])
+      loaded[name] = loaded[name] or load(scratch / source)
+      write(scratch / target, loaded[name])
+      os.remove(scratch / target)
     end)
   end
   local function runs(name, ...)
@@ -55,13 +56,19 @@ local function tasks_in(scratch)
   reads("abaqus", "deck.inp", io.read)
 
   local load, out = lamina.array.load, scratch / "out"
-  add("write_csv", function() io.convert(scratch / "matrix.npy", out .. ".csv") end)
-  writes("write_npy", "stack.npy", load, function(a) a:save(out .. ".npy") end)
-  writes("write_mat", "stack.npy", load, function(a) mat.save(out .. ".mat", { T = a }) end)
-  writes("write_tiff_stack", "stack.npy", load, function(a) io.save_image(out .. ".tif", a) end)
-  writes("write_png", "grey.png", io.image, function(a) io.save_image(out .. ".png", a) end)
-  writes("write_tiff", "deep.tif", io.image, function(a) io.save_image(out .. ".tif", a) end)
-  writes("write_vtu", "deck.inp", lamina.mesh.read, function(m) io.save_vtu(out .. ".vtu", m) end)
+  writes(
+    "write_csv",
+    "out.csv",
+    function(to, from) io.convert(from, to) end,
+    "matrix.npy",
+    tostring
+  )
+  writes("write_npy", "out.npy", function(to, a) a:save(to) end, "stack.npy", load)
+  writes("write_mat", "out.mat", function(to, a) mat.save(to, { T = a }) end, "stack.npy", load)
+  writes("write_tiff_stack", "out.tif", io.save_image, "stack.npy", load)
+  writes("write_png", "out.png", io.save_image, "grey.png", io.image)
+  writes("write_tiff", "out.tif", io.save_image, "deep.tif", io.image)
+  writes("write_vtu", "out.vtu", io.save_vtu, "deck.inp", lamina.mesh.read)
 
   runs("info_table", "info", scratch / "table.csv")
   runs("info_hdf5", "info", scratch / "stack.h5")

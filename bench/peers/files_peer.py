@@ -1,6 +1,7 @@
 """Writes the files of bench/cases/files.lua into a folder, and times reading and writing them with
 NumPy, SciPy, h5py, Pillow, tifffile and meshio."""
 
+import os
 import subprocess
 import sys
 import timeit
@@ -14,6 +15,16 @@ from PIL import Image
 from scipy import io, ndimage
 
 rng = np.random.default_rng(1)
+
+
+def anew(work, ending):
+    """Every write makes a new file."""
+
+    def run():
+        work()
+        os.remove("out" + ending)
+
+    return run
 
 
 def on_text(rows, columns):
@@ -31,7 +42,7 @@ def on_text(rows, columns):
         "strain_table": lambda: np.loadtxt("table.csv", delimiter=",", skiprows=1),
         "strain_matrix": lambda: np.loadtxt("matrix.csv", delimiter=";"),
         "thermal_text": lambda: np.loadtxt("thermal.csv", np.float32, delimiter=";", skiprows=1) + 273.15,
-        "write_csv": lambda: np.savetxt("out.csv", np.load("matrix.npy"), "%.9g", ","),
+        "write_csv": anew(lambda: np.savetxt("out.csv", np.load("matrix.npy"), "%.9g", ","), ".csv"),
     }
 
 
@@ -62,9 +73,9 @@ def on_stacks(*shape):
         "hdf5": lambda: from_hdf5("stack.h5"),
         "hdf5_packed": lambda: from_hdf5("packed.h5"),
         "tiff_stack": lambda: tifffile.imread("stack.tif"),
-        "write_npy": lambda: np.save("out.npy", frames),
-        "write_mat": lambda: io.savemat("out.mat", {"T": frames}),
-        "write_tiff_stack": lambda: tifffile.imwrite("out.tif", frames, photometric="minisblack"),
+        "write_npy": anew(lambda: np.save("out.npy", frames), ".npy"),
+        "write_mat": anew(lambda: io.savemat("out.mat", {"T": frames}), ".mat"),
+        "write_tiff_stack": anew(lambda: tifffile.imwrite("out.tif", frames, photometric="minisblack"), ".tif"),
     }
 
 
@@ -85,8 +96,8 @@ def on_pictures(*shape):
         "bmp": lambda: np.array(Image.open("grey.bmp")),
         "tiff": lambda: tifffile.imread("deep.tif"),
         "tiff_lzw": lambda: np.asarray(Image.open("lzw.tif")),
-        "write_png": lambda: picture.save("out.png", compress_level=1),
-        "write_tiff": lambda: tifffile.imwrite("out.tif", deep),
+        "write_png": anew(lambda: picture.save("out.png", compress_level=1), ".png"),
+        "write_tiff": anew(lambda: tifffile.imwrite("out.tif", deep), ".tif"),
     }
 
 
@@ -106,7 +117,7 @@ def on_meshes(rows, columns):
         "gmsh4_text": lambda: meshio.read("text4.msh", "gmsh"),
         "gmsh4_binary": lambda: meshio.read("binary4.msh", "gmsh"),
         "abaqus": lambda: meshio.read("deck.inp"),
-        "write_vtu": lambda: mesh.write("out.vtu", compression=None),
+        "write_vtu": anew(lambda: mesh.write("out.vtu", compression=None), ".vtu"),
     }
 
 
