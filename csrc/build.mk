@@ -54,11 +54,15 @@ HOST := $(filter csrc/host/%,$(SOURCES))
 LIBRARY := csrc/host/engine.c csrc/host/exchange.c
 CORE := $(filter-out $(HOST) $(foreach name,$(OPTIONAL),$($(name)_SOURCES)),$(SOURCES))
 
-objects = $(patsubst csrc/%.c,$(BUILD)/obj/%.o,$(filter-out %.kernel.c %.lanes.c,$1)) \
+# front_alone.kernel.c stands in for these.
+WIDE_ONLY := $(foreach isa,$(ISAS),%/front.single-$(isa).o %/panel.single-$(isa).o)
+
+objects = $(filter-out $(WIDE_ONLY), \
+  $(patsubst csrc/%.c,$(BUILD)/obj/%.o,$(filter-out %.kernel.c %.lanes.c,$1)) \
   $(foreach isa,$(ISAS), \
     $(patsubst csrc/%.kernel.c,$(BUILD)/obj/%.$(isa).o,$(filter %.kernel.c,$1)) \
     $(foreach lane,$(LANES), \
-      $(patsubst csrc/%.lanes.c,$(BUILD)/obj/%.$(lane)-$(isa).o,$(filter %.lanes.c,$1))))
+      $(patsubst csrc/%.lanes.c,$(BUILD)/obj/%.$(lane)-$(isa).o,$(filter %.lanes.c,$1)))))
 
 MODULES := $(BUILD)/lib/lua/5.4
 

@@ -25,6 +25,16 @@
 /* Before a loop over registers: its counter must be a constant in each round. */
 #define LAM_UNROLL _Pragma("GCC unroll 32")
 
+/* Runs `call` with `name` as the least constant among `most`, `most - step`, .. that covers
+ * `wanted`, or as `most`. `step` is a power of two. */
+#define LAM_WITH_CONSTANT(name, most, step, wanted, call)                                          \
+  LAM_UNROLL                                                                                       \
+  for (int name = (most); (name) > 0; (name) -= (step))                                            \
+    if ((name) == lam_min(((wanted) + (step)-1) & -(step), most)) call
+
+/* GCC would rather load a value again in each product that uses it, and then loads set the pace. */
+#define LAM_LOAD_ONCE(from) (*(const volatile __typeof__(*(from)) *)(from))
+
 typedef float lam_vf32 __attribute__((vector_size(LAM_VECTOR_BYTES)));
 typedef double lam_vf64 __attribute__((vector_size(LAM_VECTOR_BYTES)));
 typedef int32_t lam_vi32 __attribute__((vector_size(LAM_VECTOR_BYTES)));

@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#include "base/memory.h"
 #include "linalg/front.h"
 
 /* Passes of nearly equal size, in whole tiles. */
@@ -13,26 +12,17 @@ static int32_t pivots_per_pass(const lam_front *front) {
   return (int32_t)lam_round_up(lam_max(1, lam_ceil_div(front->pivots, passes)), TILE_COLUMNS);
 }
 
-/* Columns [first, first + pivots) of one front's factor. */
-typedef struct {
-  int32_t first, pivots, rows;
-  const int32_t *slot; /* [row] */
-} panel;
-
-static panel panel_at(const lam_front *front, int32_t first) {
-  return (panel){.first = first,
-                 .pivots = (int32_t)lam_min(pivots_per_pass(front), front->pivots - first),
-                 .rows = front->size - first,
-                 .slot = front->slot + first};
+static lam_panel panel_at(const lam_front *front, int32_t first) {
+  return (lam_panel){.pivots = (int32_t)lam_min(pivots_per_pass(front), front->pivots - first),
+                     .rows = front->size - first,
+                     .slot = front->slot + first};
 }
-
-static int64_t panel_room(panel p) { return lam_panel_offset(p.pivots, p.rows); }
 
 static int64_t factor_room(const lam_plan *plan) {
   int64_t room = 0;
   for (const lam_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     for (int32_t first = 0; first < front->pivots; first += pivots_per_pass(front))
-      room += panel_room(panel_at(front, first));
+      room += lam_panel_room(panel_at(front, first));
   return room;
 }
 
@@ -54,98 +44,14 @@ int64_t LAM_LANES(lam_cholesky_room)(const lam_plan *plan) {
          stack_room(plan, &plan->fronts[plan->front_count - 1]);
 }
 
-/* Rows of L21 that the substitutions take at a time, so that they share the loads of x. */
-enum { ROWS = 6 };
-
-/* Rows [top, top + height) of a panel. `height` is a constant wherever these are inlined. */
-typedef struct {
-  const lanes *factor[ROWS / BAND];
-  lanes *x[ROWS / BAND];
-} rows;
-
-LAM_INLINE rows rows_at(panel p, const lanes *factor, int64_t top, int height, lanes *x) {
-  rows r = {0};
-  for (int band = 0; band < height / BAND; band++) {
-    r.factor[band] = factor + lam_panel_offset(p.pivots, top + band * BAND);
-    r.x[band] = x + p.slot[top + band * BAND];
-  }
-  return r;
-}
-
-/* x[rows] -= L[rows, 0..columns) x[pivots] */
-LAM_INLINE void forward_rows(rows r, int height, int64_t columns, const lanes *solved) {
-  lanes sum[ROWS];
-  for (int i = 0; i < height; i++) sum[i] = ENTRY(r.x, i, 0);
-  for (int64_t j = 0; j < columns; j++)
-    for (int i = 0; i < height; i++) sum[i] -= ENTRY(r.factor, i, j) * solved[j];
-  for (int i = 0; i < height; i++) ENTRY(r.x, i, 0) = sum[i];
-}
-
-/* x = L^-1 x, for one panel. Its pivots have consecutive slots. */
-static void forward(panel p, const lanes *factor, lanes *x) {
-  lanes *solved = x + p.slot[0];
-  int64_t top = 0;
-  for (; top < p.pivots; top += BAND) {
-    rows r = rows_at(p, factor, top, BAND, x);
-    forward_rows(r, BAND, top, solved);
-    for (int i = 0; i < BAND; i++) {
-      for (int j = 0; j < i; j++) solved[top + i] -= ENTRY(r.factor, i, top + j) * solved[top + j];
-      solved[top + i] *= ENTRY(r.factor, i, top + i);
-    }
-  }
-  for (; top + ROWS <= p.rows; top += ROWS)
-    forward_rows(rows_at(p, factor, top, ROWS, x), ROWS, p.pivots, solved);
-  for (; top < p.rows; top += BAND)
-    forward_rows(rows_at(p, factor, top, BAND, x), BAND, p.pivots, solved);
-}
-
-LAM_INLINE void fetch_earlier(const lanes *block) {
-  for (size_t at = 0; at < sizeof(lanes[BAND * BAND]); at += LAM_ALIGNMENT)
-    __builtin_prefetch((const char *)block + at - LAM_FACTOR_LOOKAHEAD);
-}
-
-/* x[pivots] -= L[rows, 0..columns)^T x[rows] */
-LAM_INLINE void backward_rows(rows r, int height, int64_t columns, lanes *solving) {
-  lanes known[ROWS];
-  for (int i = 0; i < height; i++) known[i] = ENTRY(r.x, i, 0);
-  for (int64_t left = columns - BAND; left >= 0; left -= BAND) {
-    for (int i = 0; i < height; i += BAND) fetch_earlier(&ENTRY(r.factor, i, left));
-    for (int j = 0; j < BAND; j++) {
-      lanes sum = {0};
-      for (int i = 0; i < height; i++) sum += ENTRY(r.factor, i, left + j) * known[i];
-      solving[left + j] -= sum;
-    }
-  }
-}
-
-/* x = L^-T x, for one panel. */
-static void backward(panel p, const lanes *factor, lanes *x) {
-  lanes *solving = x + p.slot[0];
-  int64_t end = p.rows;
-  for (; end - ROWS >= p.pivots; end -= ROWS)
-    backward_rows(rows_at(p, factor, end - ROWS, ROWS, x), ROWS, p.pivots, solving);
-  for (; end > p.pivots; end -= BAND)
-    backward_rows(rows_at(p, factor, end - BAND, BAND, x), BAND, p.pivots, solving);
-  for (int64_t top = end - BAND; top >= 0; top -= BAND) {
-    rows r = rows_at(p, factor, top, BAND, x);
-    fetch_earlier(&ENTRY(r.factor, 0, top));
-    for (int j = BAND - 1; j >= 0; j--) {
-      for (int i = j + 1; i < BAND; i++)
-        solving[top + j] -= ENTRY(r.factor, i, top + j) * solving[top + i];
-      solving[top + j] *= ENTRY(r.factor, j, top + j);
-    }
-    backward_rows(r, BAND, top, solving);
-  }
-}
-
 static void backward_all(const lam_plan *plan, const lanes *factor_end, lanes *x) {
   for (int32_t f = plan->front_count - 1; f >= 0; f--) {
     const lam_front *front = &plan->fronts[f];
     int32_t step = pivots_per_pass(front);
     for (int64_t pass = lam_ceil_div(front->pivots, step) - 1; pass >= 0; pass--) {
-      panel p = panel_at(front, (int32_t)pass * step);
-      factor_end -= panel_room(p);
-      backward(p, factor_end, x);
+      lam_panel p = panel_at(front, (int32_t)pass * step);
+      factor_end -= lam_panel_room(p);
+      LAM_LANES(lam_panel_backward)(p, factor_end, x);
     }
   }
 }
@@ -153,9 +59,9 @@ static void backward_all(const lam_plan *plan, const lanes *factor_end, lanes *x
 void LAM_LANES(lam_cholesky_solve)(const lam_plan *plan, const lanes *room, lanes *x) {
   for (const lam_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++)
     for (int32_t first = 0; first < front->pivots; first += pivots_per_pass(front)) {
-      panel p = panel_at(front, first);
-      forward(p, room, x);
-      room += panel_room(p);
+      lam_panel p = panel_at(front, first);
+      LAM_LANES(lam_panel_forward)(p, room, x);
+      room += lam_panel_room(p);
     }
   backward_all(plan, room, x);
 }
@@ -192,7 +98,7 @@ LAM_INLINE void add_element(const factorisation *job, int64_t at, int nodes, int
 
 static void assemble(const factorisation *job, const lam_front *leaf, lam_triangle into) {
   const lam_system *system = job->plan->system;
-  memset(into.data, 0, (size_t)lam_triangle_offset(into.size, into.size) * sizeof *into.data);
+  memset(into.data, 0, (size_t)lam_triangle_offset(into.size) * sizeof *into.data);
   for (int32_t at = leaf->begin; at < leaf->end; at++)
     if (system->components == 2 && system->width == LAM_USUAL_WIDTH)
       add_element(job, at, LAM_USUAL_WIDTH / 2, 2, into);
@@ -219,12 +125,12 @@ static lam_triangle factor_front(factorisation *job, const lam_front *front, lan
     }
   }
   do {
-    panel p = panel_at(front, pass.first);
+    lam_panel p = panel_at(front, pass.first);
     pass.pivots = p.pivots;
     pass.panel = job->next_panel;
     LAM_LANES(lam_front_eliminate)(&pass);
-    if (p.pivots > 0) forward(p, pass.panel, job->x);
-    job->next_panel += panel_room(p);
+    if (p.pivots > 0) LAM_LANES(lam_panel_forward)(p, pass.panel, job->x);
+    job->next_panel += lam_panel_room(p);
     pass.first += p.pivots;
     pass.source = NULL;
   } while (pass.first < front->pivots);

@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "linalg/blas.h"
 #include "linalg/refine.h"
 
 struct lam_ensemble {
@@ -102,9 +101,7 @@ static lam_status run(lam_context *ctx, batch *b, lam_solve_mode mode) {
     ensemble->workspace_bytes = (size_t)workers * b->worker_bytes;
   }
   b->next = 0;
-  if (mode == LAM_SOLVE_ALONE) lam_blas_enter();
   lam_parallel_for(ctx, workers, 1, solve_groups, b);
-  if (mode == LAM_SOLVE_ALONE) lam_blas_leave();
   if (in_one_group) ensemble->kept = b->solver.solve;
   int64_t missed = 0;
   for (int64_t i = 0; i < b->count; i++)

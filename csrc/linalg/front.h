@@ -1,4 +1,5 @@
-/* Dense elimination inside one front, on lanes. */
+/* Dense elimination inside one front. front.lanes.c and panel.lanes.c put a system in each lane of
+ * a vector; for a system that comes alone, front_alone.kernel.c puts a row in each. */
 #ifndef LAM_FRONT_H
 #define LAM_FRONT_H
 
@@ -13,19 +14,21 @@ enum { BAND = sizeof(real) == 4 ? 2 : 1 };
 /* The entry in row i and column j of consecutive bands. */
 #define ENTRY(bands, i, j) (bands)[(i) / BAND][BAND * (j) + (i) % BAND]
 
-/* A tile of sums stays in registers while two strips of the factor stream past it. */
-enum { TILE_ROWS = 6, TILE_COLUMNS = LAM_VECTOR_REGISTERS >= 32 ? 4 : 2 };
-
-/* A front is eliminated in passes of at most this many pivots, which keeps a pass in the cache. */
-enum { PASS_PIVOTS = LANES == 1 ? 128 : 48 };
+/* A tile of sums stays in registers while two strips of the factor stream past it. A front is
+ * eliminated in passes of at most PASS_PIVOTS, which keeps a pass in the cache. Tiles overhang a
+ * front by up to SPARE rows and columns. */
+#ifdef LAM_LANES_single
+enum { TILE_COLUMNS = LAM_F64_LANES, PASS_PIVOTS = 64, SPARE = LAM_F64_LANES - 1 };
+#else
+enum { TILE_COLUMNS = LAM_VECTOR_REGISTERS >= 32 ? 4 : 2, PASS_PIVOTS = 48, SPARE = BAND % 2 };
+#endif
 
 /* The factor is far larger than the caches, and is written and read in order. It is fetched this
  * many bytes ahead. */
 enum { LAM_FACTOR_LOOKAHEAD = 4096 };
 
 /* The lower triangle of a front. Each band has a block of zeros before it, which stands for a
- * column that the front lacks. Rows and columns are taken in pairs, so a single row has a spare
- * entry after it, and there is a spare row. */
+ * column that the front lacks, and its spare entries after it. */
 typedef struct {
   lanes *data;
   int32_t size;
@@ -33,26 +36,39 @@ typedef struct {
 
 enum { ZERO_BLOCK = BAND * BAND };
 
-LAM_INLINE int64_t lam_triangle_offset(int64_t size, int64_t row) {
-  if (LANES == 1) return row * (size + 2) + ZERO_BLOCK; /* BLAS needs a constant stride */
-  return (row * (row + BAND + 4) >> 1) + ZERO_BLOCK;
+LAM_INLINE int64_t lam_triangle_offset(int64_t row) {
+  return (row * (row + 3 * BAND + 2 * SPARE) >> 1) + ZERO_BLOCK;
 }
 
-LAM_INLINE int64_t lam_triangle_room(int64_t size) {
-  return lam_triangle_offset(size, size + BAND % 2);
-}
+LAM_INLINE int64_t lam_triangle_room(int64_t size) { return lam_triangle_offset(size + SPARE); }
 
 /* `row` is the first of its band. */
 LAM_INLINE lanes *lam_triangle_band(lam_triangle triangle, int64_t row) {
-  return triangle.data + lam_triangle_offset(triangle.size, row);
+  return triangle.data + lam_triangle_offset(row);
 }
 
-/* A panel is some columns of the factor, from their diagonal down: a triangle, in which the
- * diagonal is inverted, and then whole bands. */
+/* The columns of the factor that one pass gives, from their diagonal down. The diagonal is
+ * inverted. */
+typedef struct {
+  int32_t pivots, rows;
+  const int32_t *slot; /* [row]; those of the pivots are consecutive */
+} lam_panel;
+
+#ifdef LAM_LANES_single
+/* Vectors of rows, each with all its columns. The rows below the pivots start a new one. */
+LAM_INLINE int64_t lam_panel_room(lam_panel p) {
+  return (lam_round_up(p.pivots, LAM_F64_LANES) + lam_round_up(p.rows - p.pivots, LAM_F64_LANES)) *
+         p.pivots;
+}
+#else
+/* A triangle, and then whole bands. */
 LAM_INLINE int64_t lam_panel_offset(int64_t pivots, int64_t row) {
   int64_t in_triangle = lam_min(row, pivots);
   return (in_triangle * (in_triangle + BAND) >> 1) + (row - in_triangle) * pivots;
 }
+
+LAM_INLINE int64_t lam_panel_room(lam_panel p) { return lam_panel_offset(p.pivots, p.rows); }
+#endif
 
 /* Eliminates rows [first, first + pivots) of a front. */
 typedef struct {
@@ -67,5 +83,9 @@ typedef struct {
 
 /* A lane whose matrix is not positive definite ends up as NaN. */
 void LAM_LANES(lam_front_eliminate)(const lam_pass *pass);
+
+/* x = L^-1 x and x = L^-T x, as far as one panel goes. */
+void LAM_LANES(lam_panel_forward)(lam_panel p, const lanes *factor, lanes *x);
+void LAM_LANES(lam_panel_backward)(lam_panel p, const lanes *factor, lanes *x);
 
 #endif

@@ -9,7 +9,8 @@
 #include <tgmath.h>
 
 #include "base/memory.h"
-#include "linalg/blas.h"
+
+enum { TILE_ROWS = 6 };
 
 typedef lanes tile[TILE_ROWS][TILE_COLUMNS];
 
@@ -51,9 +52,6 @@ LAM_INLINE int64_t child_column(const int32_t *source, int64_t column) {
   return (int64_t)source[column + BAND - 1] - (BAND - 1);
 }
 
-/* GCC would rather load a value again in each product that uses it, and then loads set the pace. */
-LAM_INLINE lanes load_once(const lanes *from) { return *(const volatile lanes *)from; }
-
 /* t = A[strip, left..] - L[strip, 0..depth) L[left.., 0..depth)^T, where `across` is L[left..]. */
 LAM_INLINE void reduce(const lam_pass *pass, bool gather, const strip *s, int height,
                        lanes *const across[], int64_t left, int width, int64_t depth, tile t) {
@@ -65,10 +63,10 @@ LAM_INLINE void reduce(const lam_pass *pass, bool gather, const strip *s, int he
   for (int64_t p = 0; p < depth; p++) {
     lanes column[TILE_COLUMNS];
     LAM_UNROLL
-    for (int j = 0; j < width; j++) column[j] = load_once(&ENTRY(across, j, p));
+    for (int j = 0; j < width; j++) column[j] = LAM_LOAD_ONCE(&ENTRY(across, j, p));
     LAM_UNROLL
     for (int i = 0; i < height; i++) {
-      lanes row = load_once(&ENTRY(s->factor, i, p));
+      lanes row = LAM_LOAD_ONCE(&ENTRY(s->factor, i, p));
       LAM_UNROLL
       for (int j = 0; j < width; j++) t[i][j] -= row * column[j];
     }
@@ -118,10 +116,10 @@ LAM_INLINE void factor_tile(const lam_pass *pass, bool gather, strip s, int heig
 }
 
 LAM_INLINE void update_tile(const lam_pass *pass, bool gather, strip s, int height, int64_t left,
-                            int width, int64_t depth) {
+                            int width) {
   tile t;
-  reduce(pass, gather, &s, height, open_strip(pass, false, left, width).factor, left, width, depth,
-         t);
+  reduce(pass, gather, &s, height, open_strip(pass, false, left, width).factor, left, width,
+         pass->pivots, t);
   LAM_UNROLL
   for (int i = 0; i < height; i++) {
     LAM_UNROLL
@@ -129,13 +127,9 @@ LAM_INLINE void update_tile(const lam_pass *pass, bool gather, strip s, int heig
   }
 }
 
-/* Runs `call` with `name` as the least constant in {most, most - step, ..} that covers `wanted`. */
-#define WITH_CONSTANT(name, most, step, wanted, call)                                              \
-  LAM_UNROLL                                                                                       \
-  for (int name = (most); (name) > 0; (name) -= (step))                                            \
-    if ((name) == lam_min(((wanted) + (step)-1) & -(step), most)) call
-#define WITH_WIDTH(wanted, call) WITH_CONSTANT(width, TILE_COLUMNS, BAND, wanted, call)
-#define WITH_HEIGHT(wanted, call) WITH_CONSTANT(height, TILE_ROWS, 2, wanted, call)
+/* Run `call` with the `width` or the `height` of a tile as a constant. */
+#define WITH_WIDTH(wanted, call) LAM_WITH_CONSTANT(width, TILE_COLUMNS, BAND, wanted, call)
+#define WITH_HEIGHT(wanted, call) LAM_WITH_CONSTANT(height, TILE_ROWS, 2, wanted, call)
 
 /* L11, by columns. A row that overhangs it is done again with L21. */
 LAM_INLINE void factor_pivots(const lam_pass *pass, bool gather) {
@@ -150,44 +144,32 @@ LAM_INLINE void factor_pivots(const lam_pass *pass, bool gather) {
 }
 
 /* A strip of L21, and then of S while the first is still in the nearest cache. */
-LAM_INLINE void eliminate_strip(const lam_pass *pass, bool gather, int64_t top, int height,
-                                bool defer_update) {
+LAM_INLINE void eliminate_strip(const lam_pass *pass, bool gather, int64_t top, int height) {
   strip s = open_strip(pass, gather, top, height);
-  int64_t left = 0, depth = defer_update ? 0 : pass->pivots;
+  int64_t left = 0;
   for (; left < pass->pivots; left += TILE_COLUMNS)
     WITH_WIDTH(pass->pivots - left, factor_tile(pass, gather, s, height, false, left, width));
   for (int band = 0; band < height / BAND; band++)
     for (int at = -ZERO_BLOCK; at < 0; at++) s.front[band][at - pass->first * BAND] = (lanes){0};
-  if (defer_update && !gather) return;
   for (left = pass->pivots; left + TILE_COLUMNS <= top + 2; left += TILE_COLUMNS)
-    update_tile(pass, gather, s, height, left, TILE_COLUMNS, depth);
-  if (TILE_COLUMNS > 2 && left == top) update_tile(pass, gather, s, height, left, 2, depth);
+    update_tile(pass, gather, s, height, left, TILE_COLUMNS);
+  if (TILE_COLUMNS > 2 && left == top) update_tile(pass, gather, s, height, left, 2);
   LAM_UNROLL
   for (int down = 2; down < height; down += 2) {
     s = shorten(s);
-    update_tile(pass, gather, s, height - down, top + down, 2, depth);
+    update_tile(pass, gather, s, height - down, top + down, 2);
   }
 }
 
-LAM_INLINE void eliminate(const lam_pass *shared, bool gather, bool defer_update) {
+LAM_INLINE void eliminate(const lam_pass *shared, bool gather) {
   const lam_pass pass = *shared; /* a copy, which no store to the front can alias */
   const int64_t rows = pass.front.size - pass.first;
   factor_pivots(&pass, gather);
   for (int64_t top = pass.pivots; top < rows; top += TILE_ROWS)
-    WITH_HEIGHT(rows - top, eliminate_strip(&pass, gather, top, height, defer_update));
+    WITH_HEIGHT(rows - top, eliminate_strip(&pass, gather, top, height));
 }
 
 void LAM_LANES(lam_front_eliminate)(const lam_pass *pass) {
-  /* A lone system has no lanes to fill, so BLAS vectorises its larger updates instead. */
-  bool by_blas = LANES == 1 && pass->pivots >= 8;
-  if (pass->source) eliminate(pass, true, by_blas);
-  else eliminate(pass, false, by_blas);
-#ifdef LAM_LANES_single
-  int32_t done = pass->first + pass->pivots;
-  double *rest = lam_triangle_band(pass->front, done);
-  if (by_blas)
-    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, pass->front.size - done, pass->pivots, -1,
-                pass->panel + lam_panel_offset(pass->pivots, pass->pivots), pass->pivots, 1,
-                rest + done, (int)(lam_triangle_band(pass->front, done + 1) - rest));
-#endif
+  if (pass->source) eliminate(pass, true);
+  else eliminate(pass, false);
 }

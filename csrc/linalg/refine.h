@@ -28,6 +28,6 @@ typedef struct {
 
 LAM_KERNEL_DECLARE(lam_lane_solver, lam_lane_solver_f32, (void));
 LAM_KERNEL_DECLARE(lam_lane_solver, lam_lane_solver_f64, (void));
-LAM_KERNEL_DECLARE(lam_lane_solver, lam_lane_solver_single, (void)); /* calls BLAS */
+LAM_KERNEL_DECLARE(lam_lane_solver, lam_lane_solver_single, (void));
 
 #endif

@@ -23,15 +23,18 @@ typedef struct {
   lanes *scale, *correction, *room;
 } workspace;
 
+/* The factor follows, and is aligned even where `lanes` is one number. */
+static int64_t state_room(const lam_system *system) {
+  int64_t dofs = system->dofs, elements = system->elements;
+  return lam_round_up(HALVES * (elements + 2 * dofs) + elements + dofs, LAM_F64_LANES);
+}
+
 static size_t workspace_bytes(const lam_plan *plan) {
-  int64_t dofs = plan->system->dofs;
-  int64_t elements = plan->system->elements;
-  int64_t vectors = HALVES * (elements + 2 * dofs) + elements + dofs;
-  return (size_t)(vectors + LAM_LANES(lam_cholesky_room)(plan)) * sizeof(lanes);
+  return (size_t)(state_room(plan->system) + LAM_LANES(lam_cholesky_room)(plan)) * sizeof(lanes);
 }
 
 static workspace carve(const lam_system *system, void *memory) {
-  workspace w;
+  workspace w = {.room = (lanes *)memory + state_room(system)};
   doubles *next = memory;
   for (half *h = w.halves; h < w.halves + HALVES; h++) {
     h->scale = next;
@@ -41,7 +44,6 @@ static workspace carve(const lam_system *system, void *memory) {
   }
   w.scale = (lanes *)next;
   w.correction = w.scale + system->elements;
-  w.room = w.correction + system->dofs;
   return w;
 }
 
@@ -124,6 +126,8 @@ static yardstick find_residual(const lam_lane_group *group, half state, int firs
       LANE(state.residual[plan->slot[dof]], lane) = own[dof];
   }
   if (system->width == LAM_USUAL_WIDTH) return subtract_forces(plan, state, LAM_USUAL_WIDTH);
+  if (LANES == 1 && system->width == 3) return subtract_forces(plan, state, 3);
+  if (LANES == 1 && system->width == 4) return subtract_forces(plan, state, 4);
   return subtract_forces(plan, state, system->width);
 }
 
