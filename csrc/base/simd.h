@@ -29,7 +29,7 @@
  * `wanted`, or as `most`. `step` is a power of two. */
 #define LAM_WITH_CONSTANT(name, most, step, wanted, call)                                          \
   LAM_UNROLL                                                                                       \
-  for (int name = (most); (name) > 0; (name) -= (step))                                            \
+  for (int(name) = (most); (name) > 0; (name) -= (step))                                           \
     if ((name) == lam_min(((wanted) + (step)-1) & -(step), most)) call
 
 /* GCC would rather load a value again in each product that uses it, and then loads set the pace. */

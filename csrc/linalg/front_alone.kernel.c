@@ -110,15 +110,15 @@ LAM_INLINE void update(const lam_pass *pass, const lam_vf64 *below, int64_t own,
 /* Runs `call` with `count` as the constant min(wanted, STACKS). */
 #define WITH_COUNT(wanted, call) LAM_WITH_CONSTANT(count, STACKS, 1, wanted, call)
 
-void LAM_LANES(lam_front_eliminate)(const lam_pass *shared) {
-  const lam_pass pass = *shared; /* a copy, which no store to the front can alias */
-  const int64_t pivots = pass.pivots, rows = pass.front.size - pass.first;
+void LAM_LANES(lam_front_eliminate)(const lam_pass *pass) {
+  const lam_pass copy = *pass; /* which no store to the front can alias */
+  const int64_t pivots = pass->pivots, rows = pass->front.size - pass->first;
   const int64_t upper = lam_ceil_div(pivots, ROWS), lower = lam_ceil_div(rows - pivots, ROWS);
-  lam_vf64 *stacks = (lam_vf64 *)pass.panel, *below = stacks + upper * pivots;
-  if (pass.source) gather(shared);
+  lam_vf64 *stacks = (lam_vf64 *)pass->panel, *below = stacks + upper * pivots;
+  if (pass->source) gather(pass);
   if (pivots == 0) return;
-  stack_rows(shared, 0, pivots, stacks);
-  stack_rows(shared, pivots, rows, below);
+  stack_rows(pass, 0, pivots, stacks);
+  stack_rows(pass, pivots, rows, below);
   for (int64_t own = 0; own < upper; own++) {
     lam_vf64 *diagonal = stacks + own * pivots;
     factor_diagonal(diagonal, pivots, own * ROWS);
@@ -128,7 +128,7 @@ void LAM_LANES(lam_front_eliminate)(const lam_pass *shared) {
   }
   for (int64_t own = 0; own < lower; own++)
     for (int64_t first = 0; first <= own; first += STACKS)
-      WITH_COUNT(own + 1 - first, update(&pass, below, own, first, count));
+      WITH_COUNT(own + 1 - first, update(&copy, below, own, first, count));
 }
 
 LAM_INLINE lam_vf64 stack_times(const lam_vf64 *stack, int64_t columns, const double *x) {

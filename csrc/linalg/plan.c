@@ -52,7 +52,8 @@ static lam_status number_slots(lam_context *ctx, lam_plan *plan) {
   int32_t *owner = plan->slot;
   for (int32_t dof = 0; dof < system->dofs; dof++) {
     if (is_node_fixed(system, dof)) continue;
-    owner[dof] = common_front(plan, first[dof], last[dof]);
+    owner[dof] =
+        dof % system->components ? owner[dof - 1] : common_front(plan, first[dof], last[dof]);
     plan->fronts[owner[dof]].pivots++;
   }
   for (int32_t f = 0; f < plan->front_count; f++) {
@@ -67,36 +68,39 @@ static lam_status number_slots(lam_context *ctx, lam_plan *plan) {
   return LAM_OK;
 }
 
-/* Returns the place of `slot` in the front's rising list, where it is added if new. */
-static int32_t find_or_insert(lam_front *front, int32_t slot) {
-  int32_t row = 0;
-  while (row < front->size && front->slot[row] < slot) row++;
-  if (row < front->size && front->slot[row] == slot) return row;
-  memmove(front->slot + row + 1, front->slot + row, (size_t)(front->size++ - row) * sizeof slot);
-  front->slot[row] = slot;
-  return row;
+/* Lists the slots of a leaf's elements. `row_of` is -1 for each, and becomes its row. */
+static void list_slots(const lam_plan *plan, lam_front *leaf, int32_t *row_of) {
+  int width = plan->system->width;
+  for (int64_t at = leaf->begin; at < leaf->end; at++)
+    for (int a = 0; a < width; a++) {
+      int32_t slot = plan->slot[lam_system_dofs(plan->system, plan->elements[at].index)[a]];
+      plan->element_slot[at * width + a] = slot;
+      if (slot >= plan->unknowns || row_of[slot] >= 0) continue;
+      int32_t row = row_of[slot] = leaf->size++;
+      for (; row > 0 && leaf->slot[row - 1] > slot; row--) leaf->slot[row] = leaf->slot[row - 1];
+      leaf->slot[row] = slot;
+    }
+  for (int32_t row = 0; row < leaf->size; row++) row_of[leaf->slot[row]] = row;
 }
 
-static void place_element(const lam_plan *plan, lam_front *leaf, int64_t at) {
+static void place_element(const lam_plan *plan, int64_t at, const int32_t *row_of) {
   int width = plan->system->width, components = plan->system->components;
-  const int32_t *dof = lam_system_dofs(plan->system, plan->elements[at].index);
   lam_placement *placed = plan->placement + at * (width / components);
-  for (int a = 0; a < width; a++) {
-    int32_t slot = plan->element_slot[at * width + a] = plan->slot[dof[a]];
-    int32_t row = slot < plan->unknowns ? find_or_insert(leaf, slot) : -1;
-    if (a % components != 0) continue;
-    int i = a / components;
+  for (int node = 0, a = 0; a < width; node++, a += components) {
+    int32_t row = row_of[plan->element_slot[at * width + a]];
+    int i = node;
     for (; i > 0 && placed[i - 1].row < row; i--) placed[i] = placed[i - 1];
     placed[i] = (lam_placement){(int16_t)a, (int16_t)row};
   }
 }
 
-static lam_status list_leaf(lam_context *ctx, const lam_plan *plan, lam_front *front) {
-  front->slot =
-      lam_alloc(ctx, (front->end - front->begin) * plan->system->width, sizeof *front->slot);
-  if (!front->slot) return LAM_ENOMEM;
-  for (int sweep = 0; sweep < 2; sweep++) /* rows stop moving once every slot is in */
-    for (int32_t at = front->begin; at < front->end; at++) place_element(plan, front, at);
+static lam_status list_leaf(lam_context *ctx, const lam_plan *plan, lam_front *leaf,
+                            int32_t *row_of) {
+  leaf->slot = lam_alloc(ctx, (leaf->end - leaf->begin) * plan->system->width, sizeof *leaf->slot);
+  if (!leaf->slot) return LAM_ENOMEM;
+  list_slots(plan, leaf, row_of);
+  for (int32_t at = leaf->begin; at < leaf->end; at++) place_element(plan, at, row_of);
+  for (int32_t row = 0; row < leaf->size; row++) row_of[leaf->slot[row]] = -1;
   return LAM_OK;
 }
 
@@ -121,6 +125,21 @@ static lam_status list_branch(lam_context *ctx, const lam_plan *plan, lam_front 
   return LAM_OK;
 }
 
+static lam_status list_fronts(lam_context *ctx, lam_plan *plan) {
+  int32_t *row_of = lam_alloc(ctx, plan->system->dofs, sizeof *row_of);
+  if (!row_of) return LAM_ENOMEM;
+  memset(row_of, -1, (size_t)plan->system->dofs * sizeof *row_of);
+  lam_status status = LAM_OK;
+  for (int32_t f = 0; f < plan->front_count && status == LAM_OK; f++) {
+    lam_front *front = &plan->fronts[f];
+    status =
+        front->child[0] < 0 ? list_leaf(ctx, plan, front, row_of) : list_branch(ctx, plan, front);
+    plan->largest_front = (int32_t)lam_max(plan->largest_front, front->size);
+  }
+  lam_free(row_of);
+  return status;
+}
+
 lam_status lam_plan_create(lam_context *ctx, const lam_system *system, lam_plan **out) {
   lam_plan *plan = *out = lam_calloc(ctx, 1, sizeof *plan);
   if (!plan) return LAM_ENOMEM;
@@ -140,11 +159,7 @@ lam_status lam_plan_create(lam_context *ctx, const lam_system *system, lam_plan 
   lam_free(parts);
   LAM_TRY(status);
   LAM_TRY(number_slots(ctx, plan));
-  for (lam_front *front = plan->fronts; front < plan->fronts + plan->front_count; front++) {
-    LAM_TRY(front->child[0] < 0 ? list_leaf(ctx, plan, front) : list_branch(ctx, plan, front));
-    plan->largest_front = (int32_t)lam_max(plan->largest_front, front->size);
-  }
-  return LAM_OK;
+  return list_fronts(ctx, plan);
 }
 
 void lam_plan_free(lam_plan *plan) {

@@ -77,6 +77,13 @@ typedef struct {
   doubles rounding_energy;
 } yardstick;
 
+/* As most elements of a lone system are at first. */
+LAM_INLINE bool is_at_rest(const doubles u[], int width) {
+  bool moved = false;
+  for (int a = 0; a < width; a++) moved |= LANE(u[a], 0) != 0;
+  return !moved;
+}
+
 /* residual -= K u. A stiff element carried by soft ones moves far, and the rounding of its matrix
  * would turn that into forces. So f64, which gets such contrasts, takes the shift off first. */
 LAM_INLINE yardstick subtract_forces(const lam_plan *plan, half h, int width) {
@@ -87,6 +94,7 @@ LAM_INLINE yardstick subtract_forces(const lam_plan *plan, half h, int width) {
     doubles u[LAM_MAX_WIDTH] = {0};
     LAM_UNROLL
     for (int a = 0; a < width; a++) u[a] = h.u[slot[a]];
+    if (LANES == 1 && is_at_rest(u, width)) continue;
     doubles stiffness = h.scale[at] * (matrix[0] + matrix[width + 1]);
     doubles bound = stiffness * (u[0] * u[0] + u[1] * u[1]);
     if (sizeof(real) == 8 && plan->system->slides) {
