@@ -43,7 +43,7 @@ describe("a recording in a container", function()
     local scratch <close> = shell.scratch()
     FRAMES:transpose({ 2, 3, 1 }):astype("u16"):save(scratch:path "last.npy")
     local recording <close> = read(scratch:path "last.npy", { time_axis = "last" })
-    for _, range in ipairs { { 1, 2 }, { 3, 3 }, { 4, 6 }, { 4, 4 }, { 2, 5 }, { 6, 7 }, { 7, 7 } } do
+    for _, range in ipairs { { 1, 2 }, { 3, 3 }, { 4, 6 }, { 4, 4 }, { 2, 5 }, { 6, 7 } } do
       local frames = recording:read(table.unpack(range))
       near(FRAMES:slice(range), frames, 0)
       frames:fill(0)

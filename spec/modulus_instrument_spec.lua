@@ -48,11 +48,18 @@ end)
 
 describe("the model of image correlation", function()
   it("keeps as much of a wave as the closed form says", function()
-    for _, shape in ipairs { "affine", "quadratic" } do
+    local k, x, node = 2 * math.pi / 42, array.range(-20, 20), array.range(-5, 5)
+    local r2 = x ^ 2 + (x ^ 2):reshape { -1, 1 }
+    local wave, squares = (0 * r2 + (k * x):cos()):select(r2:le(400)), r2:select(r2:le(400))
+    local spread = squares - squares:mean()
+    local centre = { affine = wave:mean() } -- of the least-squares fits over the subset
+    centre.quadratic = wave:mean() - squares:mean() * (spread * wave):sum() / (spread ^ 2):sum()
+    local phase = (node ^ 2 + (node ^ 2):reshape { -1, 1 }):le(25) * (4 * k * node)
+    local slope = (phase * phase:sin()):sum() / (phase ^ 2):sum()
+    for shape, share in pairs(centre) do
       local o = { radius = 20, step = 4, strain_radius = 5, subset = "circle", shape = shape }
-      local kept = gauge.transfer(o, array.zeros(1), array.from { 0, 2 * math.pi / 42 }):flatten()
-      o.period = 42
-      support.assert_near({ 1, dic.resolution(o).strain }, kept, 1e-9)
+      local kept = gauge.transfer(o, array.zeros(1), array.from { 0, k }):flatten()
+      support.assert_near({ 1, share * slope }, kept, 1e-9)
     end
   end)
 

@@ -1,6 +1,7 @@
 -- What to know before a test: how good the speckle is, which settings suit it, and what they
 -- can resolve.
 local array = require "lamina.array"
+local gauge = require "lamina.dic.gauge"
 local options = require "lamina.options"
 local pattern = require "lamina.dic.pattern"
 
@@ -133,45 +134,7 @@ local RESOLUTION = {
   subset = { { "circle", "square" }, "square" },
 }
 
-local LARGEST_RADIUS = 10000
-
----The rows of a window of lattice points about the origin.
----@param radius number
----@param outline "circle"|"square"
----@return lamina.array y
----@return lamina.array count of the points in each row
-local function window_rows(radius, outline)
-  local y = array.range(-math.floor(radius), math.floor(radius))
-  if outline == "square" then return y, array.full(#y, #y) end
-  return y, 2 * (radius ^ 2 - y ^ 2):sqrt():floor() + 1
-end
-
----The value at the centre of the shape function that fits cos(k y) best over the subset. Only its
----terms 1 and r^2 take part: symmetry makes the others orthogonal to these, and they are 0 there.
----@param o lamina.resolution_options
----@param k number
----@return number
-local function subset_gain(o, k)
-  local y, count = window_rows(o.radius, o.subset)
-  local wave, pixels = (k * y):cos(), count:sum()
-  local mean = (count * wave):sum() / pixels
-  if o.shape == "affine" then return mean end
-  local r2 = count * (y ^ 2 + (count ^ 2 - 1) / 12) -- summed along each row
-  local mean_r2 = r2:sum() / pixels
-  local covariance = (r2 * wave):sum() / pixels - mean_r2 * mean
-  local variance = 2 * (r2 * y ^ 2):sum() / pixels - mean_r2 ^ 2
-  return mean - mean_r2 * covariance / variance
-end
-
----The slope of the plane that fits sin(k y) best over the strain window, as a share of k.
----@param o lamina.resolution_options
----@param k number
----@return number
-local function window_gain(o, k)
-  local y, count = window_rows(o.strain_radius, "circle")
-  local phase = k * o.step * y
-  return (count * phase * phase:sin()):sum() / (count * phase ^ 2):sum()
-end
+local LARGEST = { radius = 250, strain_radius = 200 } -- that a correlation takes
 
 ---The shares of a wave's amplitude that the settings keep. A negative share is a reversed wave.
 ---@param given lamina.resolution_options
@@ -179,14 +142,13 @@ end
 function advice.resolution(given)
   local o = options.read(given, RESOLUTION)
   if o.period < 2 then error("a wave needs a period of at least 2 pixels, got " .. o.period, 2) end
-  for _, key in ipairs { "radius", "strain_radius" } do
-    if o[key] < 1 or o[key] > LARGEST_RADIUS then
-      error(("option '%s' must be from 1 to %d, got %s"):format(key, LARGEST_RADIUS, o[key]), 2)
+  for key, largest in pairs(LARGEST) do
+    if o[key] < 1 or o[key] > largest then
+      error(("option '%s' must be from 1 to %d, got %s"):format(key, largest, o[key]), 2)
     end
   end
-  local k = 2 * math.pi / o.period
-  local displacement = subset_gain(o, k)
-  return { displacement = displacement, strain = displacement * window_gain(o, k) }
+  local displacement, strain = gauge.response(o, array.from { o.period })
+  return { displacement = displacement[1], strain = strain[1] }
 end
 
 return advice

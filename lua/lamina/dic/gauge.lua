@@ -64,6 +64,7 @@ local function phases(k, reach) return k:reshape { -1, 1 } * array.range(-reach,
 ---@param kx lamina.array radians a pixel
 ---@param ky lamina.array
 ---@return lamina.array shares [ky, kx]
+---@return lamina.array kept the same of a wave of displacement
 function gauge.transfer(settings, kx, ky)
   local subset, radius = subset_weights(settings):astype "f64", settings.radius
   local kept = phases(ky, radius):cos():matmul(subset / subset:sum())
@@ -77,7 +78,17 @@ function gauge.transfer(settings, kx, ky)
   local slope = (phases(along, reach):sin() / along:reshape { -1, 1 }):matmul(
     lever / (lever * row):sum()
   )
-  return kept * slope:matmul(phases(kx * settings.step, reach):cos():transpose())
+  return kept * slope:matmul(phases(kx * settings.step, reach):cos():transpose()), kept
+end
+
+---The shares that the gauge keeps of waves along one axis.
+---@param settings lamina.dic_settings
+---@param periods lamina.array pixels
+---@return lamina.array displacement
+---@return lamina.array strain
+function gauge.response(settings, periods)
+  local strain, displacement = gauge.transfer(settings, array.zeros(1), 2 * math.pi / periods)
+  return displacement:flatten(), strain:flatten()
 end
 
 return gauge

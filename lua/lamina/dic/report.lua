@@ -237,30 +237,9 @@ local function frame_table(page, frames)
   }
 end
 
----The shares of a wave that the settings keep, from half a gauge length to ten.
----@param settings lamina.dic_settings
----@return lamina.array periods in pixels
----@return number[] displacement, number[] strain
-local function wave_response(settings)
-  local periods = gauge.length(settings) * 10 ^ array.linspace(-0.6, 1, 81)
-  local displacement, strain = {}, {}
-  for i = 1, #periods do
-    local kept = lamina.dic.resolution {
-      period = periods[i],
-      radius = settings.radius,
-      step = settings.step,
-      strain_radius = settings.strain_radius,
-      shape = settings.shape,
-      subset = settings.subset,
-    }
-    displacement[i], strain[i] = kept.displacement, kept.strain
-  end
-  return periods, displacement, strain
-end
-
 ---The period above which more than `share` of every wave is kept.
 ---@param periods lamina.array
----@param kept number[]
+---@param kept lamina.array
 ---@param share number
 ---@return number
 local function period_keeping(periods, kept, share)
@@ -275,7 +254,8 @@ end
 ---@param result table
 local function resolution(page, result)
   local frame = shown_frame(result)
-  local periods, displacement, strain = wave_response(result.settings)
+  local periods = gauge.length(result.settings) * 10 ^ array.linspace(-0.6, 1, 81)
+  local displacement, strain = gauge.response(result.settings, periods)
   periods = periods * (result.pixel or 1)
   local figure = plot.figure {
     x = { label = "Period of the wave", unit = result.unit, log = true },
@@ -283,8 +263,8 @@ local function resolution(page, result)
     width = 560,
     height = 260,
   }
-  figure:line { x = periods, y = 100 * array.from(displacement), label = "Displacement" }
-  figure:line { x = periods, y = 100 * array.from(strain), label = "Strain" }
+  figure:line { x = periods, y = 100 * displacement, label = "Displacement" }
+  figure:line { x = periods, y = 100 * strain, label = "Strain" }
   page:section "Resolution and noise"
   page:text(
     ("These settings keep 90%% of a strain wave with a period of %s, and half of one of %s. \z

@@ -6,8 +6,8 @@ local names = {}
 -- Parts of a name, between points, that mark a file as no frame.
 local UNRELATED = {}
 for word in
-  ([[readme license licence copying notice times thumbs db ini md pdf html json xml yaml yml log py m
-  lua sh zip part bak]]):gmatch "%S+"
+  ([[readme license licence copying notice times thumbs db ini md pdf html json xml yaml yml log
+  py m lua sh zip part bak]]):gmatch "%S+"
 do
   UNRELATED[word] = true
 end
@@ -101,7 +101,7 @@ end
 ---@param list string[]
 ---@return integer? second the position of the later one
 local function second_run(list)
-  local function last_number(name) return tonumber(stem_of(name):match "(%d+)%D*$") or 0 / 0 end
+  local function last_number(name) return tonumber(stem_of(name):match "(%d+)%D*$") or math.huge end
   local counted = #list > 2 and last_number(list[2]) - last_number(list[1]) == 1
   local varying, second, steps = math.huge, nil, {}
   local before = numbers_of(list[1], counted)

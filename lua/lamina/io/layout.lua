@@ -58,7 +58,11 @@ end
 ---@return boolean
 local function is_data(row, typical)
   for column in row.kinds:gmatch "()t" do
-    if kind_of(typical, column) == "n" then return false end
+    if
+      kind_of(typical, column --[[@as integer]]) == "n"
+    then
+      return false
+    end
   end
   return not row.comment and 2 * count(row, "n") > count(typical, "n")
 end

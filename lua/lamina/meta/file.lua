@@ -7,7 +7,7 @@ local file = {}
 
 ---Writes under a temporary name and renames, so that the file appears whole or not at all.
 ---@param path string
----@param ... string|lamina.array|fun(part: integer): (string|lamina.array)? an array gives its
+---@param ... string|lamina.array|fun(part: integer): any an array gives its
 ---items' bytes, and a function is called with 1, 2, ... until it returns nil
 function file.write(path, ...) end
 
