@@ -7,7 +7,7 @@
 
 #include "io/file.h"
 
-enum { HEADER_BYTES = 128, TAG_BYTES = 8 };
+enum { HEADER_BYTES = 128, TAG_BYTES = 8, MOST_PACKING = 1032 /* to one, by deflate */ };
 
 /* A run of tagged elements. */
 typedef struct {
@@ -121,7 +121,7 @@ static bool is_sound(uint32_t type, span content, int64_t place, lam_extent *ext
   if (!inflates(content, &head)) return false;
   *extent = find_extent(head, 0);
   extent->packed = place;
-  return *extent->type || inflates(content, NULL);
+  return *extent->type ? extent->end / MOST_PACKING <= length(content) : inflates(content, NULL);
 }
 
 static lam_status check_elements(lam_context *ctx, const uint8_t *bytes, int64_t size,
