@@ -65,9 +65,9 @@ double laml_clock(void) {
  * one waits in proportion. */
 static void pace_collector(lua_State *L, state *s, size_t taken, size_t wanted) {
   enum { WORTH_A_STEP = 128 << 10, WORTH_A_COLLECTION = 32 << 20 };
-  const double bytes_per_second_of_step = 5e10;
+  const double bytes_per_second_of_step = 2e10;
   s->fresh += taken + wanted;
-  if (s->fresh < WORTH_A_STEP + s->step_due || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  if (s->fresh < WORTH_A_STEP || s->fresh < s->step_due || lua_gc(L, LUA_GCISRUNNING) != 1) return;
   s->fresh = 0;
   double start = laml_clock();
   lua_gc(L, LUA_GCSTEP, 0);
