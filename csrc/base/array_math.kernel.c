@@ -112,7 +112,7 @@ LAM_INLINE double larger(double x, double y) { return (x > y) | isnan(x) ? x : y
 LAM_INLINE double choose(double mask, double yes, double no) { return mask != 0 ? yes : no; }
 
 #define X lam_item_load(x, work, i)
-#define Y lam_item_load(y, work, i)
+#define Y lam_item_load(y, work, i *y_step)
 #define Z lam_item_load(z, work, i)
 #define EACH(formula)                                                                              \
   for (int64_t i = 0; i < count; i++) lam_item_store(out, work, i, formula)
@@ -132,6 +132,7 @@ LAM_INLINE double choose(double mask, double yes, double no) { return mask != 0 
 
 LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, const void *z,
                       void *restrict out, int64_t count) {
+  const int64_t y_step = 1;
   switch (op) {
   case LAM_OP_NEGATE: EACH(-X); break;
   case LAM_OP_ABS: EACH(fabs(X)); break;
@@ -144,10 +145,6 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
   case LAM_OP_FLOOR: EACH(floor(X)); break;
   case LAM_OP_CEIL: EACH(ceil(X)); break;
   case LAM_OP_ROUND: EACH(rint(X)); break;
-  case LAM_OP_ADD: EACH(X + Y); break;
-  case LAM_OP_SUBTRACT: EACH(X - Y); break;
-  case LAM_OP_MULTIPLY: EACH(X * Y); break;
-  case LAM_OP_DIVIDE: EACH(X / Y); break;
   case LAM_OP_POWER: /* only f32 can spare the digits that the logarithm loses */
     if (work != LAM_F32) {
       EACH(pow(X, Y));
@@ -167,9 +164,19 @@ LAM_INLINE void apply(lam_op op, lam_dtype work, const void *x, const void *y, c
   }
 }
 
-LAM_INLINE void test(lam_op op, lam_dtype work, const void *x, const void *y, void *restrict out,
-                     int64_t count) {
+/* These are so light that reading a repeated y from a buffer would slow them. */
+static bool is_light(lam_op op) {
+  return lam_op_is_test(op) || (op >= LAM_OP_ADD && op <= LAM_OP_DIVIDE);
+}
+
+LAM_INLINE void apply_light(lam_op op, lam_dtype work, const void *x, const void *y, int64_t y_step,
+                            void *restrict out, int64_t count) {
+  if (!lam_dtype_is_float(work) && !lam_op_is_test(op)) __builtin_unreachable();
   switch (op) {
+  case LAM_OP_ADD: EACH(X + Y); break;
+  case LAM_OP_SUBTRACT: EACH(X - Y); break;
+  case LAM_OP_MULTIPLY: EACH(X * Y); break;
+  case LAM_OP_DIVIDE: EACH(X / Y); break;
   case LAM_OP_LESS: TEST(X < Y); break;
   case LAM_OP_LESS_EQUAL: TEST(X <= Y); break;
   case LAM_OP_GREATER: TEST(X > Y); break;
@@ -186,8 +193,10 @@ static void map_dense(const lam_map *map, const lam_run dense[], int64_t count) 
   void *out = dense[0].data;
   const void *x = dense[1].data;
   const void *y = dense[2].data;
-  if (lam_op_is_test(map->op))
-    LAM_FOR_DTYPE(map->work, work, test(map->op, work, x, y, out, count));
+  if (dense[2].stride == 0)
+    LAM_FOR_DTYPE(map->work, work, apply_light(map->op, work, x, y, 0, out, count));
+  else if (is_light(map->op))
+    LAM_FOR_DTYPE(map->work, work, apply_light(map->op, work, x, y, 1, out, count));
   else if (map->work == LAM_F32) apply(map->op, LAM_F32, x, y, dense[3].data, out, count);
   else apply(map->op, LAM_F64, x, y, dense[3].data, out, count);
 }
@@ -202,7 +211,10 @@ void LAM_KERNEL(lam_map_run)(void *job, const lam_run runs[], int64_t count, int
   int64_t block = count;
   for (int i = 0; i < LAM_WALK_ARRAYS; i++) {
     dense[i] = (lam_run){buffers[i], 1, i == 0 && lam_op_is_test(map->op) ? LAM_U8 : map->work};
-    buffered[i] = i <= map->inputs && (runs[i].stride != 1 || runs[i].dtype != dense[i].dtype);
+    if (i > map->inputs) continue;
+    if (i == 2 && is_light(map->op) && runs[i].stride == 0 && runs[i].dtype == map->work)
+      dense[i].stride = 0;
+    buffered[i] = runs[i].stride != dense[i].stride || runs[i].dtype != dense[i].dtype;
     if (buffered[i]) block = (int64_t)(sizeof *buffers / lam_dtype_size(map->work));
   }
   for (int64_t done = 0; done < count; done += block) {

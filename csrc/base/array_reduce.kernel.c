@@ -22,6 +22,14 @@ static inline const void *dense(lam_run run, lam_dtype dtype, int64_t count, voi
   return spare;
 }
 
+/* The processor's own prefetching stops at each page, and whenever a line is read again. */
+LAM_INLINE void read_ahead(const void *x, lam_dtype dtype, int64_t first, int count) {
+  enum { CACHE_LINE = 64, DISTANCE = 4096 };
+  int size = (int)lam_dtype_size(dtype);
+  for (int byte = 0; byte < count * size; byte += CACHE_LINE)
+    __builtin_prefetch((const char *)x + first * size + byte + DISTANCE);
+}
+
 LAM_INLINE bool is_extreme(lam_fold fold) { return fold == LAM_FOLD_MIN || fold == LAM_FOLD_MAX; }
 
 LAM_INLINE double start_of(lam_fold fold) {
@@ -53,6 +61,7 @@ LAM_INLINE double extreme_along(lam_fold fold, const void *x, lam_dtype dtype, i
   for (int c = 0; c < CHAINS; c++) chains[c] = lam_items_load(x, dtype, count - lanes);
   int64_t i = 0;
   for (; i + CHAINS * lanes <= count; i += CHAINS * lanes) {
+    read_ahead(x, dtype, i, CHAINS * lanes);
     LAM_UNROLL
     for (int c = 0; c < CHAINS; c++)
       chains[c] = absorb_extreme(fold, chains[c], lam_items_load(x, dtype, i + c * lanes), dtype);
@@ -95,9 +104,11 @@ LAM_INLINE double sum_along(lam_fold fold, const void *x, lam_dtype dtype, int64
   enum { LANES = 32 }; /* the same at every width, and so is the rounding */
   double lanes[LANES] = {0};
   int64_t i = 0;
-  for (; i + LANES <= count; i += LANES)
+  for (; i + LANES <= count; i += LANES) {
+    read_ahead(x, dtype, i, LANES);
     for (int lane = 0; lane < LANES; lane++)
       lanes[lane] = absorb(fold, lanes[lane], lam_item_load(x, dtype, i + lane), centre, 0);
+  }
   double rest = 0;
   for (; i < count; i++) rest = absorb(fold, rest, lam_item_load(x, dtype, i), centre, 0);
   LAM_UNROLL
@@ -110,9 +121,13 @@ LAM_INLINE double place_along(const void *x, lam_dtype dtype, int64_t count, dou
   lam_items wanted = lam_items_splat(centre, dtype);
   int64_t i = 0;
   for (; i + lam_lanes_of(dtype) <= count; i += lam_lanes_of(dtype)) {
+    read_ahead(x, dtype, i + count, 1);
     lam_items v = lam_items_load(x, dtype, i);
     lam_items found = LAM_ITEMS_TEST(v, ==, wanted, dtype) | lam_items_nan(v, dtype);
-    if (lam_mask_bits(lam_dtype_size(dtype) < 4 ? found != 0 : found)) break;
+    unsigned words = lam_mask_bits(lam_dtype_size(dtype) < 4 ? found != 0 : found);
+    if (!words) continue;
+    i += __builtin_ctz(words) * 4 / (int)lam_dtype_size(dtype);
+    break;
   }
   for (; i < count; i++)
     if (absorb(LAM_FOLD_PLACE, 1, lam_item_load(x, dtype, i), centre, 0) == 0)
@@ -147,12 +162,13 @@ LAM_INLINE double fold_along(lam_fold fold, lam_run line, lam_dtype dtype, int64
   return total;
 }
 
-/* Takes in `rows` rows from row `first` on, which lie `step` apart at `x`. Extremes keep their
+/* Takes in the rows first, first + gap, ..., of which the first is at `x`. Extremes keep their
  * totals in the items' type, and may take an item in twice. */
 LAM_INLINE void absorb_rows(lam_fold fold, const void *x, lam_dtype dtype, int64_t first, int rows,
-                            int64_t step, int64_t count, const double centres[],
+                            int64_t gap, int64_t row_step, int64_t count, const double centres[],
                             void *restrict totals) {
   int lanes = lam_lanes_of(dtype);
+  int64_t step = gap * row_step;
   if (is_extreme(fold) && count >= lanes) {
     for (int64_t next = 0; next < count; next += lanes) {
       int64_t i = lam_min(next, count - lanes);
@@ -171,7 +187,7 @@ LAM_INLINE void absorb_rows(lam_fold fold, const void *x, lam_dtype dtype, int64
     LAM_UNROLL
     for (int k = 0; k < rows; k++)
       total = absorb(fold, total, lam_item_load(x, dtype, k * step + i), centre,
-                     (double)(first + k + 1));
+                     (double)(first + k * gap + 1));
     lam_item_store(totals, kept, i, total);
   }
 }
@@ -181,14 +197,15 @@ LAM_INLINE void fold_across(lam_fold fold, lam_lines lines, lam_dtype dtype, con
   lam_run kept = is_extreme(fold) ? (lam_run){&spares[1], 1, dtype} : (lam_run){totals, 1, LAM_F64};
   for (int64_t i = 0; i < lines.count; i++)
     lam_item_store(kept.data, kept.dtype, i, start_of(fold));
-  int64_t k = 0;
-  for (; lines.starts.stride == 1 && k + ROWS <= lines.length; k += ROWS)
-    absorb_rows(fold, lam_run_shift(lines.starts, k * lines.step).data, dtype, k, ROWS, lines.step,
-                lines.count, centres, kept.data);
-  for (; k < lines.length; k++)
+  /* Rows from far apart make long streams in memory, which the processor can prefetch. */
+  int64_t gap = lines.starts.stride == 1 ? lines.length / ROWS : 0;
+  for (int64_t k = 0; k < gap; k++)
+    absorb_rows(fold, lam_run_shift(lines.starts, k * lines.step).data, dtype, k, ROWS, gap,
+                lines.step, lines.count, centres, kept.data);
+  for (int64_t k = ROWS * gap; k < lines.length; k++)
     absorb_rows(fold,
                 dense(lam_run_shift(lines.starts, k * lines.step), dtype, lines.count, spares),
-                dtype, k, 1, 0, lines.count, centres, kept.data);
+                dtype, k, 1, 0, 0, lines.count, centres, kept.data);
   if (is_extreme(fold))
     LAM_KERNEL(lam_run_copy)(&kept, &(lam_run){totals, 1, LAM_F64}, lines.count);
 }

@@ -59,23 +59,28 @@ double laml_clock(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static bool has_outgrown(lua_State *L, state *s, size_t wanted) {
+  enum { WORTH_A_COLLECTION = 32 << 20 };
+  size_t held = bytes_held(L, s);
+  if (held < s->settled) s->settled = held;
+  return held + wanted > s->settled + s->settled / 4 + WORTH_A_COLLECTION;
+}
+
 /* Lua alone lets garbage grow as large as all that is alive. A generational step frees the latest
  * temporaries while they are still in the cache, and a whole collection bounds the older ones.
- * A step takes microseconds, but much longer beside a large table that keeps changing, so the next
- * one waits in proportion. */
+ * A step takes microseconds, but far longer in incremental mode or beside a large table that keeps
+ * changing, so the next one waits in proportion. */
 static void pace_collector(lua_State *L, state *s, size_t taken, size_t wanted) {
-  enum { WORTH_A_STEP = 128 << 10, WORTH_A_COLLECTION = 32 << 20 };
+  enum { WORTH_A_STEP = 128 << 10 };
   const double bytes_per_second_of_step = 2e10;
   s->fresh += taken + wanted;
-  if (s->fresh < WORTH_A_STEP || s->fresh < s->step_due || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  if (s->fresh < WORTH_A_STEP || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+  if (s->fresh < s->step_due && !has_outgrown(L, s, wanted)) return;
   s->fresh = 0;
   double start = laml_clock();
   lua_gc(L, LUA_GCSTEP, 0);
-  size_t held = bytes_held(L, s);
-  s->step_due = (size_t)lam_min((int64_t)((laml_clock() - start) * bytes_per_second_of_step),
-                                (int64_t)held / 8);
-  if (held < s->settled) s->settled = held;
-  if (held + wanted < s->settled + s->settled / 4 + WORTH_A_COLLECTION) return;
+  s->step_due = (size_t)((laml_clock() - start) * bytes_per_second_of_step);
+  if (!has_outgrown(L, s, wanted)) return;
   lua_gc(L, LUA_GCCOLLECT);
   s->settled = bytes_held(L, s);
 }

@@ -1,10 +1,6 @@
-"""The tasks of bench/cases/statistics.lua in NumPy, SciPy and scikit-learn, on one thread."""
+"""The tasks of bench/cases/order.lua in NumPy, on one thread."""
 
 import numpy as np
-from scipy.stats import pearsonr
-from sklearn import metrics
-from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import RobustScaler, StandardScaler
 from timing import report_tasks
 
 rng = np.random.default_rng(1)
@@ -19,22 +15,6 @@ def on_vectors(count, dtype):
         "histogram": lambda: np.histogram(a, 100, (-3, 3)),
     }
     return {f"{name}_{count}_f{8 * a.itemsize}": work for name, work in tasks.items()}
-
-
-def on_samples(count):
-    truth, x = rng.integers(0, 2, count), rng.standard_normal((count, 12))
-    scores, y = truth + rng.standard_normal(count), x + rng.standard_normal((count, 12))
-    called, indices = scores > 0.5, np.arange(count)
-    tasks = {
-        "roc": lambda: metrics.auc(*metrics.roc_curve(truth, scores)[:2]),
-        "confusion": lambda: metrics.confusion_matrix(truth, called),
-        "r2": lambda: metrics.r2_score(x, y, multioutput="raw_values"),
-        "correlation": lambda: pearsonr(x, y),
-        "standard_scaler": lambda: StandardScaler().fit_transform(x),
-        "robust_scaler": lambda: RobustScaler().fit_transform(x),
-        "stratified": lambda: train_test_split(indices, test_size=0.2, stratify=truth),
-    }
-    return {f"{name}_{count}": work for name, work in tasks.items()}
 
 
 def on_others():
@@ -55,6 +35,4 @@ report_tasks(on_vectors(31, np.float64))
 report_tasks(on_vectors(1003, np.float64))
 report_tasks(on_vectors(1000003, np.float64))
 report_tasks(on_vectors(1000003, np.float32))
-report_tasks(on_samples(203))
-report_tasks(on_samples(200003))
 report_tasks(on_others())

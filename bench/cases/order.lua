@@ -1,4 +1,4 @@
--- Statistics beside NumPy, SciPy and scikit-learn.
+-- Sorting, quantiles, histograms and noise beside NumPy.
 local lamina = require "lamina"
 local measure = require "bench.measure"
 
@@ -12,21 +12,6 @@ local function on_vectors(count, dtype)
     { "median" .. suffix, function() return stats.median(a) end },
     { "quantiles" .. suffix, function() return stats.quantile(a, { 0.05, 0.25, 0.75, 0.95 }) end },
     { "histogram" .. suffix, function() return lamina.histogram(BINS):add(a) end },
-  }
-end
-
-local function on_samples(count)
-  local truth, x = stream:integers(count, 0, 1), stream:normal { count, 12 }
-  local scores, y = truth + stream:normal(count), x + stream:normal { count, 12 }
-  local called, suffix = scores:gt(0.5), "_" .. count
-  return {
-    { "roc" .. suffix, function() return stats.roc(truth, scores) end },
-    { "confusion" .. suffix, function() return stats.confusion(truth, called) end },
-    { "r2" .. suffix, function() return stats.r2(x, y) end },
-    { "correlation" .. suffix, function() return stats.correlation(x, y) end },
-    { "standard_scaler" .. suffix, function() return stats.standard_scaler(x):apply(x) end },
-    { "robust_scaler" .. suffix, function() return stats.robust_scaler(x):apply(x) end },
-    { "stratified" .. suffix, function() return stats.stratified_split(truth, { 0.8, 0.2 }) end },
   }
 end
 
@@ -56,12 +41,10 @@ return function()
     on_vectors(1003, "f64"),
     on_vectors(1000003, "f64"),
     on_vectors(1000003, "f32"),
-    on_samples(203),
-    on_samples(200003),
     on_others()
   )
   return measure.joined(
-    measure.beside_peer { script = "statistics_peer.py", tasks = tasks },
+    measure.beside_peer { script = "order_peer.py", tasks = tasks },
     measure.growth { "sort and median", run = sort_and_rank, time = 11.5 }
   )
 end
