@@ -1,4 +1,4 @@
--- The vector kernels against plain loops, for every type, around the sizes at which they change step.
+-- The vector kernels against plain loops, for every type, around the sizes of their steps.
 local lamina = require "lamina"
 local support = require "spec.support"
 

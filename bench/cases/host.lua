@@ -20,7 +20,8 @@ local TASKS = {
   },
   {
     "solve",
-    [[local mesh <close> = lamina.mesh.layered { width = 66.3, pairs = 50, bulk = 0.39, fusion = 0.13 }
+    [[local mesh <close> = lamina.mesh.layered {
+        width = 66.3, pairs = 50, bulk = 0.39, fusion = 0.13 }
       local field <close> = lamina.field.kl { mesh = mesh, region = "fusion", length = 1 }
       local fusion = field:lognormal { mean = 400, std = 200, count = 16, seed = 1 }
       local solver <close> = lamina.fem.elastic {
@@ -37,7 +38,8 @@ local function host_figures()
   for _, task in ipairs(TASKS) do
     table.move(task, 1, 2, #words + 1, words)
   end
-  local command = ("cc -O2 %s $(PKG_CONFIG_PATH=%s pkg-config --cflags --libs lamina) && %s"):format(
+  local line = "cc -O2 %s $(PKG_CONFIG_PATH=%s pkg-config --cflags --libs lamina) && %s"
+  local command = line:format(
     measure.shell(measure.FOLDER .. "/hosts/timer.c", "-o", words[1]),
     measure.shell(arg[-1]:match "^(.*)/" .. "/lib/pkgconfig"),
     measure.shell(table.unpack(words))

@@ -96,8 +96,13 @@ LAM_INLINE lam_items lam_items_extreme(bool greater, lam_items a, lam_items b, l
 
 /* 0, 1, 2, ... in the lanes of 32 bits. */
 LAM_INLINE lam_vi32 lam_lane_numbers(void) {
-  static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return lam_items_load(numbers, LAM_I32, 0);
+#if LAM_VECTOR_BYTES == 64
+  return (lam_vi32){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#elif LAM_VECTOR_BYTES == 32
+  return (lam_vi32){0, 1, 2, 3, 4, 5, 6, 7};
+#else
+  return (lam_vi32){0, 1, 2, 3};
+#endif
 }
 
 /* Lane i of 32 bits takes lane from[i] of `a` followed by `b`. A constant `from` costs least. */
@@ -107,7 +112,8 @@ LAM_INLINE lam_items lam_shuffle(lam_items a, lam_items b, lam_vi32 from) {
     from[i] = (from[i] & LAM_F32_LANES ? b : a)[from[i] % LAM_F32_LANES];
   return from;
 #else
-  return __builtin_shuffle(a, b, from);
+  /* GCC finds cheaper instructions for floats than for integers. */
+  return (lam_items)__builtin_shuffle((lam_vf32)a, (lam_vf32)b, from);
 #endif
 }
 

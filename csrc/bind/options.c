@@ -144,3 +144,9 @@ bool laml_opt_numbers(lua_State *L, int arg, const char *key, int count, double 
   lua_pop(L, 1);
   return valid;
 }
+
+uint32_t laml_check_sample(lua_State *L, int64_t sample) {
+  if (sample < 1 || sample - 1 > UINT32_MAX)
+    laml_raise(L, "option 'sample' must be in 1..2^32, got %" PRId64, sample);
+  return (uint32_t)(sample - 1);
+}

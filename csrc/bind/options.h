@@ -45,4 +45,7 @@ int laml_opt_choice(lua_State *L, int arg, const char *key, int fallback,
 /* Reads a list of exactly `count` finite numbers. Returns false if the option is absent. */
 bool laml_opt_numbers(lua_State *L, int arg, const char *key, int count, double out[]);
 
+/* Checks the option `sample`, which counts from 1, and returns the number of its random stream. */
+uint32_t laml_check_sample(lua_State *L, int64_t sample);
+
 #endif

@@ -182,15 +182,12 @@ static const laml_type stream_type = {"lamina.stream", lam_free, reader_describe
 static int random_stream(lua_State *L) {
   laml_check_keys(L, 1, LAML_NAMES("seed", "sample", "purpose"));
   int64_t seed = laml_opt_integer(L, 1, "seed", 1);
-  int64_t sample = laml_opt_integer(L, 1, "sample", 1);
+  uint32_t sample = laml_check_sample(L, laml_opt_integer(L, 1, "sample", 1));
   const char *purpose = laml_opt_string(L, 1, "purpose", NULL);
-  if (sample < 1 || sample - 1 > UINT32_MAX)
-    laml_raise(L, "option 'sample' must be in 1..2^32, got %" PRId64, sample);
   reader **slot = laml_new_object(L, &stream_type);
   *slot = lam_calloc(laml_context(L), 1, sizeof **slot);
   if (!*slot) laml_raise(L, "%s", laml_context(L)->message);
-  (*slot)->stream = (lam_stream){(uint64_t)seed, (uint32_t)(sample - 1),
-                                 purpose ? lam_random_purpose(purpose) : 0};
+  (*slot)->stream = (lam_stream){(uint64_t)seed, sample, purpose ? lam_random_purpose(purpose) : 0};
   return 1;
 }
 

@@ -2,6 +2,7 @@
 #include "base/array_math.h"
 #include "bind/array_parts.h"
 #include "bind/histogram.h"
+#include "bind/options.h"
 #include "stats/lattice.h"
 #include "stats/noise.h"
 #include "stats/order.h"
@@ -124,10 +125,8 @@ static int stats_roc(lua_State *L) {
 /* add_noise(x, std, seed, sample) */
 static int stats_add_noise(lua_State *L) {
   double std = luaL_checknumber(L, 2);
-  lua_Integer sample = luaL_checkinteger(L, 4);
-  if (sample < 1 || sample - 1 > UINT32_MAX)
-    laml_raise(L, "option 'sample' must be in 1..2^32, got %lld", sample);
-  lam_stream stream = {(uint64_t)luaL_checkinteger(L, 3), (uint32_t)(sample - 1),
+  uint32_t sample = laml_check_sample(L, luaL_checkinteger(L, 4));
+  lam_stream stream = {(uint64_t)luaL_checkinteger(L, 3), sample,
                        lam_random_purpose("added noise")};
   lam_dtype dtype = lam_dtype_common(laml_check_array(L, 1)->dtype, LAM_F32);
   const lam_array *x = laml_to_contiguous(L, 1, dtype);

@@ -2,7 +2,7 @@
  * cache while every row of A passes by. A tile of C stays in registers down the whole panel. */
 #include "linalg/gemm.h"
 
-#include "base/simd.h"
+#include "base/simd_items.h"
 
 enum {
   LANES = LAM_F32_LANES,
@@ -24,49 +24,18 @@ LAM_INLINE int64_t column_of(int v, int vectors, int64_t columns) {
   return v > 0 && v == vectors - 1 ? columns - LANES : (int64_t)v * LANES;
 }
 
-/* Shuffles that interleave the lower (half 0) or upper (half 1) parts of two vectors: either their
- * quads of four items, or the items within each quad. Each is one instruction. */
-#if LAM_VECTOR_BYTES == 64
-#define EACH_QUAD(f, half) f(0, half), f(1, half), f(2, half), f(3, half)
-#elif LAM_VECTOR_BYTES == 32
-#define EACH_QUAD(f, half) f(0, half), f(1, half)
-#else
-#define EACH_QUAD(f, half) f(0, half)
-#endif
-#define RUN(i) (i), (i) + 1, (i) + 2, (i) + 3
-#define ALTERNATE(i) (i), (i) + LANES, (i) + 1, (i) + 1 + LANES
-#define QUADS(quad, half) RUN((quad) % 2 * LANES + (quad) / 2 * 4 + (half) * (LANES / 2))
-#define ITEMS(quad, half) ALTERNATE(4 * (quad) + 2 * (half))
-#define ZIP(a, b, unit, half) __builtin_shufflevector(a, b, EACH_QUAD(unit, half))
-
-/* Each round trades one bit of the row's index for one bit of the column's. */
-LAM_INLINE void transpose(lam_vf32 square[LANES]) {
-  LAM_UNROLL
-  for (int round = 1; round <= __builtin_ctz(LANES); round++) {
-    int bit = LANES >> round;
-    LAM_UNROLL
-    for (int i = 0; i < LANES; i++) {
-      if (i & bit) continue;
-      lam_vf32 a = square[i];
-      lam_vf32 b = square[i + bit];
-      square[i] = bit >= 4 ? ZIP(a, b, QUADS, 0) : ZIP(a, b, ITEMS, 0);
-      square[i + bit] = bit >= 4 ? ZIP(a, b, QUADS, 1) : ZIP(a, b, ITEMS, 1);
-    }
-  }
-}
-
 /* Copies one vector's width of a transposed B, from `column` on, into rows of `width`. */
 LAM_INLINE void pack_transposed(const lam_product *p, int64_t column, int64_t width, float *panel) {
   const float *from = p->b + column * p->b_row;
   float *to = panel + column;
   for (int64_t next = 0; next < p->depth; next += LANES) {
     int64_t k = lam_min(next, p->depth - LANES);
-    lam_vf32 square[LANES];
+    lam_items square[LANES];
     LAM_UNROLL
-    for (int j = 0; j < LANES; j++) square[j] = lam_load(from + j * p->b_row + k);
-    transpose(square);
+    for (int j = 0; j < LANES; j++) square[j] = lam_items_load(from, LAM_F32, j * p->b_row + k);
+    lam_items_transpose(square, LAM_F32);
     LAM_UNROLL
-    for (int j = 0; j < LANES; j++) lam_store(to + (k + j) * width, square[j]);
+    for (int j = 0; j < LANES; j++) lam_items_store(to, LAM_F32, (k + j) * width, square[j]);
   }
 }
 
