@@ -22,9 +22,24 @@ local function solve_seconds(size, count, repeats)
   return measure.best(repeats, function() plate:solve(specimens(count)) end) / count
 end
 
+-- Without a count there is no axis of samples, and the system is solved alone.
+local function pull_one(plate)
+  local by_phase = {}
+  for _, phase in ipairs { "bulk", "fusion" } do
+    local mean, std = table.unpack(specimens()[phase])
+    by_phase[phase] = plate:field(phase, 1):lognormal { mean = mean, std = std }
+  end
+  plate:pull(by_phase)
+end
+
+local function alone_seconds()
+  local plate <close> = plates.new()
+  return measure.best(25, function() pull_one(plate) end)
+end
+
 local function from_nothing()
   local plate <close> = plates.new()
-  plate:solve(specimens(1))
+  pull_one(plate)
 end
 
 local function sized(scale)
@@ -48,7 +63,8 @@ return function()
       label = "541 x 314 elements",
       time = function() return solve_seconds(LARGE, 16, 2) end,
     },
-    { "sample", label = "one realisation", time = function() return solve_seconds({}, 1, 25) end },
+    { "sample", label = "one realisation", time = alone_seconds },
+    { "sample", label = "a batch of one", time = function() return solve_seconds({}, 1, 25) end },
     { "first", from_nothing, label = "one realisation, with its set-up" },
   }
   local rows = measure.joined(
