@@ -43,11 +43,11 @@ local function from_nothing()
 end
 
 local function sized(scale)
-  local seconds
-  local megabytes = measure.memory(
-    function() seconds = solve_seconds(scale == 10 and LARGE or {}, 16, 2) end
-  )
-  return seconds, megabytes
+  collectgarbage()
+  local before = runtime.memory()
+  local plate <close> = plates.new(scale == 10 and LARGE or nil)
+  local seconds = measure.best(2, function() plate:solve(specimens(16)) end)
+  return seconds, (runtime.memory() - before) / 1e6
 end
 
 return function()
