@@ -46,7 +46,7 @@ function measure.processor()
   return read_file("/proc/cpuinfo"):match "model name%s*: ([^\n]+)" or "unnamed processor"
 end
 
----A folder that goes when it is closed. `scratch.path` is its name, and `scratch / "a.npy"` a file's.
+---A folder that goes when it is closed. `scratch.path` names it, and `scratch / "a.npy"` a file.
 function measure.scratch()
   local pipe <close> = assert(io.popen "mktemp -d")
   local path = assert(pipe:read "l")
@@ -83,7 +83,10 @@ end
 ---@param work fun()
 ---@return number
 function measure.memory(work)
-  local function peak() return read_file("/proc/self/status"):match "VmHWM:%s*(%d+)" * 1024 / 1e6 end
+  local function peak()
+    local kilobytes = read_file("/proc/self/status"):match "VmHWM:%s*(%d+)"
+    return kilobytes * 1024 / 1e6
+  end
   collectgarbage()
   do
     local reset <close> = assert(io.open("/proc/self/clear_refs", "w"))
@@ -185,10 +188,15 @@ function measure.second_thread(case)
   return { { label, seconds = best[2], against = best[1], speedup = case.speedup } }
 end
 
----How time and memory grow at ten times the size. The limit is half as much again as the algorithm's
----own growth, since the larger job leaves the cache.
----@param case { [1]: string, run: (fun(scale: 1|10): number, number), time: number?, memory: number? }
----`run` returns seconds and MB; `time` and `memory` are the factors that the algorithm gives, 10 each
+---@class bench.growth
+---@field [1] string label
+---@field run fun(scale: 1|10): number, number returns seconds and MB
+---@field time? number the factor that the algorithm gives; 10
+---@field memory? number likewise
+
+---How time and memory grow at ten times the size. The limit is half as much again as the
+---algorithm's own growth, since the larger job leaves the cache.
+---@param case bench.growth
 ---@return bench.row[]
 function measure.growth(case)
   local seconds, megabytes = case.run(1)
