@@ -24,7 +24,8 @@ lam_status lam_surface_init(lam_context *ctx, lam_surface *surface, int64_t rows
   for (int64_t i = 0; i < surface->y.orders; i++) surface->terms += lam_surface_width(surface, i);
   int64_t equations = degree <= LAM_MAX_GAPPED_DEGREE ? surface->terms : 0;
   int64_t pairs = equations ? lam_surface_pairs(surface->y.orders) : 0;
-  surface->used = lam_calloc(ctx, rows * columns, 1);
+  surface->used = lam_alloc(ctx, rows * columns, 1);
+  if (surface->used) memset(surface->used, 1, (size_t)(rows * columns));
   surface->factor = lam_alloc(ctx, equations * equations, sizeof(double));
   surface->coefficients = lam_alloc(ctx, surface->terms, sizeof(double));
   surface->profiles =

@@ -196,7 +196,8 @@ static bool pass_blank(const float *frame, int64_t size, float *out) {
 
 bool LAM_KERNEL(lam_surface_fit)(lam_surface *surface, const float *frame, const uint8_t *mask,
                                  bool residual, float *out) {
-  /* After a frame that lacked no pixel, the next is likely to lack none either. */
+  /* A frame is taken to lack no pixel, unless the last one did. */
+  if (!mask && !surface->lacking && !surface->prepared) surface->prepared = prepare(surface);
   bool hopeful = surface->prepared && !surface->lacking;
   float offset = hopeful ? project(surface, frame) : 0;
   if (!hopeful || !isfinite(surface->coefficients[0])) {
