@@ -45,6 +45,29 @@ describe("lamina.runtime", function()
     assert.is_true((most - before) * 1024 < #live / 2)
   end)
 
+  it("collects old objects before they fill a small limit", function()
+    local scratch <close> = shell.scratch()
+    local script = [[
+      lamina.runtime.memory_limit(12e6)
+      local kept = {}
+      for i = 1, 100 do kept[i % 4 + 1] = lamina.histogram { bins = 20000, range = { 0, 1 } } end
+      return #kept]]
+    assert.matches("^4%s*$", scratch:check("lamina -e '" .. script .. "'"))
+  end)
+
+  it("finalises small objects that grew old among temporary arrays", function()
+    local scratch <close> = shell.scratch()
+    local script = [[
+      local finalised, temporary = false, lamina.array.zeros(1e6):slice { 1, 3e4 }
+      local old = setmetatable({}, { __gc = function() finalised = true end })
+      collectgarbage()
+      old = nil
+      local deadline = os.clock() + 10
+      while not finalised and os.clock() < deadline do temporary:copy() end
+      return finalised]]
+    assert.matches("true", scratch:check("lamina -e '" .. script .. "'"))
+  end)
+
   it("refuses memory past the limit", function()
     local before = runtime.memory_limit(runtime.memory() + 1000)
     local ok, message = pcall(lamina.histogram, { bins = 1 << 20, range = { 0, 1 } })

@@ -10,11 +10,13 @@
 
 typedef struct {
   lam_context ctx;
-  size_t reported; /* native bytes that the collector has been told of */
-  size_t fresh;    /* bytes of arrays and native memory since the collector's last step */
-  size_t step_due; /* how many of those pay for the next step */
-  size_t settled;  /* the least that has been held since its last whole collection */
-  int callbacks;   /* how many bindings are waiting for a Lua function */
+  size_t reported;  /* native bytes that the collector has been told of */
+  size_t fresh;     /* bytes of arrays and native memory since the collector's last step */
+  size_t step_due;  /* how many of those pay for the next step */
+  size_t settled;   /* the least that has been held since its last whole collection */
+  int64_t steps;    /* since then */
+  double whole_due; /* the time from which another costs next to nothing */
+  int callbacks;    /* how many bindings are waiting for a Lua function */
 } state;
 
 /* An object's userdata. A closed one may still hold its object, for a binding that is using it. */
@@ -59,11 +61,33 @@ double laml_clock(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* Near the limit, garbage must not take the room that the next object needs. */
 static bool has_outgrown(lua_State *L, state *s, size_t wanted) {
   enum { WORTH_A_COLLECTION = 32 << 20 };
   size_t held = bytes_held(L, s);
   if (held < s->settled) s->settled = held;
-  return held + wanted > s->settled + s->settled / 4 + WORTH_A_COLLECTION;
+  size_t used = s->ctx.memory_used;
+  size_t room = s->ctx.memory_limit > used ? s->ctx.memory_limit - used : 0;
+  size_t slack = s->settled / 4 + WORTH_A_COLLECTION;
+  return held + wanted > s->settled + (slack < room / 2 ? slack : room / 2);
+}
+
+static void collect_whole(lua_State *L, state *s) {
+  lua_gc(L, LUA_GCCOLLECT);
+  s->settled = bytes_held(L, s);
+  s->steps = 0;
+}
+
+/* Steps make a forgotten file old, and it is too small to bring on a whole collection by its size.
+ * Only the second collection is timed: the first takes the longer, the more such files it closes,
+ * and a wait in proportion to that would let ever more of them gather. */
+static void collect_when_overdue(lua_State *L, state *s, double now) {
+  enum { ENOUGH_STEPS = 128, WAIT_PER_COLLECTION = 100 };
+  if (++s->steps < ENOUGH_STEPS || now < s->whole_due) return;
+  collect_whole(L, s);
+  double start = laml_clock();
+  collect_whole(L, s);
+  s->whole_due = start + (laml_clock() - start) * WAIT_PER_COLLECTION;
 }
 
 /* Lua alone lets garbage grow as large as all that is alive. A generational step frees the latest
@@ -79,10 +103,10 @@ static void pace_collector(lua_State *L, state *s, size_t taken, size_t wanted) 
   s->fresh = 0;
   double start = laml_clock();
   lua_gc(L, LUA_GCSTEP, 0);
-  s->step_due = (size_t)((laml_clock() - start) * bytes_per_second_of_step);
-  if (!has_outgrown(L, s, wanted)) return;
-  lua_gc(L, LUA_GCCOLLECT);
-  s->settled = bytes_held(L, s);
+  double end = laml_clock();
+  s->step_due = (size_t)((end - start) * bytes_per_second_of_step);
+  if (has_outgrown(L, s, wanted)) collect_whole(L, s);
+  else collect_when_overdue(L, s, end);
 }
 
 void laml_make_room(lua_State *L, double bytes) {
