@@ -22,7 +22,7 @@ VERSION := $(shell sed -n 's/.*version = "\(.*\)".*/\1/p' lua/lamina/init.lua)
 
 PACKAGES := gcc g++ libc6-dev make pkg-config lua5.4 liblua5.4-dev libopenblas-dev liblapacke-dev \
   libcairo2-dev fonts-dejavu-core libpng-dev libtiff-dev libjpeg-dev libstb-dev \
-  libhdf5-dev libmatio-dev libzip-dev libedit-dev tmux mpich libmpich-dev \
+  libhdf5-dev libdeflate-dev libmatio-dev libzip-dev libedit-dev tmux mpich libmpich-dev \
   libcharls-dev lua-argparse lua-dkjson lua-filesystem lua-busted luarocks git zip
 
 # `make setup demo` must finish the set-up before it compiles, so it stays serial at this level

@@ -24,7 +24,7 @@ picture_LIBRARIES := libpng 'libtiff-4 >= 4.5' libjpeg stb
 jpegls_SOURCES := csrc/io/jpegls% csrc/bind/jpegls%
 jpegls_LIBRARIES := charls
 hdf5_SOURCES := csrc/io/hdf5% csrc/bind/hdf5%
-hdf5_LIBRARIES := hdf5
+hdf5_LIBRARIES := hdf5 libdeflate
 mat5_SOURCES := csrc/io/mat5% csrc/bind/mat5%
 mat5_LIBRARIES := matio zlib
 npz_SOURCES := csrc/io/npz% csrc/bind/npz%

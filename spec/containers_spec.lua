@@ -25,6 +25,49 @@ local function assert_frames(expected, recording)
   near(expected, recording:read(), 1e-4)
 end
 
+describe("gzip chunks", function()
+  it("give any range along any axis, though the array's edges cut them", function()
+    local file <close> = require("lamina.io.containers").variables(sample "chunks.h5")
+    assert.equal(12, #file.variables)
+    for _, variable in ipairs(file.variables) do
+      near(FRAMES, file:read(variable.name), 0)
+      near(FRAMES:slice { 3, 7 }, file:read(variable.name, 1, 3, 7, "f32"), 0)
+      near(FRAMES:slice({}, { 2, 3 }), file:read(variable.name, 2, 2, 3, "f64"), 0)
+      near(FRAMES:slice({}, {}, { 4, 4 }), file:read(variable.name, 3, 4, 4, "i32"), 0)
+    end
+  end)
+end)
+
+describe("the process that reads small containers", function()
+  local function first_item(path)
+    local file <close> = require("lamina.io.containers").variables(path)
+    return file.variables[1].name, file:read(file.variables[1].name):flatten()[1]
+  end
+
+  it("sees a file anew each time, also after a failure and after it has gone", function()
+    local scratch <close> = shell.scratch()
+    local path = scratch:path "again.mat"
+    for round = 1, 250 do
+      mat.save(path, { ["v" .. round] = array.full({ 2, 2 }, round) })
+      assert.same({ "v" .. round, round }, { first_item(path) })
+      if round == 3 then os.execute "sleep 0.1" end
+      if round == 5 then
+        scratch:write("again.mat", bytes_of("v6.mat"):sub(1, 300))
+        assert.error_matches(function() first_item(path) end, "cut short")
+      end
+    end
+  end)
+
+  it("follows a change of folder", function()
+    local lfs = require "lfs"
+    local home, expected = assert(lfs.currentdir()), { first_item(sample "chunks.h5") }
+    lfs.chdir(sample "")
+    local found = { pcall(first_item, "chunks.h5") }
+    lfs.chdir(home)
+    assert.same({ true, table.unpack(expected) }, found)
+  end)
+end)
+
 describe("a recording in a container", function()
   it("comes from a .npy file in any order of axes and bytes", function()
     local scratch <close> = shell.scratch()

@@ -4,12 +4,6 @@
 #include "bind/options.h"
 #include "io/isolate.h"
 
-typedef struct {
-  const lam_container_format *format;
-  const char *path;
-  lam_slab slab;
-} request;
-
 void laml_push_variable(lua_State *L, const lam_array *stored) {
   lua_newtable(L);
   lua_createtable(L, stored->rank, 0);
@@ -60,17 +54,7 @@ static void catalogue_describe(lua_State *L, const void *catalogue) {
 static const laml_type catalogue_type = {"lamina.catalogue", lam_free, catalogue_describe,
                                          (const luaL_Reg[]){{NULL, NULL}}};
 
-static request check_request(lua_State *L) {
-  return (request){.format = lua_touserdata(L, lua_upvalueindex(1)), .path = laml_check_path(L, 1)};
-}
-
-static lam_status list_task(lam_context *ctx, const void *job, void *result, size_t *bytes) {
-  const request *r = job;
-  lam_catalogue *catalogue = result;
-  LAM_TRY(r->format->list(ctx, r->path, catalogue));
-  *bytes = (size_t)((char *)&catalogue->variables[catalogue->count] - (char *)catalogue);
-  return LAM_OK;
-}
+static lam_isolator *isolator_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(1)); }
 
 static void set_integer(lua_State *L, const char *key, int64_t value) {
   lua_pushinteger(L, value);
@@ -83,11 +67,10 @@ static void set_text(lua_State *L, const char *key, const char *text) {
 }
 
 static int container_list(lua_State *L) {
-  request job = check_request(L);
-  void **slot = laml_new_object(L, &catalogue_type);
+  const char *path = laml_check_path(L, 1);
+  lam_catalogue **slot = laml_new_object(L, &catalogue_type);
   lua_toclose(L, -1);
-  laml_check(L,
-             lam_isolate(laml_context(L), job.path, list_task, &job, slot, sizeof(lam_catalogue)));
+  laml_check(L, lam_isolate_list(laml_context(L), isolator_of(L), path, slot));
   const lam_catalogue *catalogue = *slot;
   lua_newtable(L);
   for (int64_t i = 0; i < catalogue->count; i++) {
@@ -110,28 +93,19 @@ static int container_list(lua_State *L) {
   return 1;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the signature is lam_isolated_task's
-static lam_status read_task(lam_context *ctx, const void *job, void *result, size_t *bytes) {
-  (void)bytes;
-  request r = *(const request *)job;
-  r.slab.array.data = result;
-  return r.format->read(ctx, r.path, &r.slab);
-}
-
 static int container_read(lua_State *L) {
-  request job = check_request(L);
-  job.slab = laml_push_slab(L, 3, laml_check_variable(L, 2));
+  const char *path = laml_check_path(L, 1);
+  lam_slab slab = laml_push_slab(L, 3, laml_check_variable(L, 2));
   int part = lua_gettop(L);
-  job.slab.name = laml_opt_string(L, 2, "name", "");
-  lam_array *to = &job.slab.array;
-  size_t bytes = (size_t)lam_array_count(to) * lam_dtype_size(to->dtype);
-  laml_check(L, lam_isolate(laml_context(L), job.path, read_task, &job, &to->data, bytes));
+  snprintf(slab.name, sizeof slab.name, "%s", laml_opt_string(L, 2, "name", ""));
+  laml_check(L, lam_isolate_read(laml_context(L), isolator_of(L), path, &slab));
   lua_pushvalue(L, part);
   return 1;
 }
 
 static int container_open(lua_State *L) {
-  request job = check_request(L);
+  const char *path = laml_check_path(L, 1);
+  const lam_container_format *format = isolator_of(L)->format;
   lam_array stored = laml_check_variable(L, 2);
   int extent = laml_push_required(L, 2, "extent");
   if (!lua_istable(L, extent)) laml_bad_option(L, "extent", "a table");
@@ -142,20 +116,27 @@ static int container_open(lua_State *L) {
   lam_context *ctx = laml_context(L);
   lam_npy **out = laml_new_object(L, &laml_npy_type);
   lam_npy_source source;
-  lam_status status = packed && job.format->unpack
-                          ? job.format->unpack(ctx, job.path, packed, stop, &source)
-                          : lam_npy_source_of(ctx, job.path, &source);
-  if (status == LAM_OK)
-    status = lam_npy_adopt_items(ctx, source, job.path, start, type, &stored, out);
+  lam_status status = packed && format->unpack ? format->unpack(ctx, path, packed, stop, &source)
+                                               : lam_npy_source_of(ctx, path, &source);
+  if (status == LAM_OK) status = lam_npy_adopt_items(ctx, source, path, start, type, &stored, out);
   laml_check(L, status);
   return 1;
+}
+
+static int stop_isolator(lua_State *L) {
+  lam_isolate_stop(lua_touserdata(L, 1));
+  return 0;
 }
 
 int laml_open_container(lua_State *L, const lam_container_format *format) {
   static const luaL_Reg functions[] = {
       {"list", container_list}, {"read", container_read}, {"open", container_open}, {NULL, NULL}};
   luaL_newlibtable(L, functions);
-  lua_pushlightuserdata(L, (void *)format);
+  *(lam_isolator *)lua_newuserdatauv(L, sizeof(lam_isolator), 0) = (lam_isolator){.format = format};
+  lua_createtable(L, 0, 1);
+  lua_pushcfunction(L, stop_isolator);
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, -2);
   luaL_setfuncs(L, functions, 1);
   return 1;
 }

@@ -28,13 +28,14 @@ typedef struct {
 
 /* The part of a variable from `first` on along `axis`. */
 typedef struct {
-  const char *name;
+  char name[LAM_NAME_BYTES];
   int axis;
   int64_t first;
   lam_array array; /* the part's type and shape, and the contiguous room for it */
 } lam_slab;
 
-/* `list` and `read` run under lam_isolate, and leave the release of what they hold to it. */
+/* `list` and `read` run in the child process of io/isolate.h. When they succeed they must have
+ * closed the file; all else is released when that process ends. */
 typedef struct {
   lam_status (*list)(lam_context *ctx, const char *path, lam_catalogue *catalogue);
   lam_status (*read)(lam_context *ctx, const char *path, const lam_slab *slab);

@@ -1,9 +1,11 @@
 /* HDF5 files, and with them MAT-files of version 7.3. Nothing outside the file is opened: neither
  * links nor external storage nor plug-ins. */
 #include <hdf5.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array_view.h"
 #include "base/memory.h"
 #include "io/container.h"
 
@@ -29,7 +31,8 @@ static lam_status damaged(lam_context *ctx, const char *name) {
 static lam_status open_file(lam_context *ctx, const char *path, hid_t *file) {
   H5PLset_loading_state(0);
   hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_file_locking(access, true, true); /* some network disks have no locks */
+  H5Pset_file_locking(access, true, true);        /* some network disks have no locks */
+  H5Pset_fclose_degree(access, H5F_CLOSE_STRONG); /* with every object that is still open */
   *file = H5Fopen(path, H5F_ACC_RDONLY, access);
   return *file < 0 ? damaged(ctx, "") : LAM_OK;
 }
@@ -179,7 +182,8 @@ static lam_status list_object(walk at, hid_t object) {
 static lam_status list_file(lam_context *ctx, const char *path, lam_catalogue *catalogue) {
   hid_t file = 0;
   LAM_TRY(open_file(ctx, path, &file));
-  return list_object((walk){ctx, catalogue, "", LAM_OK}, H5Oopen(file, "/", H5P_DEFAULT));
+  LAM_TRY(list_object((walk){ctx, catalogue, "", LAM_OK}, H5Oopen(file, "/", H5P_DEFAULT)));
+  return H5Fclose(file) < 0 ? damaged(ctx, "") : LAM_OK;
 }
 
 /* One step of a name: a member of a group, or a position in a list of references. */
@@ -216,6 +220,32 @@ static lam_status check_storage(lam_context *ctx, hid_t dataset, const char *nam
   return LAM_OK;
 }
 
+/* Steps through the chunks that meet a slab. */
+typedef struct {
+  int rank;
+  const hsize_t *start, *shape; /* of the slab */
+  hsize_t size[H5S_MAX_RANK], corner[H5S_MAX_RANK];
+} chunks;
+
+/* False if the dataset is not in chunks. */
+static bool first_chunk(hid_t creation, const hsize_t start[], const hsize_t shape[], chunks *c) {
+  *c = (chunks){.start = start, .shape = shape};
+  if (H5Pget_layout(creation) != H5D_CHUNKED) return false;
+  c->rank = H5Pget_chunk(creation, H5S_MAX_RANK, c->size);
+  for (int axis = 0; axis < c->rank; axis++)
+    c->corner[axis] = start[axis] - start[axis] % c->size[axis];
+  return c->rank > 0;
+}
+
+static bool next_chunk(chunks *c) {
+  for (int axis = c->rank - 1; axis >= 0; axis--) {
+    c->corner[axis] += c->size[axis];
+    if (c->corner[axis] < c->start[axis] + c->shape[axis]) return true;
+    c->corner[axis] = c->start[axis] - c->start[axis] % c->size[axis];
+  }
+  return false;
+}
+
 /* Where values were never written, or their chunk is lost from a damaged index, the library gives
  * zeros, which would pass for measurements. A fill value of the writer's choice is meant. */
 static bool is_written(hid_t dataset, const hsize_t start[], const hsize_t shape[]) {
@@ -223,27 +253,94 @@ static bool is_written(hid_t dataset, const hsize_t start[], const hsize_t shape
   H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
   H5Pfill_value_defined(creation, &fill);
   if (fill == H5D_FILL_VALUE_USER_DEFINED) return true;
-  if (H5Pget_layout(creation) != H5D_CHUNKED) return H5Dget_storage_size(dataset) > 0;
-  hsize_t chunk[H5S_MAX_RANK] = {0}, first[H5S_MAX_RANK] = {0}, corner[H5S_MAX_RANK] = {0};
-  int rank = H5Pget_chunk(creation, H5S_MAX_RANK, chunk);
-  if (rank < 1) return false;
-  for (int axis = 0; axis < rank; axis++)
-    corner[axis] = first[axis] = start[axis] - start[axis] % chunk[axis];
-  for (int axis = rank - 1; axis >= 0;) {
+  chunks c;
+  if (!first_chunk(creation, start, shape, &c)) return H5Dget_storage_size(dataset) > 0;
+  do {
     hsize_t bytes = 0;
-    if (H5Dget_chunk_storage_size(dataset, corner, &bytes) < 0 || bytes == 0) return false;
-    for (axis = rank - 1; axis >= 0; axis--) {
-      corner[axis] += chunk[axis];
-      if (corner[axis] < start[axis] + shape[axis]) break;
-      corner[axis] = first[axis];
-    }
-  }
+    if (H5Dget_chunk_storage_size(dataset, c.corner, &bytes) < 0 || bytes == 0) return false;
+  } while (next_chunk(&c));
   return true;
 }
 
+static hid_t native_type(lam_dtype dtype) {
+  return (const hid_t[]){H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT32, H5T_NATIVE_UINT16,
+                         H5T_NATIVE_UINT8}[dtype];
+}
+
+static bool has_filter(hid_t creation, int position, H5Z_filter_t filter) {
+  return H5Pget_filter2(creation, (unsigned)position, NULL, NULL, NULL, 0, NULL, NULL) == filter;
+}
+
+/* Copies the part of the current chunk that lies in the slab. */
+static void place_chunk(lam_context *ctx, const chunks *c, lam_array chunk, lam_array slab) {
+  for (int axis = 0; axis < c->rank; axis++) {
+    int64_t offset = (int64_t)(c->corner[axis] - c->start[axis]), first = lam_max(offset, 0);
+    int64_t count = lam_min(offset + chunk.shape[axis], slab.shape[axis]) - first;
+    chunk = lam_array_narrow(&chunk, axis, first - offset, count, 1);
+    slab = lam_array_narrow(&slab, axis, first, count, 1);
+  }
+  lam_array_copy(ctx, &chunk, &slab);
+}
+
+enum { SLACK = 64 }; /* bytes by which a tiny chunk may grow when it is packed */
+
+/* `chunk` has room for four and the slack. Shuffling puts the first bytes of all items before their
+ * second ones. */
+static bool inflate_chunk(lam_context *ctx, struct libdeflate_decompressor *inflater, hid_t dataset,
+                          const chunks *c, bool shuffled, const lam_array *chunk) {
+  int64_t shape[] = {lam_array_count(chunk), (int64_t)lam_dtype_size(chunk->dtype)};
+  size_t bytes = (size_t)(shape[0] * shape[1]);
+  char *spare = (char *)chunk->data + bytes, *packed = spare + bytes;
+  hsize_t stored = 0;
+  uint32_t skipped_filters = 0;
+  if (H5Dget_chunk_storage_size(dataset, c->corner, &stored) < 0 || stored > 2 * bytes + SLACK ||
+      H5Dread_chunk(dataset, H5P_DEFAULT, c->corner, &skipped_filters, packed) < 0 ||
+      skipped_filters ||
+      libdeflate_zlib_decompress(inflater, packed, stored, shuffled ? spare : chunk->data, bytes,
+                                 NULL) != LIBDEFLATE_SUCCESS)
+    return false;
+  lam_array to = lam_array_over(chunk->data, LAM_U8, 2, shape), from = to;
+  from.data = spare, from.stride[0] = 1, from.stride[1] = shape[0];
+  if (shuffled) lam_array_copy(ctx, &from, &to);
+  return true;
+}
+
+/* libdeflate is twice as quick as the library's zlib. False for anything but the usual gzip chunks
+ * in good order: the library then reads them, or names their fault. */
+static bool inflate_slab(lam_context *ctx, hid_t dataset, const hsize_t start[],
+                         const hsize_t shape[], const lam_array *slab) {
+  hid_t creation = H5Dget_create_plist(dataset), type = H5Dget_type(dataset);
+  bool shuffled = H5Pget_nfilters(creation) == 2 && has_filter(creation, 0, H5Z_FILTER_SHUFFLE);
+  lam_dtype dtype = LAM_U8;
+  chunks c;
+  if (!first_chunk(creation, start, shape, &c) || c.rank != slab->rank ||
+      H5Pget_nfilters(creation) != 1 + shuffled ||
+      !has_filter(creation, shuffled, H5Z_FILTER_DEFLATE) || !choose_dtype(type, &dtype) ||
+      H5Tequal(type, native_type(dtype)) <= 0 ||
+      (slab->dtype != dtype && !lam_dtype_is_float(slab->dtype)))
+    return false;
+  int64_t size[LAM_MAX_RANK];
+  double items = 1;
+  for (int axis = 0; axis < c.rank; axis++) items *= (double)(size[axis] = (int64_t)c.size[axis]);
+  void *room =
+      items < 0x1p32 ? lam_alloc(ctx, (int64_t)items + SLACK, 4 * lam_dtype_size(dtype)) : NULL;
+  if (!room) return false;
+  lam_array chunk = lam_array_over(room, dtype, c.rank, size);
+  struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+  bool done = false;
+  while (!done && inflater && inflate_chunk(ctx, inflater, dataset, &c, shuffled, &chunk)) {
+    place_chunk(ctx, &c, chunk, *slab);
+    done = !next_chunk(&c);
+  }
+  libdeflate_free_decompressor(inflater);
+  lam_free(room);
+  return done;
+}
+
 static lam_status read_slab(lam_context *ctx, const char *path, const lam_slab *slab) {
-  hid_t object = 0;
-  LAM_TRY(open_file(ctx, path, &object));
+  hid_t file = 0;
+  LAM_TRY(open_file(ctx, path, &file));
+  hid_t object = file;
   char steps[LAM_NAME_BYTES], *rest = steps;
   snprintf(steps, sizeof steps, "%s", slab->name);
   while (rest) LAM_TRY(descend(ctx, slab->name, strsep(&rest, "/"), &object));
@@ -256,13 +353,13 @@ static lam_status read_slab(lam_context *ctx, const char *path, const lam_slab *
   if (H5Sget_simple_extent_ndims(stored) > 0 &&
       H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, shape, NULL) < 0)
     return damaged(ctx, slab->name);
+  if (H5Sselect_valid(stored) <= 0) return damaged(ctx, slab->name);
   if (!is_written(object, start, shape))
     return lam_fail(ctx, LAM_EIO, "values of '%s' are lost, or were never written", slab->name);
-  const hid_t types[] = {H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT32, H5T_NATIVE_UINT16,
-                         H5T_NATIVE_UINT8};
-  if (H5Dread(object, types[array->dtype], wanted, stored, H5P_DEFAULT, array->data) >= 0)
-    return LAM_OK;
-  return damaged(ctx, slab->name);
+  if (!inflate_slab(ctx, object, start, shape, array) &&
+      H5Dread(object, native_type(array->dtype), wanted, stored, H5P_DEFAULT, array->data) < 0)
+    return damaged(ctx, slab->name);
+  return H5Fclose(file) < 0 ? damaged(ctx, "") : LAM_OK;
 }
 
 const lam_container_format lam_hdf5_format = {list_file, read_slab, NULL};

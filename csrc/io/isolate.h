@@ -3,17 +3,26 @@
 #ifndef LAM_ISOLATE_H
 #define LAM_ISOLATE_H
 
-#include "base/context.h"
+#include <sys/types.h>
 
-/* Fills `result`, which starts cleared, and may lower *bytes to what it has used. It must not start
- * a parallel loop. It need not release anything, as its process ends with it. */
-typedef lam_status lam_isolated_task(lam_context *ctx, const void *job, void *result,
-                                     size_t *bytes);
+#include "io/container.h"
 
-/* Runs a task that reads the file at `path` and leaves up to `bytes` in *result. If that is NULL it
- * gets a block of the size used, which the caller frees, even on failure. The task's message comes
- * back after the file's name. */
-lam_status lam_isolate(lam_context *ctx, const char *path, lam_isolated_task *task, const void *job,
-                       void **result, size_t bytes);
+/* A child process, which waits a moment for more small files: a fork costs more than reading one.
+ * It starts cleared. */
+typedef struct {
+  const lam_container_format *format;
+  pid_t parent, child; /* `child` is 0 while there is none */
+  int channel, tasks;
+} lam_isolator;
+
+/* The caller frees *out, even on failure. The format's message comes after the file's name. */
+lam_status lam_isolate_list(lam_context *ctx, lam_isolator *isolator, const char *path,
+                            lam_catalogue **out);
+
+lam_status lam_isolate_read(lam_context *ctx, lam_isolator *isolator, const char *path,
+                            const lam_slab *slab);
+
+/* Ends the child, if there is one, and returns the signal that it died of, or 0. */
+int lam_isolate_stop(lam_isolator *isolator);
 
 #endif

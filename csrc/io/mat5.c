@@ -103,6 +103,7 @@ static lam_status walk_file(visitor *v, const char *path, int64_t count) {
     LAM_TRY(lam_variable_name(v->ctx, "", top->name, name));
     LAM_TRY(walk(v, top, name));
   }
+  Mat_Close(v->file);
   return LAM_OK;
 }
 

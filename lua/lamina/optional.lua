@@ -1,7 +1,7 @@
 -- The C modules on heavy libraries, each of which is built only where its library is installed.
 local NEEDS = {
   canvas = "plots need the package libcairo2-dev",
-  hdf5 = "HDF5 and MAT 7.3 files need the package libhdf5-dev",
+  hdf5 = "HDF5 and MAT 7.3 files need the packages libhdf5-dev and libdeflate-dev",
   jpegls = "JPEG-LS frames need the package libcharls-dev",
   mat5 = "MAT-files need the package libmatio-dev",
   npz = ".npz files need the package libzip-dev",

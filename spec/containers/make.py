@@ -89,3 +89,9 @@ with h5py.File("plain.h5", "w") as file:
     file.create_dataset("outside", (2, 2), "u1", external=[("make.py", 0, 4)])
     file.create_dataset("unwritten", (4, 4), "f4", chunks=(2, 2))[:2] = 1
     file.create_dataset("lzf", data=np.zeros((8, 8)), compression="lzf")
+
+with h5py.File("chunks.h5", "w") as file:
+    for dtype in "f4", "f8", "i4", "u2", ">f4", "i2":
+        for shuffle in False, True:
+            name = dtype.replace(">", "big_") + "_shuffled" * shuffle
+            file.create_dataset(name, data=FRAMES, dtype=dtype, chunks=(3, 2, 3), compression="gzip", shuffle=shuffle)

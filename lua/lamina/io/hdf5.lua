@@ -3,7 +3,7 @@ local container = require "lamina.io.container"
 
 local SIGNATURE = "\x89HDF\r\n\26\n"
 
-local hdf5 = {}
+local hdf5 = { library = require "lamina.optional" "hdf5" }
 
 ---A block of the user's own may come before the signature.
 ---@param head string
@@ -19,7 +19,7 @@ end
 ---@return lamina.container
 function hdf5.container(path)
   local self = { path = path, format = "HDF5", frames = "first", customary = false }
-  return container.of_library(self, require "lamina.optional" "hdf5")
+  return container.of_library(self, hdf5.library)
 end
 
 return hdf5

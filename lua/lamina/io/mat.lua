@@ -1,7 +1,7 @@
 -- MATLAB's files: version 5, which -v6 and -v7 also write, and version 7.3, which is HDF5.
 local container = require "lamina.io.container"
 local hdf5 = require "lamina.io.hdf5"
-local optional = require "lamina.optional"
+local mat5 = require "lamina.optional" "mat5"
 
 local mat = { save = require "lamina.io.mat_save" }
 
@@ -10,14 +10,13 @@ local mat = { save = require "lamina.io.mat_save" }
 function mat.recognise(head) return head:find "^MATLAB %d%.%d MAT%-file" ~= nil end
 
 ---matio gives a nested variable only whole, so the last one is kept for the ranges that follow.
----@param library lamina.container_library
 ---@param path string
 ---@return lamina.fetch
-local function whole_variables(library, path)
+local function whole_variables(path)
   local name, values
   return function(variable, axis, first, last, dtype)
     if name ~= variable.name then
-      name, values = variable.name, library.read(path, variable, 1, 1, variable.shape[1])
+      name, values = variable.name, mat5.read(path, variable, 1, 1, variable.shape[1])
     end
     local ranges = {}
     for i = 1, axis do
@@ -35,11 +34,10 @@ function mat.container(path, head)
   local self = { path = path, frames = own and "first" or "last", customary = own }
   if hdf5.recognise(head) or head:sub(125, 128) == "\0\2IM" then
     self.format = "MAT 7.3"
-    return container.of_library(self, optional "hdf5", true)
+    return container.of_library(self, hdf5.library, true)
   end
-  local library = optional "mat5"
-  self.format, self.fetch = "MAT 5", whole_variables(library, path)
-  return container.of_library(self, library, true)
+  self.format, self.fetch = "MAT 5", whole_variables(path)
+  return container.of_library(self, mat5, true)
 end
 
 return mat
