@@ -1,12 +1,12 @@
 #include "io/match.h"
 
 #include "base/memory.h"
+#include "base/simd.h"
 
 /* A chained hash table. Consecutive numbers fall into consecutive buckets, which keeps the usual
  * file in the cache. */
 typedef struct {
   const int32_t *rows;
-  int64_t width;
   uint32_t buckets;
   int32_t *head, *next; /* positions from 1; 0 ends a chain */
 } row_index;
@@ -18,30 +18,34 @@ static bool same(const int32_t *a, const int32_t *b, int64_t width) {
 }
 
 /* The link that holds the row's position, or the empty one at the end of its chain. */
-static int32_t *find(const row_index *index, const int32_t *row) {
+LAM_INLINE int32_t *find(const row_index *index, const int32_t *row, int64_t width) {
   uint32_t hash = 0;
-  for (int64_t i = 0; i < index->width; i++) hash = hash * 2654435761U + (uint32_t)row[i];
-  int32_t *link = &index->head[hash % index->buckets];
-  while (*link && !same(index->rows + (*link - 1) * index->width, row, index->width))
+  for (int64_t i = 0; i < width; i++) hash = hash * 2654435761U + (uint32_t)row[i];
+  int32_t *link = &index->head[hash < index->buckets ? hash : hash % index->buckets];
+  while (*link && !same(index->rows + (*link - 1) * width, row, width))
     link = &index->next[*link - 1];
   return link;
+}
+
+LAM_INLINE void match(const row_index *index, int64_t count, int64_t width, const lam_array *wanted,
+                      int32_t *out) {
+  for (int64_t i = 0; i < count; i++) {
+    int32_t *link = find(index, index->rows + i * width, width);
+    if (!*link) *link = (int32_t)i + 1;
+  }
+  for (int64_t i = 0; i < wanted->shape[0]; i++)
+    out[i] = *find(index, (const int32_t *)wanted->data + i * width, width);
 }
 
 lam_status lam_match_rows(lam_context *ctx, const lam_array *known, const lam_array *wanted,
                           int32_t *out) {
   int64_t count = known->shape[0];
-  row_index index = {.rows = known->data,
-                     .width = known->rank > 1 ? known->shape[1] : 1,
-                     .buckets = (uint32_t)count | 1};
+  row_index index = {.rows = known->data, .buckets = (uint32_t)count | 1};
   index.head = lam_calloc(ctx, index.buckets + count, sizeof *index.head);
   if (!index.head) return LAM_ENOMEM;
   index.next = index.head + index.buckets;
-  for (int64_t i = 0; i < count; i++) {
-    int32_t *link = find(&index, index.rows + i * index.width);
-    if (!*link) *link = (int32_t)i + 1;
-  }
-  for (int64_t i = 0; i < wanted->shape[0]; i++)
-    out[i] = *find(&index, (const int32_t *)wanted->data + i * index.width);
+  if (known->rank > 1) match(&index, count, known->shape[1], wanted, out);
+  else match(&index, count, 1, wanted, out);
   lam_free(index.head);
   return LAM_OK;
 }

@@ -84,8 +84,8 @@ static lam_status fill_segments(const filling *f, lam_listing given) {
   if (!f->group->sides || !f->group->reversed) return LAM_ENOMEM;
   for (int64_t i = 0; i < given.count; i++) {
     const int32_t *ends = given.members + i * given.width;
-    lam_side side = lam_mesh_find_side(f->mesh, ends[0], ends[1], -1);
-    if (side.element < 0) side = lam_mesh_find_side(f->mesh, ends[1], ends[0], -1);
+    lam_side side = lam_mesh_find_side(f->mesh, ends[0], ends[1]);
+    if (side.element < 0) side = lam_mesh_find_side(f->mesh, ends[1], ends[0]);
     if (side.element < 0)
       return lam_fail(
           f->ctx, LAM_EINVAL,

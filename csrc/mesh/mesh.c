@@ -26,13 +26,12 @@ int lam_mesh_side_nodes(const lam_mesh *mesh, lam_side side, int32_t nodes[3]) {
   return count > corners ? 3 : 2;
 }
 
-lam_side lam_mesh_find_side(const lam_mesh *mesh, int32_t from, int32_t to, int32_t other_than) {
+lam_side lam_mesh_find_side(const lam_mesh *mesh, int32_t from, int32_t to) {
   bool by_start = mesh->first_user[from + 1] - mesh->first_user[from] <=
                   mesh->first_user[to + 1] - mesh->first_user[to];
   int32_t quieter = by_start ? from : to; /* the hub of a fan may have any number of users */
   for (int32_t i = mesh->first_user[quieter]; i < mesh->first_user[quieter + 1]; i++) {
     int32_t element = mesh->users[i];
-    if (element == other_than) continue;
     const int32_t *node = lam_mesh_nodes_of(mesh, element);
     int corners = lam_corners(lam_mesh_node_count(mesh, element));
     for (int c = corners - 1, next = 0; c >= 0; next = c--)
@@ -137,21 +136,64 @@ static void list_users(lam_mesh *mesh) {
       mesh->users[--mesh->first_user[mesh->joined[i]]] = e;
 }
 
+/* The latest side that was seen to end at a node. */
+typedef struct {
+  int32_t from; /* its start, counted from 1 */
+  lam_side side;
+} arrival;
+
+static lam_status note_sides_from(lam_context *ctx, const lam_mesh *mesh, int32_t from,
+                                  int32_t element, arrival arrivals[]) {
+  const int32_t *node = lam_mesh_nodes_of(mesh, element);
+  for (int c = lam_corners(lam_mesh_node_count(mesh, element)) - 1, next = 0; c >= 0; next = c--) {
+    if (node[c] != from) continue;
+    arrival *known = &arrivals[node[next]];
+    if (known->from == from + 1 && known->side.element != element)
+      return lam_fail(
+          ctx, LAM_EINVAL, "the mesh is tangled: elements %d and %d overlap at (%g, %g)",
+          known->side.element + 1, element + 1, mesh->node[from][0], mesh->node[from][1]);
+    *known = (arrival){from + 1, {element, c}};
+  }
+  return LAM_OK;
+}
+
+static int32_t middle_of(const lam_mesh *mesh, lam_side side) {
+  int32_t nodes[3];
+  lam_mesh_side_nodes(mesh, side, nodes);
+  return nodes[2];
+}
+
 /* Anticlockwise neighbours run along their common side in opposite directions. */
-static lam_status match_side(lam_context *ctx, lam_mesh *mesh, lam_side side) {
-  int32_t own[3], theirs[3];
-  int count = lam_mesh_side_nodes(mesh, side, own);
-  const double *at = mesh->node[own[0]];
-  lam_side other = lam_mesh_find_side(mesh, own[0], own[1], side.element);
-  if (other.element >= 0)
-    return lam_fail(ctx, LAM_EINVAL, "the mesh is tangled: elements %d and %d overlap at (%g, %g)",
-                    side.element + 1, other.element + 1, at[0], at[1]);
-  other = lam_mesh_find_side(mesh, own[1], own[0], side.element);
-  if (other.element >= 0 && lam_mesh_side_nodes(mesh, other, theirs) != count)
-    return lam_fail(ctx, LAM_EINVAL,
-                    "elements %d and %d share a side at (%g, %g), but only one is quadratic",
-                    side.element + 1, other.element + 1, at[0], at[1]);
-  if (other.element < 0 || theirs[2] != own[2]) mesh->exposed[side.element] |= 1 << side.corner;
+static lam_status match_sides_to(lam_context *ctx, lam_mesh *mesh, int32_t to, int32_t element,
+                                 const arrival arrivals[]) {
+  const int32_t *node = lam_mesh_nodes_of(mesh, element);
+  for (int c = lam_corners(lam_mesh_node_count(mesh, element)) - 1, next = 0; c >= 0; next = c--) {
+    if (node[next] != to) continue;
+    arrival back = arrivals[node[c]];
+    bool shared = back.from == to + 1 && back.side.element != element;
+    if (shared && mesh->most_nodes > 4) {
+      int32_t own = middle_of(mesh, (lam_side){element, c}), theirs = middle_of(mesh, back.side);
+      if ((own < 0) != (theirs < 0))
+        return lam_fail(ctx, LAM_EINVAL,
+                        "elements %d and %d share a side at (%g, %g), but only one is quadratic",
+                        (int)lam_min(element, back.side.element) + 1,
+                        (int)lam_max(element, back.side.element) + 1, mesh->node[to][0],
+                        mesh->node[to][1]);
+      shared = own == theirs;
+    }
+    if (!shared) mesh->exposed[element] |= 1 << c;
+  }
+  return LAM_OK;
+}
+
+static lam_status match_sides(lam_context *ctx, lam_mesh *mesh, arrival arrivals[]) {
+  for (int32_t n = 0; n < mesh->nodes; n++) {
+    int32_t first = mesh->first_user[n], end = mesh->first_user[n + 1];
+    for (int32_t i = first; i < end; i++)
+      LAM_TRY(note_sides_from(ctx, mesh, n, mesh->users[i], arrivals));
+    for (int32_t i = first; i < end; i++)
+      LAM_TRY(match_sides_to(ctx, mesh, n, mesh->users[i], arrivals));
+  }
   return LAM_OK;
 }
 
@@ -203,10 +245,10 @@ lam_status lam_mesh_create(lam_context *ctx, const lam_mesh_parts *parts, lam_me
   LAM_TRY(copy_parts(ctx, parts, mesh));
   LAM_TRY(measure(ctx, mesh));
   list_users(mesh);
-  for (int32_t e = 0; e < mesh->elements; e++)
-    for (int c = 0; c < lam_corners(lam_mesh_node_count(mesh, e)); c++)
-      LAM_TRY(match_side(ctx, mesh, (lam_side){e, c}));
-  return LAM_OK;
+  arrival *arrivals = lam_calloc(ctx, mesh->nodes, sizeof *arrivals);
+  lam_status status = arrivals ? match_sides(ctx, mesh, arrivals) : LAM_ENOMEM;
+  lam_free(arrivals);
+  return status;
 }
 
 lam_mesh *lam_mesh_share(lam_mesh *mesh) {

@@ -82,8 +82,7 @@ lam_element lam_mesh_element(const lam_mesh *mesh, int32_t element);
 /* Fills in the side's start, its end and any middle node, and returns how many that is. */
 int lam_mesh_side_nodes(const lam_mesh *mesh, lam_side side, int32_t nodes[3]);
 
-/* The side from one corner node to another, in any element but `other_than`. Its element is -1 if
- * there is none. */
-lam_side lam_mesh_find_side(const lam_mesh *mesh, int32_t from, int32_t to, int32_t other_than);
+/* The side from one corner node to another. Its element is -1 if there is none. */
+lam_side lam_mesh_find_side(const lam_mesh *mesh, int32_t from, int32_t to);
 
 #endif

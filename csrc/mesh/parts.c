@@ -19,7 +19,7 @@ static void join_neighbours(const lam_mesh *mesh, lam_joint joint, int32_t e, in
     for (int n = 0; n < count; n++) join(parent, e, mesh->users[mesh->first_user[node[n]]]);
   else
     for (int c = 0; c < corners; c++) {
-      lam_side other = lam_mesh_find_side(mesh, node[(c + 1) % corners], node[c], e);
+      lam_side other = lam_mesh_find_side(mesh, node[(c + 1) % corners], node[c]);
       if (other.element >= 0) join(parent, e, other.element);
     }
 }
