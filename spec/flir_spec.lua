@@ -204,6 +204,16 @@ describe("FLIR files", function()
     end
   end)
 
+  it("read a large raw frame from the file, and notice that it has shrunk", function()
+    local counts = (array.range(0, 131 * 257 - 1) * 7 % 65536):astype "u16"
+    local bytes = block { rows = 131, cols = 257, payload = counts:bytes() }
+    local path = save(bytes)
+    local sequence <close> = lamina.io.read(path, { field = "counts" })
+    support.assert_near(counts, sequence:read():flatten(), 0)
+    assert(io.open(path, "wb")):write(bytes:sub(1, 50000)):close()
+    assert.error_matches(function() sequence:read() end, "frame 1: the file is cut short")
+  end)
+
   it("check the arrays that the look-up gets", function()
     local convert, table = require("lamina.core.flir").convert, array.zeros({ 65536 }, "f32")
     support.assert_refusals {

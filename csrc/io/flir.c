@@ -3,33 +3,37 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/parallel.h"
 
-enum { GRAIN = 1 << 14 };
+enum { BLOCK = 1 << 14 }; /* pixels that stay in the cache */
 
 typedef struct {
   const lam_flir_scale *scale;
-  const uint8_t *counts;
-  bool swap;
+  lam_flir_counts counts;
   float *out;
   _Atomic int64_t undefined, outside;
+  _Atomic bool cut_short;
 } conversion;
 
-static void convert_pixels(void *job, int64_t begin, int64_t end, int worker) {
-  (void)worker;
-  conversion *c = job;
-  const lam_flir_scale scale = *c->scale;
-  const uint8_t *counts = c->counts;
-  const bool swap = c->swap;
-  float *restrict out = c->out;
-  int32_t undefined = 0, outside = 0;
-  for (int64_t i = begin; i < end; i++) {
-    uint16_t count = 0;
-    memcpy(&count, counts + 2 * i, sizeof count);
-    out[i] = scale.kelvin[swap ? __builtin_bswap16(count) : count];
+static void convert_block(conversion *c, int64_t first, int64_t pixels) {
+  uint16_t counts[BLOCK];
+  size_t bytes = (size_t)pixels * sizeof *counts;
+  if (c->counts.bytes) {
+    memcpy(counts, (const char *)c->counts.bytes + 2 * first, bytes);
+  } else if (pread(c->counts.descriptor, counts, bytes, c->counts.offset + 2 * first) !=
+             2 * pixels) {
+    c->cut_short = true;
+    return;
   }
-  for (int64_t i = begin; i < end; i++) { /* apart from the look-ups, so that it vectorises */
+  if (c->counts.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+    for (int64_t i = 0; i < pixels; i++) counts[i] = __builtin_bswap16(counts[i]);
+  const lam_flir_scale scale = *c->scale;
+  float *restrict out = c->out + first;
+  for (int64_t i = 0; i < pixels; i++) out[i] = scale.kelvin[counts[i]];
+  int32_t undefined = 0, outside = 0;
+  for (int64_t i = 0; i < pixels; i++) { /* apart from the look-ups, so that it vectorises */
     undefined += isnan(out[i]) != 0;
     outside += (out[i] < scale.low) | (out[i] > scale.high);
   }
@@ -37,11 +41,16 @@ static void convert_pixels(void *job, int64_t begin, int64_t end, int worker) {
   c->outside += outside;
 }
 
-lam_flir_tally lam_flir_convert(lam_context *ctx, const lam_flir_scale *scale, const void *counts,
-                                bool big_endian, int64_t pixels, float *out) {
+static void convert_pixels(void *job, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  for (; begin < end; begin += BLOCK) convert_block(job, begin, lam_min(BLOCK, end - begin));
+}
+
+lam_status lam_flir_convert(lam_context *ctx, const lam_flir_scale *scale, lam_flir_counts counts,
+                            int64_t pixels, float *out, lam_flir_tally *tally) {
   conversion c = {.scale = scale, .counts = counts};
-  c.swap = big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
   c.out = out;
-  lam_parallel_for(ctx, pixels, GRAIN, convert_pixels, &c);
-  return (lam_flir_tally){.undefined = c.undefined, .outside = c.outside};
+  lam_parallel_for(ctx, pixels, BLOCK, convert_pixels, &c);
+  *tally = (lam_flir_tally){.undefined = c.undefined, .outside = c.outside};
+  return c.cut_short ? lam_fail(ctx, LAM_EIO, "the file is cut short, or damaged") : LAM_OK;
 }

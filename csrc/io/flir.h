@@ -11,13 +11,20 @@ typedef struct {
   float low, high;     /* the calibrated range, in K */
 } lam_flir_scale;
 
+/* Counts of two bytes each, which need no alignment: at `bytes`, or else in an open file. */
+typedef struct {
+  const void *bytes;
+  int descriptor;
+  int64_t offset; /* in the file */
+  bool big_endian;
+} lam_flir_counts;
+
 typedef struct {
   int64_t undefined; /* pixels without a temperature */
   int64_t outside;   /* pixels with one outside the calibrated range */
 } lam_flir_tally;
 
-/* Looks up `pixels` counts of two bytes each, which need no alignment. */
-lam_flir_tally lam_flir_convert(lam_context *ctx, const lam_flir_scale *scale, const void *counts,
-                                bool big_endian, int64_t pixels, float *out);
+lam_status lam_flir_convert(lam_context *ctx, const lam_flir_scale *scale, lam_flir_counts counts,
+                            int64_t pixels, float *out, lam_flir_tally *tally);
 
 #endif

@@ -37,7 +37,7 @@ local function source_of(file)
       and (block and block:sub(at + 1, at + length) or file:seek("set", at) and file:read(length))
     return bytes and #bytes == length and bytes or error("the file is cut short, or damaged", 0)
   end
-  return { size = size, read = read }, block ~= nil
+  return { size = size, read = read, file = not block and file or nil }, block ~= nil
 end
 
 ---Without the digits that widening an f32 adds.
@@ -154,6 +154,7 @@ local function describe(file, o)
     rate = timing.rate,
     times = timing.times,
     details = details,
+    cheap_reads = first.coding ~= "JPEG-LS",
     read = frame_reader(source, frames, function(camera) return scale_of(camera, o) end, details),
   }
 end

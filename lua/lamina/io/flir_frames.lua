@@ -51,10 +51,13 @@ end
 ---@param frames lamina.flir_frame[]
 ---@param first integer
 ---@param last integer
----@return string[] counts
+---@return (string|table)[] counts as `core.convert` takes them
 ---@return boolean big_endian
 local function decode_some(source, frames, first, last)
   local like, coded = frames[first], {}
+  if like.coding == "raw" and source.file then
+    return { { file = source.file, at = like.at } }, like.big_endian
+  end
   local most = like.coding == "JPEG-LS" and FRAMES_AT_ONCE or 1
   for i = first, math.min(last, first + most - 1) do
     if frames[i].coding ~= like.coding then break end
@@ -92,7 +95,8 @@ return function(source, frames, scale_of, details)
     while number <= last do
       local decoded, big_endian = decode_some(source, frames, number, last)
       for _, counts in ipairs(decoded) do
-        convert(number, counts, big_endian, out:slice(number - first + 1))
+        local frame = out:slice(number - first + 1)
+        errors.labelled("frame " .. number, convert, number, counts, big_endian, frame)
         number = number + 1
       end
     end

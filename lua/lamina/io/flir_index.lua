@@ -20,6 +20,7 @@ local MODEL, PLANCK_O, CALIBRATION_END, TIME, RATE, CAMERA_END =
 
 ---@class lamina.flir_source
 ---@field size integer
+---@field file? file* unless the bytes are scattered over a JPEG
 ---@field read fun(at: integer, length: integer): string raises unless all of it is there
 
 ---@class lamina.flir_frame

@@ -5,7 +5,7 @@ local options = require "lamina.options"
 local runtime = require "lamina.runtime"
 
 local MOST_FRAMES, MOST_PIXELS = 1 << 24, 1 << 28
-local PIXELS_AT_ONCE = 1 << 23
+local PIXELS_AT_ONCE, PIXELS_IN_CACHE = 1 << 23, 1 << 19
 
 ---@class lamina.sequence
 ---@field kind "sequence"
@@ -17,6 +17,7 @@ local PIXELS_AT_ONCE = 1 << 23
 ---@field rate? number frames a second
 ---@field times? lamina.array s, of each frame; uneven where frames were dropped
 ---@field details table<string, any> what else the file states
+---@field package cheap_reads? boolean whether reading many frames at once would gain nothing
 ---@field package source? { read: function, close?: function } as `sequence.new` took them
 local Sequence = {}
 Sequence.__index = Sequence
@@ -54,7 +55,8 @@ end
 ---@return lamina.array? frames
 ---@return integer? first
 function Sequence:chunk(number)
-  local size = math.max(1, PIXELS_AT_ONCE // (self.rows * self.columns))
+  local pixels = self.cheap_reads and PIXELS_IN_CACHE or PIXELS_AT_ONCE
+  local size = math.max(1, pixels // (self.rows * self.columns))
   local first = (number - 1) * size + 1
   if first > self.frames then return end
   return self:read(first, math.min(first + size - 1, self.frames)), first
@@ -86,6 +88,7 @@ local RULES = {
   details = { "table" },
   read = { "function", required = true },
   close = { "function" },
+  cheap_reads = { "boolean" },
 }
 
 ---For readers. Without a rate, the usual interval between the time stamps gives it.
