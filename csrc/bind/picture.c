@@ -50,7 +50,10 @@ static int picture_read(lua_State *L) {
   laml_check(L, lam_picture_read(laml_context(L), path, picture));
   int results = push_picture(L, *picture);
   lua_pushstring(L, (*picture)->note);
-  return results + 1;
+  if ((*picture)->pages == 1) return results + 1;
+  lam_array places = lam_array_over((*picture)->places, LAM_F64, 1, &(*picture)->pages);
+  lam_array_copy(laml_context(L), &places, laml_new_array(L, LAM_F64, 1, places.shape));
+  return results + 2;
 }
 
 static int picture_decode_png(lua_State *L) {
@@ -74,16 +77,6 @@ static int picture_read_files(lua_State *L) {
   const char **paths = laml_check_paths(L, 1);
   const lam_array *frames = laml_new_frames(L, (int64_t)lua_rawlen(L, 1), 2);
   laml_check(L, lam_picture_read_files(laml_context(L), paths, kind, frames));
-  return 1;
-}
-
-static int picture_find_pages(lua_State *L) {
-  const char *path = laml_check_path(L, 1);
-  int64_t count = luaL_checkinteger(L, 2);
-  luaL_argcheck(L, count > 0, 2, "must be positive");
-  lam_array places = *laml_new_array(L, LAM_F64, 1, &count);
-  laml_check(L, lam_picture_find_pages(laml_context(L), path, places.data, &places.shape[0]));
-  laml_push_view(L, lua_gettop(L), places);
   return 1;
 }
 
@@ -132,7 +125,6 @@ int luaopen_lamina_core_picture(lua_State *L) {
   static const luaL_Reg functions[] = {{"read", picture_read},
                                        {"decode_png", picture_decode_png},
                                        {"read_files", picture_read_files},
-                                       {"find_pages", picture_find_pages},
                                        {"read_pages", picture_read_pages},
                                        {"write", picture_write},
                                        {NULL, NULL}};

@@ -56,7 +56,8 @@ static FILE *create_beside(const char *path, char temporary[PATH_MAX]) {
 lam_status lam_file_write(lam_context *ctx, const char *path, lam_file_writer *write,
                           const void *content) {
   struct stat existing; /* renaming would replace a device or a pipe, not write to it */
-  if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+  bool replaces = stat(path, &existing) == 0;
+  if (replaces && !S_ISREG(existing.st_mode))
     return lam_fail(ctx, LAM_EIO, "cannot write '%s': it is not a regular file", path);
   char temporary[PATH_MAX];
   FILE *file = create_beside(path, temporary);
@@ -65,11 +66,24 @@ lam_status lam_file_write(lam_context *ctx, const char *path, lam_file_writer *w
   lam_status status = lock < 0 ? fail_on(ctx, "write", path, errno) : write(ctx, file, content);
   bool written = !ferror(file);
   written = fclose(file) == 0 && written;
+  /* Against a power cut, ext4 starts to store a file that replaces another, unless its room was
+   * reserved. */
+  if (status == LAM_OK && replaces) sync_file_range(lock, 0, 0, SYNC_FILE_RANGE_WRITE);
   if (status == LAM_OK && (!written || rename(temporary, path) != 0))
     status = fail_on(ctx, "write", path, errno);
   if (status != LAM_OK) unlink(temporary);
   if (lock >= 0) close(lock);
   return status;
+}
+
+void lam_file_reserve(int descriptor, int64_t offset, size_t bytes) {
+  enum { WORTH_RESERVING = 1 << 20 };
+  if (bytes >= WORTH_RESERVING) fallocate(descriptor, FALLOC_FL_KEEP_SIZE, offset, (off_t)bytes);
+}
+
+void lam_file_put(FILE *file, const void *bytes, size_t count) {
+  if (count > BUFSIZ) lam_file_reserve(fileno(file), ftello(file), count);
+  fwrite(bytes, 1, count, file);
 }
 
 lam_status lam_file_scratch(lam_context *ctx, const char *folder, FILE **file) {

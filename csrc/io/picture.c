@@ -117,16 +117,6 @@ lam_status lam_picture_read_files(lam_context *ctx, const char *const paths[],
   return lam_batch_load(ctx, load_file, &(file_list){paths, kind}, frames);
 }
 
-lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double places[],
-                                  int64_t *count) {
-  FILE *file = NULL;
-  int64_t size = 0;
-  LAM_TRY(lam_file_open(ctx, path, &file, &size));
-  lam_status status = lam_tiff_find_pages(ctx, file, places, count);
-  fclose(file);
-  return name_file(ctx, status, "read", path);
-}
-
 typedef struct {
   const char *path;
   const double *places;
@@ -167,7 +157,9 @@ lam_status lam_picture_load(lam_context *ctx, FILE *file, int64_t size, uint8_t 
 }
 
 void lam_picture_free(lam_picture *picture) {
-  if (picture) lam_free(picture->pixels);
+  if (!picture) return;
+  lam_free(picture->pixels);
+  lam_free(picture->places);
   lam_free(picture);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
   int bits;           /* the depth of `grey`: integers run from 0 to 2^bits - 1 */
   bool colour;        /* whether `grey` is the luminance of colours */
   int64_t pages;      /* in the file; `grey` is the first */
+  double *places;     /* [pages]: where each lies in a TIFF file, without the previews */
   int64_t place;      /* of the TIFF page that `grey` is instead, in bytes; or 0 */
   int64_t file_bytes;
   char note[512]; /* the start of a TIFF page's description */
@@ -35,10 +36,6 @@ typedef struct {
 /* Fills `frames`, [frame, row, col], from as many files of one page each. */
 lam_status lam_picture_read_files(lam_context *ctx, const char *const paths[],
                                   lam_picture_kind kind, const lam_array *frames);
-
-/* Writes the places of up to *count pages of a TIFF file, without its previews, and their count. */
-lam_status lam_picture_find_pages(lam_context *ctx, const char *path, double places[],
-                                  int64_t *count);
 
 /* Fills `frames` from the pages at `places`. Messages number them from `first`. */
 lam_status lam_picture_read_pages(lam_context *ctx, const char *path, const double places[],

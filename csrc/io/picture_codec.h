@@ -17,8 +17,6 @@ lam_picture_reader lam_png_read, lam_tiff_read, lam_jpeg_read, lam_bmp_read;
 
 lam_file_writer lam_png_write, lam_tiff_write; /* of a lam_picture_content with three axes */
 
-lam_status lam_tiff_find_pages(lam_context *ctx, FILE *file, double places[], int64_t *count);
-
 /* Puts a frame's number before the message of a failure. Returns `status`. */
 lam_status lam_picture_name_frame(lam_context *ctx, lam_status status, int64_t number);
 

@@ -315,15 +315,27 @@ static lam_status apply_palette(codec *c, lam_picture *picture) {
                                    small || scaled ? 8 : 16);
 }
 
-/* Counts the pages from the current one on, and writes the places of the first `room`. */
-static lam_status walk_pages(codec *c, double places[], int64_t room, int64_t *count) {
+/* The list doubles whenever its length is a power of two. */
+static lam_status add_page(codec *c, lam_picture *picture) {
+  int64_t count = picture->pages;
+  if ((count & (count - 1)) == 0) {
+    double *longer = lam_alloc(c->ctx, 2 * count + 1, sizeof *longer);
+    if (!longer) return LAM_ENOMEM;
+    if (count) memcpy(longer, picture->places, (size_t)count * sizeof *longer);
+    lam_free(picture->places);
+    picture->places = longer;
+  }
+  picture->places[picture->pages++] = (double)TIFFCurrentDirOffset(c->tiff);
+  return LAM_OK;
+}
+
+static lam_status list_pages(codec *c, lam_picture *picture) {
   LAM_TRY(outcome(c, true));
-  for (*count = 0;; c->failed = false) { /* as on opening, a dropped tag does no harm */
-    if (!is_preview(c->tiff) && (*count)++ < room)
-      places[*count - 1] = (double)TIFFCurrentDirOffset(c->tiff);
+  for (picture->pages = 0;; c->failed = false) { /* as on opening, a dropped tag does no harm */
+    if (!is_preview(c->tiff)) LAM_TRY(add_page(c, picture));
     if (TIFFLastDirectory(c->tiff)) return LAM_OK;
     if (!TIFFReadDirectory(c->tiff))
-      return lam_picture_name_frame(c->ctx, outcome(c, false), *count + 1);
+      return lam_picture_name_frame(c->ctx, outcome(c, false), picture->pages + 1);
   }
 }
 
@@ -342,23 +354,13 @@ static lam_status decode(codec *c, int64_t size, lam_picture *picture) {
   const char *note = "";
   TIFFGetField(c->tiff, TIFFTAG_IMAGEDESCRIPTION, &note);
   snprintf(picture->note, sizeof picture->note, "%s", note);
-  return picture->place ? outcome(c, true) : walk_pages(c, NULL, 0, &picture->pages);
+  return picture->place ? outcome(c, true) : list_pages(c, picture);
 }
 
 lam_status lam_tiff_read(lam_context *ctx, FILE *file, int64_t size, lam_picture *picture) {
   codec c = {.ctx = ctx, .place = picture->place};
   LAM_TRY(open_tiff(&c, file, "rc")); /* with the strips as they are stored */
   lam_status status = decode(&c, size, picture);
-  TIFFCleanup(c.tiff);
-  return status;
-}
-
-lam_status lam_tiff_find_pages(lam_context *ctx, FILE *file, double places[], int64_t *count) {
-  codec c = {.ctx = ctx};
-  LAM_TRY(open_tiff(&c, file, "rc"));
-  int64_t room = *count;
-  lam_status status = walk_pages(&c, places, room, count);
-  *count = lam_min(*count, room);
   TIFFCleanup(c.tiff);
   return status;
 }
@@ -389,6 +391,8 @@ static lam_status write_pages(codec *c, const lam_picture_content *content) {
   if (*content->note) TIFFSetField(c->tiff, TIFFTAG_IMAGEDESCRIPTION, content->note);
   for (int64_t done = 0;;) {
     char reason[128];
+    lam_file_reserve(c->descriptor, (int64_t)file_size(c),
+                     (size_t)lam_array_count(pages) * lam_dtype_size(pages->dtype));
     for (int64_t page = 0; page < pages->shape[0]; page++, done++)
       if (!encode(c->tiff, lam_array_pick(pages, 0, page)))
         return lam_fail(c->ctx, LAM_EIO, "%s", strerror_r(errno, reason, sizeof reason));

@@ -120,8 +120,9 @@ end
 ---@param decode fun(first: integer, last: integer, ...: any): lamina.array
 ---which also gets the rows, columns, bits and colour
 ---@return table
+---@return lamina.array? places of the pages, if there are several
 local function frames_like(path, o, decode)
-  local image, facts, note = codecs.read(path)
+  local image, facts, note, places = codecs.read(path)
   check_stack(path, note, facts.pages)
   local rows, columns = image:size(1), image:size(2)
   local unit = unit_of(path, note, facts, o)
@@ -140,7 +141,8 @@ local function frames_like(path, o, decode)
       if o.scale or o.offset then values = values * (o.scale or 1) + (o.offset or 0) end
       return unit and sequence.to_kelvin(values, unit) or values
     end,
-  }
+  },
+    places
 end
 
 ---Pictures of one page as the frames of a recording, for `lamina.io.folder`.
@@ -151,19 +153,18 @@ function picture.series(paths, o)
   local function read(first, last, ...)
     return codecs.read_files(table.move(paths, first, last, 1, {}), ...)
   end
-  return frames_like(paths[1], o, read)
+  return (frames_like(paths[1], o, read))
 end
 
 ---@param path string
 ---@param o table
 ---@return lamina.sequence
 function picture.open(path, o)
-  local places
-  local given = frames_like(path, o, function(first, last, ...)
+  local given, places
+  given, places = frames_like(path, o, function(first, last, ...)
     if not places then return codecs.read_files({ path }, ...) end
     return codecs.read_pages(path, places:slice { first, last }, first, ...)
   end)
-  places = given.frames > 1 and codecs.find_pages(path, given.frames)
   return sequence.new(given)
 end
 

@@ -14,6 +14,7 @@ local core = {}
 ---@return lamina.array image
 ---@return lamina.image_facts facts
 ---@return string note the start of a TIFF file's description
+---@return lamina.array? places where its pages lie, if it has several
 function core.read(path) end
 
 ---The same for the bytes of a PNG file.
@@ -30,12 +31,6 @@ function core.decode_png(bytes) end
 ---@param colour boolean
 ---@return lamina.array frames f32 `[frame, row, col]`
 function core.read_files(paths, rows, columns, bits, colour) end
-
----Where the first `count` pages of a TIFF file are, in bytes.
----@param path string
----@param count integer
----@return lamina.array places
-function core.find_pages(path, count) end
 
 ---Reads the TIFF pages at `places`, on every thread.
 ---@param path string
