@@ -66,7 +66,12 @@ static head *push_head(lua_State *L) {
   char separator = laml_check_separator(L, luaL_checkstring(L, 2));
   lua_Integer count = luaL_checkinteger(L, 3);
   bool numbers_only = lua_toboolean(L, 4);
-  head *walk = lua_newuserdatauv(L, sizeof *walk, 0);
+  if (lua_getiuservalue(L, 1, 1) == LUA_TNIL) { /* it is large, so the table keeps it */
+    lua_newuserdatauv(L, sizeof(head), 0);
+    lua_copy(L, -1, -2);
+    lua_setiuservalue(L, 1, 1);
+  }
+  head *walk = lua_touserdata(L, -1);
   walk->table = table;
   walk->left = lam_max(count, 0);
   walk->rows = walk->bytes = 0;

@@ -48,11 +48,11 @@ static lam_status load(lam_context *ctx, const char *path, FILE *file, int64_t s
     return lam_fail(ctx, LAM_EINVAL,
                     "'%s' has %" PRId64 " bytes, and the limit for a table is 1 GiB", path, size);
   size_t path_size = strlen(path) + 1;
-  lam_table *table = *out = lam_alloc(ctx, 1, sizeof *table + path_size + (size_t)size + 1);
+  lam_table *table = *out = lam_alloc(ctx, 1, sizeof *table + path_size + (size_t)size + 2);
   if (!table) return LAM_ENOMEM;
   char *text = (char *)(table + 1) + path_size;
   *table = (lam_table){.path = memcpy(table + 1, path, path_size), .text = {text, text + size}};
-  text[size] = '\n';
+  memcpy(text + size, "\n", 2);
   if (fread(text, 1, (size_t)size, file) != (size_t)size)
     return lam_fail(ctx, LAM_EIO, "cannot read '%s' to its end", path);
   return survey(ctx, table);

@@ -46,7 +46,8 @@ static const char *closing_quote(const lam_table_cursor *cursor, const char *at)
 static const char *take_text(lam_table_cursor *cursor, const char *at, lam_cell *cell) {
   const char *quote = *at == '"' && !cursor->comment ? closing_quote(cursor, at) : NULL;
   const char *end = quote ? quote : at;
-  while (!ends_cell(*end, cursor->separator)) end++;
+  char separator = cursor->separator;
+  end += strcspn(end, (const char[]){'\n', '\r', separator, separator == ' ' ? '\t' : 0, 0});
   *cell = lam_cell_parse(
       trim(quote ? (lam_span){skip_padding(at + 1, 0), quote} : (lam_span){at, end}));
   for (; quote && at < quote; at++)

@@ -147,6 +147,7 @@ end
 ---@field first_line integer where the data begin
 ---@field width integer
 ---@field typical lamina.table_row a row of the data
+---@field head? lamina.table_row[] the first rows
 ---@field headings string[] as written; empty without a header
 ---@field names string[] the headings without their units
 ---@field units table<integer, string> by column, for those that state one
@@ -214,13 +215,14 @@ end
 ---@return string separator
 ---@return lamina.table_row[] rows
 ---@return lamina.table_row typical
+---@return boolean whole whether no row was passed over
 local function first_rows(file, path, given)
   for _, most in ipairs { HEAD_ROWS, MOST_MASKED_ROWS } do
     local function head(separator) return file:head(separator, most, most > HEAD_ROWS) end
     local separator = given or find_separator(file, most, most > HEAD_ROWS)
     local rows = head(separator)
     local typical = typical_row(rows)
-    if typical then return separator, rows, typical end
+    if typical then return separator, rows, typical, most == HEAD_ROWS end
     if most == HEAD_ROWS and not ends_masked(head) then break end
   end
   error(("'%s' has no rows of numbers near its top, within %d rows"):format(path, HEAD_ROWS), 0)
@@ -231,7 +233,7 @@ end
 ---@param file lamina.table_file
 function layout.as_matrix(found, file)
   local first, width, count_of_cells = nil, #found.typical, found.typical.count
-  for _, row in ipairs(file:head(found.separator, HEAD_ROWS)) do
+  for _, row in ipairs(found.head or file:head(found.separator, HEAD_ROWS)) do
     -- A title has too few cells, or a spreadsheet has padded it with empty ones.
     local whole = #row >= count_of_cells - 1 and not row.kinds:find "-" and #row > 1
     local data = whole or count(row, "t") == 0 or count(row, "n") > count(row, "t")
@@ -247,13 +249,13 @@ end
 ---@param given? string the separator
 ---@return lamina.table_layout
 function layout.find(file, path, given)
-  local separator, rows, typical = first_rows(file, path, given == "tab" and "\t" or given)
+  local separator, rows, typical, whole = first_rows(file, path, given == "tab" and "\t" or given)
   local first = 1
   while not is_data(rows[first], typical) or is_units(rows[first]) and rows[first] ~= typical do
     first = first + 1
   end
   local found = { separator = separator, headings = {}, names = {}, units = {} }
-  found.typical = typical
+  found.typical, found.head = typical, whole and rows or nil
   found.is_text = text_columns(rows, first)
   local header = find_header(rows, first, #typical, separator)
   if header then
