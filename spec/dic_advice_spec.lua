@@ -95,7 +95,7 @@ describe("dic.suggest", function()
       local settings = dic.suggest { size = size }
       local across = 2 * settings.radius + 1
       assert.is_true(across >= math.max(21, 5 * size) and across <= math.max(21, 8 * size))
-      assert.is_true(settings.step * settings.strain_radius >= settings.radius)
+      assert.near(settings.radius, settings.step * settings.strain_radius, settings.step / 2)
     end
     assert.error_matches(function() dic.suggest {} end, "expected an assessment")
   end)

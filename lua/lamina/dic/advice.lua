@@ -103,18 +103,26 @@ function advice.assess_around(reference, o)
   return advice.assess(reference, { mask = o.mask, roi = widened(o.roi, reference) })
 end
 
+---The step and the strain window that suit a subset, unless the step is given.
+---@param radius integer
+---@param step? integer
+---@return { radius: integer, step: integer, strain_radius: number }
+function advice.for_subset(radius, step)
+  step = step or math.max(1, (radius + 1) // 3)
+  local strain_radius = math.max(1.5, math.min(math.floor(radius / step + 0.5), 15))
+  return { radius = radius, step = step, strain_radius = strain_radius }
+end
+
 ---Settings for a pattern: a subset of five or six speckles and at least 21 pixels across, a step of
 ---a third of its radius, and a strain window about as wide as the subset.
 ---@param assessment { size: number }
----@return { radius: integer, step: integer, strain_radius: integer }
+---@return { radius: integer, step: integer, strain_radius: number }
 function advice.suggest(assessment)
   local size = type(assessment) == "table" and assessment.size
   if type(size) ~= "number" or not (size > 0 and size < 2 ^ 31) then
     error("expected an assessment with a speckle size, as dic.assess gives", 2)
   end
-  local radius = math.max(10, math.floor(2.5 * size + 2.5))
-  local step = (radius + 1) // 3
-  return { radius = radius, step = step, strain_radius = math.ceil(radius / step) }
+  return advice.for_subset(math.max(10, math.floor(2.5 * size + 2.5)))
 end
 
 ---@class lamina.resolution_options

@@ -193,9 +193,8 @@ function Series:__tostring() return tostring(self.tracker) end
 local function complete(reference, o)
   o.search = o.search or math.max(150, math.max(table.unpack(reference:shape())) // 8)
   o.radius = o.radius or advice.suggest(advice.assess_around(reference, o)).radius
-  o.step = o.step or math.max(1, (o.radius + 1) // 3)
-  o.strain_radius = o.strain_radius
-    or math.max(1.5, math.min(math.floor(o.radius / o.step + 0.5), 15))
+  local suited = advice.for_subset(o.radius, o.step)
+  o.step, o.strain_radius = suited.step, o.strain_radius or suited.strain_radius
 end
 
 ---Starts to follow the points of a reference through a series of pictures.
