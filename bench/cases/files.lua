@@ -1,10 +1,23 @@
--- Every reader and writer, on small and large files that the peers wrote. A strain field or a mesh
--- is also checked and put together, which the peers' plain arrays are not.
+-- Every reader and writer, on small and large files that the peers wrote.
 local lamina = require "lamina"
 local mat = require "lamina.io.mat"
 local measure = require "bench.measure"
 
 local io = lamina.io
+
+-- Where the two sides' work is not the plain one, or not the same.
+local TOLD, GUARDED = "the peer is told the layout", "only lamina guards against a crash"
+local NOTES = {
+  strain_table = TOLD,
+  strain_matrix = TOLD,
+  thermal_text = TOLD,
+  mat = GUARDED,
+  mat_packed = GUARDED,
+  hdf5 = GUARDED,
+  hdf5_packed = GUARDED,
+  tiff_stack = "only lamina checks every page",
+  gmsh4_binary = "both find the boundary",
+}
 
 local function tasks_in(scratch)
   local tasks, loaded = {}, {}
@@ -81,7 +94,8 @@ local function of_size(size)
   local scratch <close> = measure.scratch()
   local tasks = tasks_in(scratch)
   for _, task in ipairs(tasks) do
-    task.label = ("%s, %s"):format(task[1], size)
+    local note = NOTES[task[1]]
+    task.label = ("%s, %s%s"):format(task[1], size, note and " (" .. note .. ")" or "")
   end
   local script = "files_peer.py " .. measure.shell(scratch.path, size)
   return measure.beside_peer { script = script, tasks = tasks }

@@ -1,5 +1,5 @@
 """Writes the files of bench/cases/files.lua into a folder, and times reading and writing them with
-NumPy, SciPy, h5py, Pillow, tifffile and meshio."""
+NumPy, SciPy, h5py, Pillow, tifffile, meshio and scikit-fem."""
 
 import os
 import subprocess
@@ -10,6 +10,7 @@ from contextlib import chdir
 import h5py
 import meshio
 import numpy as np
+import skfem
 import tifffile
 from PIL import Image
 from scipy import io, ndimage
@@ -18,11 +19,12 @@ rng = np.random.default_rng(1)
 
 
 def anew(work, ending):
-    """Every write makes a new file."""
+    """Every write makes a new file, which like lamina's gets its name only when it is whole."""
 
     def run():
         work()
-        os.remove("out" + ending)
+        os.rename("out" + ending, "whole" + ending)
+        os.remove("whole" + ending)
 
     return run
 
@@ -101,6 +103,12 @@ def on_pictures(*shape):
     }
 
 
+def with_boundary(read):
+    """A mesh that knows its boundary, as lamina's does."""
+    nodes, triangles = read.points[:, :2].T.copy(), read.cells_dict["triangle"].T.copy()
+    return skfem.MeshTri(nodes, triangles).boundary_facets()
+
+
 def on_meshes(rows, columns):
     points = np.pad(np.mgrid[:rows, :columns].reshape(2, -1).T + rng.random((rows * columns, 2)) / 4, ((0, 0), (0, 1)))
     corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1, 1)
@@ -115,7 +123,7 @@ def on_meshes(rows, columns):
     return {
         "gmsh2_text": lambda: meshio.read("text2.msh", "gmsh"),
         "gmsh4_text": lambda: meshio.read("text4.msh", "gmsh"),
-        "gmsh4_binary": lambda: meshio.read("binary4.msh", "gmsh"),
+        "gmsh4_binary": lambda: with_boundary(meshio.read("binary4.msh", "gmsh")),
         "abaqus": lambda: meshio.read("deck.inp"),
         "write_vtu": anew(lambda: mesh.write("out.vtu", compression=None), ".vtu"),
     }
