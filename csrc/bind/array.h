@@ -37,4 +37,8 @@ const lam_array *laml_to_array(lua_State *L, int arg);
 /* The same, contiguous and of the given type. A copy is made only where one is needed. */
 const lam_array *laml_to_contiguous(lua_State *L, int arg, lam_dtype dtype);
 
+/* The contiguous items of the array or table at `arg`, which must have this shape. */
+const void *laml_check_items(lua_State *L, int arg, const char *name, lam_dtype dtype, int rank,
+                             const int64_t shape[]);
+
 #endif

@@ -172,3 +172,15 @@ const lam_array *laml_to_contiguous(lua_State *L, int arg, lam_dtype dtype) {
   lua_replace(L, arg);
   return copy;
 }
+
+const void *laml_check_items(lua_State *L, int arg, const char *name, lam_dtype dtype, int rank,
+                             const int64_t shape[]) {
+  if (!lua_istable(L, arg) && !laml_test_array(L, arg))
+    laml_raise(L, "%s must be an array, got %s", name, luaL_typename(L, arg));
+  const lam_array *given = laml_to_contiguous(L, arg, dtype);
+  lam_array wanted = lam_array_over(NULL, dtype, rank, shape);
+  if (!lam_array_same_shape(given, &wanted))
+    laml_raise(L, "%s must have the shape %s, got %s", name, lam_array_shape_text(&wanted).text,
+               lam_array_shape_text(given).text);
+  return given->data;
+}

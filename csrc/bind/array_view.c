@@ -109,24 +109,20 @@ static int64_t from_end(int64_t index, int64_t size) {
   return index < 0 && index >= -size ? size + 1 + index : index;
 }
 
-static int64_t range_entry(lua_State *L, int arg, int entry, int64_t fallback) {
-  int64_t value = lua_rawgeti(L, arg, entry) == LUA_TNIL ? fallback : check_whole(L, -1, "a slice");
-  lua_pop(L, 1);
-  return value;
-}
-
 /* Applies the {first, last, step} at `arg` to one axis of `view`. */
 static lam_array slice_range(lua_State *L, int arg, const lam_array *view, int axis) {
+  int64_t entry[3] = {0, 0, 1}, size = view->shape[axis];
+  bool given[3] = {false};
   for (lua_pushnil(L); lua_next(L, arg); lua_pop(L, 1)) {
-    int64_t key = 0;
-    luaL_argcheck(L, to_integer(L, -2, &key) && key >= 1 && key <= 3, arg,
-                  "a range is {first, last, step}");
+    int64_t key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
+    luaL_argcheck(L, key >= 1 && key <= 3, arg, "a range is {first, last, step}");
+    entry[key - 1] = check_whole(L, -1, "a slice");
+    given[key - 1] = true;
   }
-  int64_t size = view->shape[axis];
-  int64_t step = range_entry(L, arg, 3, 1);
+  int64_t step = entry[2];
   luaL_argcheck(L, step != 0, arg, "the step cannot be 0");
-  int64_t first = from_end(range_entry(L, arg, 1, step > 0 ? 1 : size), size);
-  int64_t last = from_end(range_entry(L, arg, 2, step > 0 ? size : 1), size);
+  int64_t first = given[0] ? from_end(entry[0], size) : step > 0 ? 1 : size;
+  int64_t last = given[1] ? from_end(entry[1], size) : step > 0 ? size : 1;
   bool empty = step > 0 ? last < first : last > first;
   if (empty && lam_min(first, last) >= 0 && lam_max(first, last) <= size + 1)
     return lam_array_narrow(view, axis, 0, 0, 1);

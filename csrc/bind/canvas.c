@@ -94,7 +94,7 @@ static int canvas_text(lua_State *L) {
   lam_pen pen = check_pen(L, 2);
   lam_font font = check_font(L, 2);
   const char *text = luaL_checkstring(L, 3);
-  lam_point start = {luaL_checknumber(L, 4), luaL_checknumber(L, 5)};
+  lam_xy start = {luaL_checknumber(L, 4), luaL_checknumber(L, 5)};
   lam_canvas_text(check_canvas(L), &pen, &font, start, lua_toboolean(L, 6), text);
   return 0;
 }

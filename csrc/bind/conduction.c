@@ -10,14 +10,6 @@
 
 static const laml_type conduction_type;
 
-static const double *check_table(lua_State *L, int arg, int64_t samples, int64_t count) {
-  const lam_array *values = laml_to_contiguous(L, arg, LAM_F64);
-  if (values->rank != 2 || values->shape[0] != samples || values->shape[1] != count)
-    laml_raise(L, "expected %" PRId64 " x %" PRId64 " values, got %s", samples, count,
-               lam_array_shape_text(values).text);
-  return values->data;
-}
-
 static lam_surface *add_surface(lua_State *L, const lam_group *edge, lam_conductor *body) {
   laml_check_sides(L, NULL, edge);
   body->surfaces[body->surface_count] = (lam_surface){.edge = edge};
@@ -44,9 +36,10 @@ static int conduction_new(lua_State *L) {
   lam_mesh *mesh = laml_check_mesh_option(L, 1);
   int given = laml_push_required(L, 1, "conductivity");
   lam_conductor body = {.samples = laml_to_array(L, given)->shape[0]};
-  body.conductivity = check_table(L, given, body.samples, mesh->elements);
+  const int64_t shape[] = {body.samples, mesh->elements};
+  body.conductivity = laml_check_items(L, given, "conductivity", LAM_F64, 2, shape);
   if (laml_push_option(L, 1, "capacity") != LUA_TNIL)
-    body.capacity = check_table(L, lua_gettop(L), body.samples, mesh->elements);
+    body.capacity = laml_check_items(L, lua_gettop(L), "capacity", LAM_F64, 2, shape);
   laml_for_each_edge(L, 1, "film", mesh, read_film, &body);
   laml_for_each_edge(L, 1, "emission", mesh, read_emission, &body);
   lam_conduction **problem = laml_new_object(L, &conduction_type);
@@ -120,8 +113,8 @@ static int conduction_solve(lua_State *L) {
   lam_conduction *problem = check_problem(L);
   int64_t samples = problem->body.samples, nodes = problem->mesh->nodes;
   double rate = luaL_checknumber(L, 2);
-  const double *history = check_table(L, 3, samples, nodes);
-  const double *guess = check_table(L, 4, samples, nodes);
+  const double *history = laml_check_items(L, 3, "history", LAM_F64, 2, LAML_SHAPE(samples, nodes));
+  const double *guess = laml_check_items(L, 4, "guess", LAM_F64, 2, LAML_SHAPE(samples, nodes));
   double *out = laml_new_array(L, LAM_F64, 2, LAML_SHAPE(samples, nodes))->data;
   if (rate == 0) laml_check(L, lam_conduction_check_outlets(laml_context(L), problem));
   laml_check(L, lam_conduction_solve(laml_context(L), problem, rate, history, guess, out));
@@ -130,7 +123,8 @@ static int conduction_solve(lua_State *L) {
 
 static int conduction_read(lua_State *L) {
   const lam_conduction *problem = check_problem(L);
-  const double *temperature = check_table(L, 2, problem->body.samples, problem->mesh->nodes);
+  const double *temperature = laml_check_items(
+      L, 2, "temperature", LAM_F64, 2, LAML_SHAPE(problem->body.samples, problem->mesh->nodes));
   laml_where where = laml_check_where(L, 3, problem->mesh);
   int axis = -1;
   if (!lua_isnoneornil(L, 4))

@@ -10,21 +10,8 @@
 static const laml_type grid_type, filter_type, mma_type;
 static const double TOLERANCE = 1e-5, MOVE = 0.2;
 
-/* The items of the array at `arg`, which must have this shape. */
-static const void *check_items(lua_State *L, int arg, const char *name, lam_dtype dtype, int rank,
-                               const int64_t shape[]) {
-  if (!lua_istable(L, arg) && !laml_test_array(L, arg))
-    laml_raise(L, "%s must be an array, got %s", name, luaL_typename(L, arg));
-  const lam_array *given = laml_to_contiguous(L, arg, dtype);
-  lam_array wanted = lam_array_over(NULL, dtype, rank, shape);
-  if (!lam_array_same_shape(given, &wanted))
-    laml_raise(L, "%s must have the shape %s, got %s", name, lam_array_shape_text(&wanted).text,
-               lam_array_shape_text(given).text);
-  return given->data;
-}
-
 static const double *check_vector(lua_State *L, int arg, const char *name, int64_t count) {
-  return check_items(L, arg, name, LAM_F64, 1, &count);
+  return laml_check_items(L, arg, name, LAM_F64, 1, &count);
 }
 
 static double *push_vector(lua_State *L, int64_t count) {
@@ -40,11 +27,11 @@ static int topopt_grid(lua_State *L) {
   int matrix = laml_push_required(L, 1, "matrix");
   int fixed = laml_push_required(L, 1, "fixed");
   int loads = laml_push_required(L, 1, "loads");
-  spec.matrix = check_items(L, matrix, "matrix", LAM_F64, 2, LAML_SHAPE(8, 8));
-  spec.fixed = check_items(L, fixed, "fixed", LAM_U8, 2, LAML_SHAPE(nodes, 2));
+  spec.matrix = laml_check_items(L, matrix, "matrix", LAM_F64, 2, LAML_SHAPE(8, 8));
+  spec.fixed = laml_check_items(L, fixed, "fixed", LAM_U8, 2, LAML_SHAPE(nodes, 2));
   const lam_array *given = laml_to_array(L, loads);
   spec.cases = given->rank == 3 ? given->shape[0] : 1;
-  spec.loads = check_items(L, loads, "loads", LAM_F64, 3, LAML_SHAPE(spec.cases, nodes, 2));
+  spec.loads = laml_check_items(L, loads, "loads", LAM_F64, 3, LAML_SHAPE(spec.cases, nodes, 2));
   lam_grid **grid = laml_new_object(L, &grid_type);
   laml_check(L, lam_grid_create(laml_context(L), &spec, grid));
   return 1;
@@ -141,7 +128,7 @@ static int mma_step(lua_State *L) {
   point.gradient = check_vector(L, 3, "gradient", mma->count);
   point.values = check_vector(L, 4, "values", mma->constraints);
   point.gradients =
-      check_items(L, 5, "gradients", LAM_F64, 2, LAML_SHAPE(mma->constraints, mma->count));
+      laml_check_items(L, 5, "gradients", LAM_F64, 2, LAML_SHAPE(mma->constraints, mma->count));
   laml_check(L, lam_mma_step(laml_context(L), mma, &point, push_vector(L, mma->count)));
   return 1;
 }

@@ -92,15 +92,15 @@ void lam_canvas_read(const lam_canvas *canvas, uint32_t pixels[]) {
   }
 }
 
-lam_point lam_canvas_confine(lam_point p) {
+lam_xy lam_canvas_confine(lam_xy p) {
   const double far = 1e5;
-  return (lam_point){p.x > -far ? (p.x < far ? p.x : far) : -far,
-                     p.y > -far ? (p.y < far ? p.y : far) : -far};
+  return (lam_xy){p.x > -far ? (p.x < far ? p.x : far) : -far,
+                  p.y > -far ? (p.y < far ? p.y : far) : -far};
 }
 
 void lam_canvas_clip(lam_canvas *canvas, const lam_box *box) {
-  lam_point from = lam_canvas_confine((lam_point){box->left, box->top});
-  lam_point to = lam_canvas_confine((lam_point){box->right, box->bottom});
+  lam_xy from = lam_canvas_confine((lam_xy){box->left, box->top});
+  lam_xy to = lam_canvas_confine((lam_xy){box->right, box->bottom});
   cairo_reset_clip(canvas->cairo);
   cairo_rectangle(canvas->cairo, from.x, from.y, to.x - from.x, to.y - from.y);
   cairo_clip(canvas->cairo);
@@ -115,11 +115,11 @@ void lam_canvas_use_pen(lam_canvas *canvas, const lam_pen *pen) {
   cairo_set_dash(cairo, dashes, pen->dashed ? 2 : 0, 0);
 }
 
-void lam_canvas_path(lam_canvas *canvas, const lam_pen *pen, const lam_point points[],
-                     int64_t count, bool filled) {
+void lam_canvas_path(lam_canvas *canvas, const lam_pen *pen, const lam_xy points[], int64_t count,
+                     bool filled) {
   lam_canvas_use_pen(canvas, pen);
   for (int64_t i = 0; i < count; i++) {
-    lam_point p = lam_canvas_confine(points[i]);
+    lam_xy p = lam_canvas_confine(points[i]);
     cairo_line_to(canvas->cairo, p.x, p.y);
   }
   if (filled) cairo_fill(canvas->cairo);
@@ -139,7 +139,7 @@ static void use_font(cairo_t *cairo, const lam_font *font) {
   cairo_set_font_size(cairo, font->size);
 }
 
-void lam_canvas_text(lam_canvas *canvas, const lam_pen *pen, const lam_font *font, lam_point start,
+void lam_canvas_text(lam_canvas *canvas, const lam_pen *pen, const lam_font *font, lam_xy start,
                      bool upward, const char *text) {
   cairo_t *cairo = canvas->cairo;
   start = lam_canvas_confine(start);

@@ -50,14 +50,14 @@ void lam_canvas_clip(lam_canvas *canvas, const lam_box *box);
 void lam_canvas_use_pen(lam_canvas *canvas, const lam_pen *pen);
 
 /* Cairo's fixed-point coordinates overflow far from the page. This brings a point into range. */
-lam_point lam_canvas_confine(lam_point p);
+lam_xy lam_canvas_confine(lam_xy p);
 
 /* Fills the polygon, or strokes the open path through its points. */
-void lam_canvas_path(lam_canvas *canvas, const lam_pen *pen, const lam_point points[],
-                     int64_t count, bool filled);
+void lam_canvas_path(lam_canvas *canvas, const lam_pen *pen, const lam_xy points[], int64_t count,
+                     bool filled);
 
 /* Writes UTF-8 text from `start` on its baseline: rightward, or with `upward` up the page. */
-void lam_canvas_text(lam_canvas *canvas, const lam_pen *pen, const lam_font *font, lam_point start,
+void lam_canvas_text(lam_canvas *canvas, const lam_pen *pen, const lam_font *font, lam_xy start,
                      bool upward, const char *text);
 
 /* The same on every canvas. */

@@ -12,27 +12,27 @@ typedef struct {
   double resolution;
   int64_t corners;
   int64_t column, held;
-  lam_point top, bottom, last, written;
+  lam_xy top, bottom, last, written;
   bool top_is_later;
 } thinner;
 
-static bool same_point(lam_point a, lam_point b) { return a.x == b.x && a.y == b.y; }
+static bool same_point(lam_xy a, lam_xy b) { return a.x == b.x && a.y == b.y; }
 
-static void write_corner(thinner *path, lam_point p) {
+static void write_corner(thinner *path, lam_xy p) {
   if (path->cairo) cairo_line_to(path->cairo, p.x, p.y);
   path->written = p;
   path->corners++;
 }
 
 static void flush_column(thinner *path) {
-  const lam_point corners[] = {path->top_is_later ? path->bottom : path->top,
-                               path->top_is_later ? path->top : path->bottom, path->last};
+  const lam_xy corners[] = {path->top_is_later ? path->bottom : path->top,
+                            path->top_is_later ? path->top : path->bottom, path->last};
   for (int i = 0; i < 3 && path->held > 1; i++)
     if (!same_point(corners[i], path->written)) write_corner(path, corners[i]);
   path->held = 0;
 }
 
-static void extend(thinner *path, lam_point p) {
+static void extend(thinner *path, lam_xy p) {
   int64_t column = (int64_t)(p.x * path->resolution);
   if (path->held == 0 || column != path->column) {
     flush_column(path);
@@ -65,16 +65,16 @@ static lam_box visible_box(const lam_canvas *canvas, const lam_pen *pen, const l
 /* Stops early once the path has too many corners. */
 static void trace(thinner *path, const lam_box *box, const lam_view *view,
                   const lam_series *series) {
-  lam_point previous = {NAN, NAN};
+  lam_xy previous = {NAN, NAN};
   for (int64_t i = 0; i < series->count && path->corners <= MAX_VECTOR_CORNERS; i++) {
-    lam_point start = previous;
-    lam_point end = previous = lam_view_place(view, series, i);
+    lam_xy start = previous;
+    lam_xy end = previous = lam_view_place(view, series, i);
     if (!lam_point_is_finite(start)) start = end; /* a lone point shows as the pen's round cap */
     bool continues = path->held > 0 && same_point(start, path->last);
     if (!lam_box_clip(box, &start, &end)) continue;
     if (!continues) {
       lift(path);
-      write_corner(path, (lam_point){start.x - 0.01, start.y}); /* dashes skip what has no length */
+      write_corner(path, (lam_xy){start.x - 0.01, start.y}); /* dashes skip what has no length */
     }
     extend(path, end);
   }
@@ -85,17 +85,17 @@ static lam_status stipple_line(lam_canvas *canvas, const lam_pen *pen, const lam
                                const lam_view *view, const lam_series *series) {
   lam_stipple stipple;
   LAM_TRY(lam_stipple_start(canvas, box, &stipple));
-  lam_point previous = {NAN, NAN};
+  lam_xy previous = {NAN, NAN};
   for (int64_t i = 0; i < series->count; i++) {
-    lam_point start = previous;
-    lam_point end = previous = lam_view_place(view, series, i);
+    lam_xy start = previous;
+    lam_xy end = previous = lam_view_place(view, series, i);
     lam_stipple_add(&stipple, end);
     if (!lam_box_clip(box, &start, &end)) continue;
-    lam_point span = {end.x - start.x, end.y - start.y};
+    lam_xy span = {end.x - start.x, end.y - start.y};
     int steps = 1 + (int)(fmax(fabs(span.x), fabs(span.y)) * canvas->resolution);
-    lam_point step = {span.x / steps, span.y / steps};
+    lam_xy step = {span.x / steps, span.y / steps};
     for (int k = 1; k < steps; k++)
-      lam_stipple_add(&stipple, (lam_point){start.x + k * step.x, start.y + k * step.y});
+      lam_stipple_add(&stipple, (lam_xy){start.x + k * step.x, start.y + k * step.y});
   }
   return lam_stipple_finish(&stipple, pen);
 }
@@ -124,7 +124,7 @@ lam_status lam_draw_dots(lam_canvas *canvas, const lam_pen *pen, const lam_view 
   }
   lam_canvas_use_pen(canvas, pen);
   for (int64_t i = 0; i < series->count; i++) {
-    lam_point p = lam_view_place(view, series, i);
+    lam_xy p = lam_view_place(view, series, i);
     if (!lam_box_holds(&box, p)) continue;
     cairo_arc(canvas->cairo, p.x, p.y, pen->width / 2, 0, 2 * M_PI);
     cairo_fill(canvas->cairo);
@@ -138,8 +138,8 @@ static bool is_banded(const lam_view *view, const lam_series *low, const lam_ser
   return isfinite(low->y[i]) && lam_point_is_finite(lam_view_place(view, high, i));
 }
 
-static lam_point band_edge(const lam_view *view, const lam_series *series, int64_t i) {
-  lam_point p = lam_view_place(view, series, i);
+static lam_xy band_edge(const lam_view *view, const lam_series *series, int64_t i) {
+  lam_xy p = lam_view_place(view, series, i);
   if (isnan(p.y)) p.y = lam_scale_place(&view->y, 0);
   return lam_canvas_confine(p);
 }

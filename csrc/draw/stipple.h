@@ -14,7 +14,7 @@ typedef struct {
 lam_status lam_stipple_start(lam_canvas *canvas, const lam_box *box, lam_stipple *out);
 
 /* Ignores a dot outside the box. */
-static inline void lam_stipple_add(lam_stipple *stipple, lam_point p) {
+static inline void lam_stipple_add(lam_stipple *stipple, lam_xy p) {
   const lam_picture *picture = &stipple->picture;
   double column = p.x * stipple->canvas->resolution - (double)picture->left;
   double row = p.y * stipple->canvas->resolution - (double)picture->top;

@@ -8,7 +8,7 @@
 
 typedef struct {
   double x, y;
-} lam_point;
+} lam_xy;
 
 typedef struct {
   double left, top, right, bottom;
@@ -35,14 +35,13 @@ static inline double lam_scale_place(const lam_scale *scale, double value) {
   return scale->from + fraction * (scale->to - scale->from);
 }
 
-static inline lam_point lam_view_place(const lam_view *view, const lam_series *series, int64_t i) {
-  return (lam_point){lam_scale_place(&view->x, series->x[i]),
-                     lam_scale_place(&view->y, series->y[i])};
+static inline lam_xy lam_view_place(const lam_view *view, const lam_series *series, int64_t i) {
+  return (lam_xy){lam_scale_place(&view->x, series->x[i]), lam_scale_place(&view->y, series->y[i])};
 }
 
-static inline bool lam_point_is_finite(lam_point p) { return isfinite(p.x) && isfinite(p.y); }
+static inline bool lam_point_is_finite(lam_xy p) { return isfinite(p.x) && isfinite(p.y); }
 
-static inline bool lam_box_holds(const lam_box *box, lam_point p) {
+static inline bool lam_box_holds(const lam_box *box, lam_xy p) {
   return p.x >= box->left && p.x <= box->right && p.y >= box->top && p.y <= box->bottom;
 }
 
@@ -50,7 +49,7 @@ static inline bool lam_box_holds(const lam_box *box, lam_point p) {
 lam_box lam_view_box(const lam_view *view, double margin);
 
 /* Shortens the segment to its part inside the box. Returns false if there is none. */
-bool lam_box_clip(const lam_box *box, lam_point *start, lam_point *end);
+bool lam_box_clip(const lam_box *box, lam_xy *start, lam_xy *end);
 
 /* Whether any point, or with `joined` any segment between neighbours, falls in the box. */
 bool lam_series_touches(const lam_series *series, const lam_view *view, const lam_box *box,

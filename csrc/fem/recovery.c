@@ -31,26 +31,31 @@ static lam_status check_request(lam_context *ctx, const lam_elastic *problem, la
   return LAM_OK;
 }
 
+typedef double pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
+
+/* lam_strain_row's sums, with both axes at once so that the row stays in registers. */
 LAM_INLINE void recover_sample(const recovery *job, int64_t sample, int width) {
-  const lam_solution *solution = job->solution;
-  const lam_elastic *problem = solution->problem;
-  const lam_system *system = &problem->system;
-  const double *u = solution->displacement + sample * system->dofs;
-  double row[LAM_MAX_WIDTH] = {0};
-  for (int64_t e = 0, kind = -1; e < system->elements; e++) {
-    if (system->kind[e] != kind) {
-      kind = system->kind[e];
-      lam_strain_row(weights_of(&problem->laws[problem->material[e]], job->request),
-                     (const double(*)[2])problem->centre_slope + kind * width / 2, width / 2, row);
+  const lam_solution solution = *job->solution;
+  const lam_elastic *problem = solution.problem;
+  const lam_system system = problem->system;
+  const lam_request request = job->request;
+  const double *u = solution.displacement + sample * system.dofs;
+  pair row[LAM_MAX_WIDTH / 2] = {0};
+  for (int64_t e = 0, kind = -1, at = sample * system.elements; e < system.elements; e++, at++) {
+    if (system.kind[e] != kind) {
+      kind = system.kind[e];
+      const double *weight = weights_of(&problem->laws[problem->material[e]], request);
+      const pair *slope = (const pair *)problem->centre_slope + kind * (width / 2);
+      for (int n = 0; n < width / 2; n++)
+        row[n] =
+            *(const pair *)weight * slope[n] + weight[LAM_XY] * (pair){slope[n][1], slope[n][0]};
     }
-    double sum[2] = {0, 0};
-    for (int a = 0; a < width; a += 2)
-      for (int axis = 0; axis < 2; axis++)
-        sum[axis] += row[a + axis] * u[system->dof[e * width + a] + axis];
-    int64_t at = sample * system->elements + e;
+    pair sum = {0, 0};
+    for (int n = 0; n < width / 2; n++)
+      sum += row[n] * *(const pair *)(u + system.dof[e * width + 2 * n]);
     double value = sum[0] + sum[1];
-    if (job->request.quantity == LAM_STRESS) value *= solution->moduli[at];
-    if (solution->dtype == LAM_F32) ((float *)job->out)[at] = (float)value;
+    if (request.quantity == LAM_STRESS) value *= solution.moduli[at];
+    if (solution.dtype == LAM_F32) ((float *)job->out)[at] = (float)value;
     else ((double *)job->out)[at] = value;
   }
 }

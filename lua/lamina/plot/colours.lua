@@ -127,8 +127,8 @@ local function interpolate(anchors, fraction)
 end
 
 ---@param map string|(integer|string)[] a name, or colours to blend
----@return integer[] colours from the lowest value to the highest
-function colours.map(map)
+---@return integer[]
+local function blend(map)
   local lightness, a, b = {}, {}, {}
   if type(map) == "string" then
     local anchors = look_up("colour map", map, MAPS)
@@ -149,6 +149,16 @@ function colours.map(map)
     levels[i] = from_oklab(interpolate(lightness, at), interpolate(a, at), interpolate(b, at))
   end
   return levels
+end
+
+local blended = {}
+
+---@param map string|(integer|string)[] a name, or colours to blend
+---@return integer[] colours from the lowest value to the highest; not to be changed
+function colours.map(map)
+  if type(map) ~= "string" then return blend(map) end
+  blended[map] = blended[map] or blend(map)
+  return blended[map]
 end
 
 return colours
