@@ -7,7 +7,7 @@
  * file in the cache. */
 typedef struct {
   const int32_t *rows;
-  uint32_t buckets;
+  uint32_t last;        /* bucket */
   int32_t *head, *next; /* positions from 1; 0 ends a chain */
 } row_index;
 
@@ -21,7 +21,7 @@ static bool same(const int32_t *a, const int32_t *b, int64_t width) {
 LAM_INLINE int32_t *find(const row_index *index, const int32_t *row, int64_t width) {
   uint32_t hash = 0;
   for (int64_t i = 0; i < width; i++) hash = hash * 2654435761U + (uint32_t)row[i];
-  int32_t *link = &index->head[hash < index->buckets ? hash : hash % index->buckets];
+  int32_t *link = &index->head[hash <= index->last ? hash : hash % (index->last + 1)];
   while (*link && !same(index->rows + (*link - 1) * width, row, width))
     link = &index->next[*link - 1];
   return link;
@@ -40,10 +40,10 @@ LAM_INLINE void match(const row_index *index, int64_t count, int64_t width, cons
 lam_status lam_match_rows(lam_context *ctx, const lam_array *known, const lam_array *wanted,
                           int32_t *out) {
   int64_t count = known->shape[0];
-  row_index index = {.rows = known->data, .buckets = (uint32_t)count | 1};
-  index.head = lam_calloc(ctx, index.buckets + count, sizeof *index.head);
+  row_index index = {.rows = known->data, .last = (uint32_t)(count + 1) & ~1U};
+  index.head = lam_calloc(ctx, index.last + 1 + count, sizeof *index.head);
   if (!index.head) return LAM_ENOMEM;
-  index.next = index.head + index.buckets;
+  index.next = index.head + index.last + 1;
   if (known->rank > 1) match(&index, count, known->shape[1], wanted, out);
   else match(&index, count, 1, wanted, out);
   lam_free(index.head);
