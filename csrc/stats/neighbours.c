@@ -4,7 +4,7 @@
 enum { LEAF = 8 };
 
 /* Hoare's selection: no point before the middle one lies beyond it, nor any after it before. */
-static void place_median(lam_site *points, int64_t count, int axis) {
+static void place_median(lam_datum *points, int64_t count, int axis) {
   int64_t middle = count / 2;
   uint64_t state = 1; /* scrambled pivots keep sorted and circular orders from being slow */
   for (int64_t low = 0, high = count - 1; low < high;) {
@@ -16,7 +16,7 @@ static void place_median(lam_site *points, int64_t count, int axis) {
       while (points[i].at[axis] < pivot) i++;
       while (points[j].at[axis] > pivot) j--;
       if (i > j) break;
-      lam_site swapped = points[i];
+      lam_datum swapped = points[i];
       points[i++] = points[j];
       points[j--] = swapped;
     }
@@ -26,14 +26,14 @@ static void place_median(lam_site *points, int64_t count, int axis) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count */
-static void arrange(lam_site *points, int64_t count, int axis) {
+static void arrange(lam_datum *points, int64_t count, int axis) {
   if (count <= LEAF) return;
   place_median(points, count, axis);
   arrange(points, count / 2, !axis);
   arrange(points + count / 2 + 1, (count - 1) / 2, !axis);
 }
 
-void lam_neighbours_arrange(lam_site *points, int64_t count) { arrange(points, count, 0); }
+void lam_neighbours_arrange(lam_datum *points, int64_t count) { arrange(points, count, 0); }
 
 typedef struct {
   const double *at;
@@ -42,7 +42,7 @@ typedef struct {
   lam_neighbours found;
 } search;
 
-static void consider(search *s, const lam_site *point) {
+static void consider(search *s, const lam_datum *point) {
   double dx = point->at[0] - s->at[0];
   double dy = point->at[1] - s->at[1];
   double square = dx * dx + dy * dy;
@@ -60,13 +60,13 @@ static void consider(search *s, const lam_site *point) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as above */
-static void descend(search *s, const lam_site *points, int64_t count, int axis) {
+static void descend(search *s, const lam_datum *points, int64_t count, int axis) {
   if (count <= LEAF) {
     for (int64_t i = 0; i < count; i++) consider(s, &points[i]);
     return;
   }
-  const lam_site *middle = points + count / 2;
-  const lam_site *halves[] = {points, middle + 1};
+  const lam_datum *middle = points + count / 2;
+  const lam_datum *halves[] = {points, middle + 1};
   const int64_t counts[] = {count / 2, (count - 1) / 2};
   double beyond = s->at[axis] - middle->at[axis];
   int side = beyond > 0;
@@ -75,7 +75,7 @@ static void descend(search *s, const lam_site *points, int64_t count, int axis) 
   if (beyond * beyond < s->bound) descend(s, halves[!side], counts[!side], !axis);
 }
 
-lam_neighbours lam_neighbours_find(const lam_site *tree, int64_t count, const double at[2],
+lam_neighbours lam_neighbours_find(const lam_datum *tree, int64_t count, const double at[2],
                                    int wanted, double limit) {
   search s = {.at = at, .wanted = wanted, .bound = limit * limit};
   descend(&s, tree, count, 0);

@@ -9,19 +9,19 @@ enum { LAM_MAX_NEIGHBOURS = 16 };
 typedef struct {
   double at[2];
   double value;
-} lam_site;
+} lam_datum;
 
 typedef struct {
   int count;
-  const lam_site *points[LAM_MAX_NEIGHBOURS]; /* the nearest first */
-  double squares[LAM_MAX_NEIGHBOURS];         /* of their distances */
+  const lam_datum *points[LAM_MAX_NEIGHBOURS]; /* the nearest first */
+  double squares[LAM_MAX_NEIGHBOURS];          /* of their distances */
 } lam_neighbours;
 
 /* Reorders points, whose coordinates are finite, into a tree. */
-void lam_neighbours_arrange(lam_site *points, int64_t count);
+void lam_neighbours_arrange(lam_datum *points, int64_t count);
 
 /* Up to `wanted` points of the tree that are nearer to `at` than `limit`. */
-lam_neighbours lam_neighbours_find(const lam_site *tree, int64_t count, const double at[2],
+lam_neighbours lam_neighbours_find(const lam_datum *tree, int64_t count, const double at[2],
                                    int wanted, double limit);
 
 #endif

@@ -13,7 +13,7 @@ enum {
 };
 
 /* The squared radius of the ring of neighbours round one of the points. */
-static double ring_square(const lam_scatter *scatter, const lam_site *point) {
+static double ring_square(const lam_scatter *scatter, const lam_datum *point) {
   lam_neighbours ring =
       lam_neighbours_find(scatter->tree, scatter->count, point->at, RING + 1, INFINITY);
   return ring.squares[ring.count - 1];
@@ -31,12 +31,12 @@ static lam_status find_spacing(lam_context *ctx, lam_scatter *scatter) {
 lam_status lam_scatter_new(lam_context *ctx, const double *x, const double *y, const double *values,
                            int64_t count, lam_scatter **out) {
   lam_scatter *scatter = *out =
-      lam_alloc(ctx, 1, sizeof *scatter + (size_t)count * sizeof(lam_site));
+      lam_alloc(ctx, 1, sizeof *scatter + (size_t)count * sizeof(lam_datum));
   if (!scatter) return LAM_ENOMEM;
   *scatter = (lam_scatter){0};
   for (int64_t i = 0; i < count; i++)
     if (isfinite(x[i]) && isfinite(y[i]) && isfinite(values[i]))
-      scatter->tree[scatter->count++] = (lam_site){{x[i], y[i]}, values[i]};
+      scatter->tree[scatter->count++] = (lam_datum){{x[i], y[i]}, values[i]};
   lam_neighbours_arrange(scatter->tree, scatter->count);
   return scatter->count > 0 ? find_spacing(ctx, scatter) : LAM_OK;
 }
@@ -74,7 +74,7 @@ static void fit_plane(const lam_neighbours *near, const double at[2], double pla
   double high = -INFINITY;
   double farthest = near->squares[near->count - 1];
   for (int i = 0; i < near->count; i++) {
-    const lam_site *point = near->points[i];
+    const lam_datum *point = near->points[i];
     double distance = 0.01 + (farthest > 0 ? near->squares[i] / farthest : 0);
     total += weights[i] = 1 / (distance * distance);
     for (int k = 0; k < 2; k++) mean[k] += weights[i] * (point->at[k] - at[k]);
@@ -85,7 +85,7 @@ static void fit_plane(const lam_neighbours *near, const double at[2], double pla
   for (int k = 0; k < 3; k++) mean[k] /= total;
   double sums[2][3] = {{0}};
   for (int i = 0; i < near->count; i++) {
-    const lam_site *point = near->points[i];
+    const lam_datum *point = near->points[i];
     const double offset[] = {point->at[0] - at[0] - mean[0], point->at[1] - at[1] - mean[1],
                              point->value - mean[2]};
     for (int k = 0; k < 6; k++) sums[k / 3][k % 3] += weights[i] * offset[k / 3] * offset[k % 3];

@@ -7,7 +7,7 @@
 typedef struct {
   int64_t count;
   double spacing; /* the side of the square that a typical point has to itself */
-  lam_site tree[];
+  lam_datum tree[];
 } lam_scatter;
 
 /* Keeps the points whose three numbers are finite. The caller releases *out with lam_free. */
