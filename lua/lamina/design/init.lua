@@ -122,6 +122,8 @@ local design = {}
 
 ---Optimises a part. With a material it minimises the mean of the compliance plus k standard
 ---deviations, and reports that design beside the one for the mean moduli.
+---
+---    local result, summary = lamina.design.run { problem = "mbb", volume = 0.4, out = "out/beam" }
 ---@param given lamina.design_options
 ---@return table result as in result.json
 ---@return string summary

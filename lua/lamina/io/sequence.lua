@@ -23,6 +23,8 @@ local Sequence = {}
 Sequence.__index = Sequence
 
 ---Reads the frames from `first` to `last`.
+---
+---    local frames = recording:read(1, 10)
 ---@param first? integer 1 by default
 ---@param last? integer the last frame by default
 ---@return lamina.array frames f32 [frame, row, col]
@@ -40,7 +42,9 @@ function Sequence:read(first, last)
   return frames:dtype() == "f32" and frames or frames:astype "f32"
 end
 
----Goes through the frames in bounded memory: `for frames, first in sequence:chunks() do`.
+---Goes through the frames in bounded memory.
+---
+---    for frames, first in recording:chunks() do print(first, frames:max()) end
 ---@return fun(): lamina.array?, integer?
 function Sequence:chunks()
   local number = 0

@@ -96,6 +96,8 @@ local function try_holes(network, noise, o)
 end
 
 ---Plans an inspection: the best heating and side, or the stated ones, and what they will detect.
+---
+---    local result, summary = lamina.thermo.plan { material = "PETG", thickness = 7, rate = 1 }
 ---@param given lamina.thermo_plan_options
 ---@return table result as in result.json
 ---@return string summary
