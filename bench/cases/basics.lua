@@ -38,7 +38,7 @@ local function on_vectors(count, dtype, all)
   for _, task in ipairs(tasks) do
     local in_place = task[1] == "formula" and count > 1e5
     task[1] = ("%s_%d_%s"):format(task[1], count, dtype)
-    task.label = in_place and task[1] .. " (NumPy overwrites its temporaries)" or nil
+    task.label = in_place and task[1] .. " (NumPy works in place)" or nil
     task.bytes = count > 1e4 and task.passes and task.passes * count * ITEM_BYTES[dtype] or nil
   end
   return tasks

@@ -6,7 +6,7 @@ local measure = require "bench.measure"
 local io = lamina.io
 
 -- Where the two sides' work is not the plain one, or not the same.
-local TOLD, GUARDED = "the peer is told the layout", "only lamina guards against a crash"
+local TOLD, GUARDED = "peer told the layout", "peer has no crash guard"
 local NOTES = {
   strain_table = TOLD,
   strain_matrix = TOLD,
@@ -15,7 +15,7 @@ local NOTES = {
   mat_packed = GUARDED,
   hdf5 = GUARDED,
   hdf5_packed = GUARDED,
-  tiff_stack = "only lamina checks every page",
+  tiff_stack = "peer checks one page",
   gmsh4_binary = "both find the boundary",
 }
 

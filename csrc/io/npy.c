@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "io/file.h"
 
-enum { MAGIC_BYTES = 6, LONGEST_HEADER = 1 << 14, HEADER_MULTIPLE = 64, CHUNK_ITEMS = 1 << 13 };
+enum { MAGIC_BYTES = 6, LONGEST_HEADER = 1 << 14, HEADER_MULTIPLE = 64, CHUNK_ITEMS = 1 << 15 };
 
 static const char MAGIC[] = "\x93NUMPY";
 static const char OWN_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
