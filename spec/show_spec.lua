@@ -42,8 +42,14 @@ describe("show", function()
   it("draws meshes, random fields, histograms and recordings", function()
     local field = lamina.field.kl { mesh = mesh, length = 1 }
     local histogram = lamina.histogram({ bins = 4, range = { 0, 4 } }):add { 1, 2, 2 }
-    local recording =
-      require("lamina.io.sequence").of(array.ones { 2, 3, 3 }, { format = "test", unit = "K" })
+    local recording = require("lamina.io.sequence").new {
+      format = "test",
+      unit = "K",
+      frames = 2,
+      rows = 3,
+      columns = 3,
+      read = function(first, last) return array.ones({ last - first + 1, 3, 3 }, "f32") end,
+    }
     assert.matches("bulk.*fusion", characters(guess(mesh), 60, 20, false))
     assert.is_true(#frame_of(field, { mesh = mesh }) > 4)
     assert.matches("⣿", characters(guess(histogram), 60, 20, false))

@@ -53,7 +53,7 @@ function File:close() end
 ---@return lamina.table_file
 function core.open(path) end
 
----The rows as lines of CSV. An f32 reads back the same, other types get 14 digits, and NaN is "nan".
+---The rows as lines of CSV. An f32 reads back the same, other types get 14 digits; NaN is "nan".
 ---@param values lamina.array `[row, col]`
 ---@return string
 function core.format(values) end
