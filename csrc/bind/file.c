@@ -16,8 +16,8 @@ typedef struct {
 static void put(lua_State *L, int index, FILE *file) {
   const lam_array *array = laml_test_array(L, index);
   if (array)
-    lam_file_put(file, array->data, lam_dtype_size(array->dtype) * (size_t)lam_array_count(array));
-  else lam_file_put(file, lua_tostring(L, index), lua_rawlen(L, index));
+    fwrite(array->data, lam_dtype_size(array->dtype), (size_t)lam_array_count(array), file);
+  else fwrite(lua_tostring(L, index), 1, lua_rawlen(L, index), file);
 }
 
 static lam_status write_parts(lam_context *ctx, FILE *file, const void *content) {

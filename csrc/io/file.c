@@ -76,16 +76,6 @@ lam_status lam_file_write(lam_context *ctx, const char *path, lam_file_writer *w
   return status;
 }
 
-void lam_file_reserve(int descriptor, int64_t offset, size_t bytes) {
-  enum { WORTH_RESERVING = 1 << 20 };
-  if (bytes >= WORTH_RESERVING) fallocate(descriptor, FALLOC_FL_KEEP_SIZE, offset, (off_t)bytes);
-}
-
-void lam_file_put(FILE *file, const void *bytes, size_t count) {
-  if (count > BUFSIZ) lam_file_reserve(fileno(file), ftello(file), count);
-  fwrite(bytes, 1, count, file);
-}
-
 lam_status lam_file_scratch(lam_context *ctx, const char *folder, FILE **file) {
   char path[PATH_MAX], temporary[PATH_MAX];
   snprintf(path, sizeof path, "%s/scratch", folder); /* if this is cut short, the next call fails */

@@ -20,10 +20,4 @@ lam_status lam_file_scratch(lam_context *ctx, const char *folder, FILE **file);
 /* Opens a regular file for reading and gives its size in bytes. The caller closes *file. */
 lam_status lam_file_open(lam_context *ctx, const char *path, FILE **file, int64_t *size);
 
-/* Says what is about to be written. Finding room for it at once saves a third of the time. */
-void lam_file_reserve(int descriptor, int64_t offset, size_t bytes);
-
-/* fwrite, with room reserved. */
-void lam_file_put(FILE *file, const void *bytes, size_t count);
-
 #endif

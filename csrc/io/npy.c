@@ -318,7 +318,7 @@ static lam_status write_array(lam_context *ctx, FILE *file, const void *content)
   const lam_array *array = content;
   lam_npy_header header = lam_npy_header_of(array);
   fwrite(header.bytes, 1, header.length, file);
-  lam_file_put(file, array->data, lam_dtype_size(array->dtype) * (size_t)lam_array_count(array));
+  fwrite(array->data, lam_dtype_size(array->dtype), (size_t)lam_array_count(array), file);
   return LAM_OK;
 }
 

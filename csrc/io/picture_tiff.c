@@ -391,8 +391,6 @@ static lam_status write_pages(codec *c, const lam_picture_content *content) {
   if (*content->note) TIFFSetField(c->tiff, TIFFTAG_IMAGEDESCRIPTION, content->note);
   for (int64_t done = 0;;) {
     char reason[128];
-    lam_file_reserve(c->descriptor, (int64_t)file_size(c),
-                     (size_t)lam_array_count(pages) * lam_dtype_size(pages->dtype));
     for (int64_t page = 0; page < pages->shape[0]; page++, done++)
       if (!encode(c->tiff, lam_array_pick(pages, 0, page)))
         return lam_fail(c->ctx, LAM_EIO, "%s", strerror_r(errno, reason, sizeof reason));
