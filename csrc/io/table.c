@@ -136,8 +136,11 @@ static lam_status check_whole(reading *job, place cell, int64_t row) {
 }
 
 static bool has_digit(lam_span text) {
-  for (const char *at = text.begin; at < text.end; at++)
-    if (*at >= '0' && *at <= '9') return true;
+  for (const char *at = text.begin; at < text.end; at++) {
+    bool full_width =
+        text.end - at >= 3 && memcmp(at, "\uff10", 3) >= 0 && memcmp(at, "\uff19", 3) <= 0;
+    if (full_width || (*at >= '0' && *at <= '9')) return true;
+  }
   return false;
 }
 
