@@ -217,6 +217,30 @@ describe("a distorted patch", function()
     end
   end)
 
+  it("keeps a slender strip from bending in f32", function()
+    for _, case in ipairs { { 1, 60, 2 }, { 2, 60, 2 }, { 4, 100, 1 }, { 10, 150, 1 } } do
+      local columns, rows, order = table.unpack(case)
+      local m = mesh.rectangle {
+        width = columns,
+        height = rows,
+        columns = columns,
+        rows = rows,
+        order = order,
+      }
+      local moduli =
+        field.kl({ mesh = m, length = 2 }):lognormal { mean = 1200, std = 400, count = 16 }
+      local solver =
+        fem.elastic { mesh = m, poisson = NU, fix = { bottom = "xy" }, move = { top = { y = 1 } } }
+      local quick, exact = solver:solve(moduli), solver:solve(moduli, F64)
+      assert_near(exact:strain "yy", quick:strain "yy", 1e-4 / rows)
+      assert_near(
+        exact:displacement(),
+        quick:displacement(),
+        3e-4 * exact:displacement():abs():max()
+      )
+    end
+  end)
+
   on_each_isa("follows a rigid motion without strain", function()
     local m = distorted()
     for _, case in ipairs { { 0, { 0, 0 } }, { 0, { 1, -2 } }, { 0.01, { 1, -2 } } } do

@@ -1,5 +1,6 @@
 #include "linalg/ensemble.h"
 
+#include <math.h>
 #include <stdatomic.h>
 
 #include "base/memory.h"
@@ -11,6 +12,7 @@ struct lam_ensemble {
   /* The solution for equal scales. Lanes solve for their difference from it, which is small beside
    * the prescribed motion, so f32 loses little to cancellation. NULL until needed. */
   double *uniform;
+  double slenderness; /* of that system */
   char *workspace;
   size_t workspace_bytes;
   /* The solver whose factors of the last call's systems are all in the workspace, if any. */
@@ -45,7 +47,10 @@ void lam_ensemble_free(lam_ensemble *ensemble) {
 static void solve_group(const batch *b, int64_t *pending, int count, void *workspace) {
   const lam_systems *systems = b->systems;
   const lam_system *system = b->ensemble->plan->system;
-  lam_lane_group group = {.plan = b->ensemble->plan, .start = b->start, .count = count};
+  lam_lane_group group = {.plan = b->ensemble->plan,
+                          .start = b->start,
+                          .slenderness = b->ensemble->slenderness,
+                          .count = count};
   bool missed[LAM_MAX_LANES] = {false};
   for (int64_t c = 0; c < systems->cases; c++) {
     for (int lane = 0; lane < count; lane++) {
@@ -110,31 +115,48 @@ static lam_status run(lam_context *ctx, batch *b, lam_solve_mode mode) {
   return LAM_OK;
 }
 
-/* It is only a first guess, so its accuracy does not matter. */
+/* The condition number over the count of dofs, which is about 1 for a square part on any mesh. The
+ * softest mode is taken to be the sag under a force of 1 on every node. */
+static double slenderness_of(const lam_system *system, const double *rest, const double *loaded,
+                             const double *load) {
+  double diagonal = 0, squares = 0, work = 0;
+  for (int32_t e = 0; e < system->elements; e++)
+    for (int a = 0; a < system->width; a++)
+      diagonal += lam_system_matrix(system, system->kind[e])[a * (system->width + 1)];
+  for (int32_t dof = 0; dof < system->dofs; dof++) {
+    double sag = loaded[dof] - rest[dof];
+    squares += sag * sag, work += sag * load[dof];
+  }
+  return work > 0 ? diagonal * squares / work / pow(system->dofs, 2) : 1;
+}
+
+/* Solves for equal scales: unloaded, and with forces along each axis. These are only guides, so
+ * their accuracy does not matter. */
 static lam_status find_uniform(lam_context *ctx, lam_ensemble *ensemble) {
+  enum { CASES = 3 };
   if (ensemble->uniform) return LAM_OK;
   const lam_system *system = ensemble->plan->system;
-  double *uniform = lam_calloc(ctx, 2 * (int64_t)system->dofs + system->elements, sizeof *uniform);
+  int64_t dofs = system->dofs;
+  double *uniform = lam_calloc(ctx, 2 * dofs * CASES + system->elements, sizeof *uniform);
   if (!uniform) return LAM_ENOMEM;
-  double *loads = uniform + system->dofs, *scales = loads + system->dofs;
+  double *loads = uniform + CASES * dofs, *scales = loads + CASES * dofs;
   for (int32_t e = 0; e < system->elements; e++) scales[e] = 1;
-  lam_systems unloaded = {
-      .count = 1, .cases = 1, .scales = scales, .loads = loads, .solutions = uniform};
+  for (int64_t dof = 0; dof < dofs; dof++) loads[(1 + dof % 2) * dofs + dof] = 1;
+  lam_systems equal = {
+      .count = 1, .cases = CASES, .scales = scales, .loads = loads, .solutions = uniform};
   batch one = {.ensemble = ensemble,
                .start = system->value,
-               .systems = &unloaded,
+               .systems = &equal,
                .pending = &(int64_t){0},
                .count = 1};
   lam_status status = run(ctx, &one, LAM_SOLVE_ALONE);
+  for (int c = 1; status == LAM_OK && c < CASES; c++)
+    ensemble->slenderness =
+        fmax(ensemble->slenderness,
+             slenderness_of(system, uniform, uniform + c * dofs, loads + c * dofs));
   if (status == LAM_OK) ensemble->uniform = uniform;
   else lam_free(uniform);
   return status;
-}
-
-static bool has_motion(const lam_system *system) {
-  for (int32_t dof = 0; dof < system->dofs; dof++)
-    if (system->value[dof] != 0) return true;
-  return false;
 }
 
 static lam_status solve_pending(lam_context *ctx, batch *b, lam_solve_mode mode) {
@@ -142,10 +164,8 @@ static lam_status solve_pending(lam_context *ctx, batch *b, lam_solve_mode mode)
   if (workspaces_that_fit(ctx, solver_for(ctx, mode).workspace_bytes(plan)) == 0)
     mode = LAM_SOLVE_ALONE;
   if (mode == LAM_SOLVE_F32) {
-    if (has_motion(plan->system)) {
-      LAM_TRY(find_uniform(ctx, b->ensemble));
-      b->start = b->ensemble->uniform;
-    }
+    LAM_TRY(find_uniform(ctx, b->ensemble));
+    b->start = b->ensemble->uniform;
     LAM_TRY(run(ctx, b, mode));
     mode = LAM_SOLVE_F64;
   }

@@ -10,8 +10,9 @@ enum { LAM_MAX_LANES = 16 };
 
 typedef struct {
   const lam_plan *plan;
-  const double *start;                /* [dof]: a first guess that has the fixed values */
-  int count;                          /* systems, in 1..lanes */
+  const double *start; /* [dof]: a first guess that has the fixed values */
+  double slenderness;  /* the factor by which the displacements may err more than the forces */
+  int count;           /* systems, in 1..lanes */
   const double *scale[LAM_MAX_LANES]; /* in: [element] */
   const double *load[LAM_MAX_LANES];  /* in: [dof] */
   bool factored;                      /* whether the workspace holds the factors for these scales */

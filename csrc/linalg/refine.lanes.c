@@ -13,6 +13,10 @@ enum { HALVES = LANES / DOUBLE_LANES, MAX_CORRECTIONS = 6 };
 static const double GOAL = sizeof(real) == 4 ? 1e-5 : 1e-9;
 static const double LIMIT = sizeof(real) == 4 ? 1e-5 : 2e-4;
 
+/* A pulled strip can bend in error, which shows in neither estimate. Past this slenderness, the
+ * goal of f32 falls in proportion. */
+static const double SLENDER = 10;
+
 typedef struct {
   doubles *scale;        /* [planned element] */
   doubles *u, *residual; /* [slot] */
@@ -155,6 +159,7 @@ static void measure(const lam_lane_group *group, const workspace *w, int h, cons
     work += state.residual[slot] * state.u[slot];
     narrow(state.residual[slot], h, &w->correction[slot]);
   }
+  double caution = sizeof(real) == 4 ? fmax(1, group->slenderness / SLENDER) : 1;
   for (int lane = 0; lane < DOUBLE_LANES; lane++) {
     if (!loaded[h * DOUBLE_LANES + lane]) { /* rigid motion leaves forces of rounding alone */
       LANE(size.force, lane) += 1e-16 * LANE(size.rounding, lane);
@@ -162,7 +167,7 @@ static void measure(const lam_lane_group *group, const workspace *w, int h, cons
     }
     double rough = sqrt(LANE(squares, lane) / LANE(size.force, lane));
     double smooth = fabs(LANE(work, lane) / LANE(size.energy, lane));
-    error[lane] = LANE(squares, lane) == 0 ? 0 : rough + smooth;
+    error[lane] = LANE(squares, lane) == 0 ? 0 : (rough + smooth) * caution;
   }
 }
 
