@@ -358,7 +358,18 @@ describe("a plate", function()
     assert.near(1, plate:energy() / (5000 * 1e-4 * 0.5), 0.01)
   end)
 
-  it("films the same on any number of threads, with fresh noise in each frame #threads", function()
+  it("films a short spell the same in bands of rows #threads", function()
+    local setup = with(
+      SMALL,
+      { size = { 60, 60 }, pixels = { 61, 125 }, holes = { { diameter = 20, depth = 3 } } }
+    )
+    local function film() return slab(setup):camera({ rate = 20 }):record(2) end
+    assert.is_true(
+      support.with(runtime.threads, 1, film):equals(support.with(runtime.threads, 3, film))
+    )
+  end)
+
+  it("films the same on any number of threads, with fresh noise in each frame", function()
     local holes = { { diameter = 20, depth = 3 }, { x = 20, diameter = 5, depth = 2 } }
     local setup = with(SMALL, { size = { 60, 60 }, pixels = { 127, 125 }, holes = holes })
     local function film(threads, noise)
@@ -433,7 +444,7 @@ end)
 -- From an independent finite-volume solver, on grids two and three times as fine.
 describe("the paper's plate", function()
   local holed, sound
-  setup(function()
+  lazy_setup(function()
     holed = plates.record(plates.paper())
     sound = plates.record(with(plates.paper(), { holes = {} }))
   end)
