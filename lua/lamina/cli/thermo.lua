@@ -72,7 +72,7 @@ return {
           "A recording of that plate to compare: 360 frames of 220 x 220.",
           value = values.path,
         },
-        { "--epochs N", "Passes over the training data (default: 150).", value = values.count },
+        { "--epochs N", "Passes over the training data (default: 90).", value = values.count },
         { "--units N,...", "Size of an LSTM layer (default: 30).", value = COUNTS },
         { "--layers N,...", "LSTM layers, 1 or 2 (default: 1).", value = COUNTS },
         { "--dropout P,...", "Dropout rate (default: 0.2).", value = RATES },

@@ -17,7 +17,7 @@ local study_report = require "lamina.thermo.study.report"
 local sweep = require "lamina.thermo.study.sweep"
 
 ---@class lamina.thermo_study_options: lamina.run_options, lamina.cluster_options
----@field epochs? integer 150 by default, and at most 200
+---@field epochs? integer 90 by default, and at most 200
 ---@field units? integer|integer[] of each LSTM layer; a list needs `sweep`
 ---@field layers? integer|integer[] 1 or 2
 ---@field dropout? number|number[]
@@ -27,7 +27,7 @@ local sweep = require "lamina.thermo.study.sweep"
 ---@field reading? table options of `io.read` for it
 
 local RULES = options.join(study.RULES, cluster.RULES, {
-  epochs = { "count", 150, most = 200 }, -- the paper's limit
+  epochs = { "count", 90, most = 200 }, -- the paper's limit
   units = { "count|table" },
   layers = { "count|table" },
   dropout = { "fraction|table" },
