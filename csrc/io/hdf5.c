@@ -24,6 +24,11 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *ca
 static lam_status damaged(lam_context *ctx, const char *name) {
   const char *cause = "no cause given";
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, (void *)&cause);
+  if (strstr(cause, "bad version number"))
+    return lam_fail(
+        ctx, LAM_EIO,
+        "it is damaged, or newer than HDF5 %d.%d (%s); with h5py, save it without libver='latest'",
+        H5_VERS_MAJOR, H5_VERS_MINOR, cause);
   if (!*name) return lam_fail(ctx, LAM_EIO, "it is damaged (%s)", cause);
   return lam_fail(ctx, LAM_EIO, "it is damaged at '%s' (%s)", name, cause);
 }
