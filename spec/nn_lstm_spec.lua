@@ -130,7 +130,7 @@ describe("nn.lstm", function()
 
   it("keeps no sequence when it predicts the last step", function()
     local net, x = nn.sequential { nn.lstm(1, 30), nn.last() }, array.zeros({ 4, 2000 }, "f32")
-    support.with(runtime.memory_limit, runtime.memory() + 150000, function()
+    support.with(runtime.memory_limit, support.settled_memory() + 150000, function()
       assert.equal(4, #net:predict(x))
       assert.error_matches(function() net:forward(x) end, "not enough memory")
     end)
@@ -153,7 +153,7 @@ describe("nn.lstm", function()
       net:backward(dy:slice(rows))
       sum = sum + net:gradients()["1.recurrent"]
     end
-    support.with(runtime.memory_limit, runtime.memory() + 300000000, function()
+    support.with(runtime.memory_limit, support.settled_memory() + 300000000, function()
       assert_near(net:predict(x), net:forward(x), 0)
       net:backward(dy)
     end)

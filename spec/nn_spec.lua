@@ -172,7 +172,8 @@ describe("a network", function()
 
   it("predicts in less memory than training on the same rows needs", function()
     local net, x = wide_net(1), array.zeros({ 5000, 100 }, "f32")
-    local threads, limit = runtime.threads(2), runtime.memory_limit(runtime.memory() + 1000000)
+    local threads, limit =
+      runtime.threads(2), runtime.memory_limit(support.settled_memory() + 1000000)
     finally(function()
       runtime.memory_limit(limit)
       runtime.threads(threads)

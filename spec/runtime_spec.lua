@@ -1,6 +1,7 @@
 local lamina = require "lamina"
 local progress = require "lamina.progress"
 local shell = require "spec.support.shell"
+local support = require "spec.support"
 
 local runtime = lamina.runtime
 
@@ -25,9 +26,7 @@ describe("lamina.runtime", function()
   end)
 
   it("counts an object's memory until it is closed", function()
-    collectgarbage()
-    collectgarbage()
-    local before = runtime.memory()
+    local before = support.settled_memory()
     local histogram = lamina.histogram { bins = 1000, range = { 0, 1 } }
     assert.is_true(runtime.memory() - before >= 8 * 1000)
     histogram:close()
@@ -69,7 +68,7 @@ describe("lamina.runtime", function()
   end)
 
   it("refuses memory past the limit", function()
-    local before = runtime.memory_limit(runtime.memory() + 1000)
+    local before = runtime.memory_limit(support.settled_memory() + 1000)
     local ok, message = pcall(lamina.histogram, { bins = 1 << 20, range = { 0, 1 } })
     runtime.memory_limit(before)
     assert.is_false(ok)

@@ -51,7 +51,7 @@ function support.assert_near(expected, actual, tolerance, label)
   )
 end
 
-local function settled_memory()
+function support.settled_memory()
   collectgarbage()
   collectgarbage()
   return runtime.memory()
@@ -59,22 +59,22 @@ end
 
 -- Each case is { pattern, function, arguments... }: it must raise that error and leak nothing.
 function support.assert_refusals(cases)
-  local before = settled_memory()
+  local before = support.settled_memory()
   for _, case in ipairs(cases) do
     assert.error_matches(function() case[2](table.unpack(case, 3)) end, case[1])
   end
-  assert.equal(before, settled_memory())
+  assert.equal(before, support.settled_memory())
 end
 
 -- Raises the memory limit by `step` bytes at a time until `work` succeeds, and returns its result.
 -- Every failure on the way must name its cause and leak nothing.
 function support.starve(step, work)
-  local before = settled_memory()
+  local before = support.settled_memory()
   for room = step, math.maxinteger, step do
     local ok, result = pcall(support.with, runtime.memory_limit, before + room, work)
     if ok then
       assert(room > step, "the first limit refused nothing")
-      assert.equal(before, settled_memory())
+      assert.equal(before, support.settled_memory())
       return result
     end
     assert.matches("not enough memory", result)
