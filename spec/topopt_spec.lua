@@ -304,3 +304,23 @@ describe("lamina design", function()
     }
   end)
 end)
+
+describe("an outline's loads", function()
+  -- A block of 20 x 8 whose last eight columns are empty.
+  local function carries(x)
+    local problem = topopt.problem {
+      size = { 20, 8 },
+      fix = { { at = "left" } },
+      loads = { { at = { x = x, y = 4 }, force = { 0, -1 } } },
+    }
+    local density = array.zeros { 8, 20 }
+    density:slice({}, { 1, 12 }):fill(0.9)
+    density:slice({}, 12):fill(0.8)
+    return topopt.outline(problem, density:flatten()).carries
+  end
+
+  it(
+    "meet the part on its edge, and not away from it",
+    function() assert.same({ true, true, false }, { carries(6), carries(12), carries(15) }) end
+  )
+end)

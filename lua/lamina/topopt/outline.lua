@@ -69,15 +69,19 @@ end
 ---@return boolean carries
 local function drop_loose_pieces(problem, values, level, refinement)
   local labels, regions = image.regions(values:gt(level), { connectivity = 4 })
-  local at_nodes = labels:slice({ 1, -1, refinement }, { 1, -1, refinement }):flatten()
-  local supported, is_held = at_nodes:select(problem.held), { 0 }
+  local function at_nodes(fine)
+    return fine:slice({ 1, -1, refinement }, { 1, -1, refinement }):flatten()
+  end
+  local supported, is_held = at_nodes(labels):select(problem.held), { 0 }
   for label = 1, #regions do
     is_held[label + 1] = supported:eq(label):any() and 1 or 0
   end
   local held = array.from(is_held)
-  local kept = labels:eq(0) + held:take(labels:flatten() + 1):reshape(values:shape())
-  values:assign(values * kept)
-  return math.floor(held:sum()), held:take(at_nodes:select(problem.loaded) + 1):all()
+  local part = held:take(labels:flatten() + 1):reshape(values:shape())
+  values:assign(values * (labels:eq(0) + part))
+  -- A load on the edge of a hole may lie just outside the smoothed outline.
+  local near = image.gaussian(part, { sigma = refinement / 2 }):gt(0.1)
+  return math.floor(held:sum()), at_nodes(near):select(problem.loaded):all()
 end
 
 ---A drawing needs no corners within a straight side.
