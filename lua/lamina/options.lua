@@ -162,4 +162,16 @@ function options.join(...)
   return rules
 end
 
+---A table with the same keys, and each value changed.
+---@param entries table
+---@param change fun(value: any, key: any): any
+---@return table
+function options.map(entries, change)
+  local changed = {}
+  for key, value in pairs(entries) do
+    changed[key] = change(value, key)
+  end
+  return changed
+end
+
 return options

@@ -54,17 +54,6 @@ local RULES = {
   radiation = { "table", {} },
 }
 
----@param entries table
----@param convert fun(value: any, name: string): any
----@return table
-local function map(entries, convert)
-  local result = {}
-  for name, value in pairs(entries) do
-    result[name] = convert(value, name)
-  end
-  return result
-end
-
 ---Brings the properties and the initial temperature to [sample, element or node].
 ---@param o table
 ---@return boolean batched
@@ -104,21 +93,24 @@ end
 ---@return fun(time: number): table
 local function conditions_of(o)
   local nodes = o.mesh:nodes()
-  local held = map(o.temperature, function(_, name) return nodes:take(o.mesh:edge(name)) end)
+  local held = options.map(
+    o.temperature,
+    function(_, name) return nodes:take(o.mesh:edge(name)) end
+  )
   return function(time)
     local function now(value) return at_time(value, time) end
     return {
-      temperature = map(o.temperature, function(value, name)
+      temperature = options.map(o.temperature, function(value, name)
         if type(value) ~= "function" then return value end
         return value(held[name]:slice({}, 1):copy(), held[name]:slice({}, 2):copy(), time)
           or error(("the function for the temperature of '%s' returned nothing"):format(name), 0)
       end),
-      flux = map(o.flux, now),
-      source = type(o.source) == "table" and map(o.source, now) or now(o.source),
-      convection = map(o.convection, function(surface)
+      flux = options.map(o.flux, now),
+      source = type(o.source) == "table" and options.map(o.source, now) or now(o.source),
+      convection = options.map(o.convection, function(surface)
         return at_time(surface.ambient, time, function(t) return surface.film * t end)
       end),
-      radiation = map(o.radiation, function(surface)
+      radiation = options.map(o.radiation, function(surface)
         local emission = STEFAN_BOLTZMANN * surface.emissivity
         return at_time(surface.ambient, time, function(t) return emission * t ^ 4 end)
       end),
@@ -138,11 +130,11 @@ function thermal.new(given)
   end
   local batched = broadcast(o)
   if not o.initial:isfinite():all() then error("the initial temperature must be finite", 2) end
-  o.convection = map(o.convection, function(surface)
+  o.convection = options.map(o.convection, function(surface)
     surface = options.read(surface, { film = { "nonnegative", required = true }, ambient = VALUE })
     return surface.film > 0 and surface or nil
   end)
-  o.radiation = map(o.radiation, function(surface)
+  o.radiation = options.map(o.radiation, function(surface)
     surface =
       options.read(surface, { emissivity = { "fraction", required = true }, ambient = VALUE })
     if type(surface.ambient) == "number" and surface.ambient < 0 then
@@ -156,8 +148,8 @@ function thermal.new(given)
     capacity = o.density and o.density * o.specific_heat,
     batched = batched,
     held = o.temperature,
-    film = map(o.convection, function(surface) return surface.film end),
-    emission = map(o.radiation, function(s) return STEFAN_BOLTZMANN * s.emissivity end),
+    film = options.map(o.convection, function(surface) return surface.film end),
+    emission = options.map(o.radiation, function(s) return STEFAN_BOLTZMANN * s.emissivity end),
   }
   local self = { problem = problem, state = o.initial, time = 0, conditions = conditions_of(o) }
   self.stores, self.radiates = o.density ~= nil, next(o.radiation) ~= nil

@@ -49,7 +49,7 @@ function Checkpoint:resume()
     return 0
   end
   local function stored(_, name) return extras.arrays["optimiser." .. name] end
-  o.optimiser:restore(named.map(o.optimiser:state(), stored))
+  o.optimiser:restore(options.map(o.optimiser:state(), stored))
   o.optimiser:rate(saved.rate)
   named.assign(o.optimiser:network():parameters(), net:parameters())
   named.assign(flattened(o.arrays), extras.arrays)

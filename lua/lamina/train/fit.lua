@@ -178,7 +178,7 @@ return function(given)
   o.loss, o.optimiser = o.loss or nn.mse(), o.optimiser or nn.adam(o.net)
   local first_rate, weights = o.optimiser:rate(), o.net:parameters()
   local history = { loss = {}, validation_loss = {}, rate = {}, best_epoch = 0 }
-  local best_weights = named.map(o.validation and weights or {}, function(w) return w:copy() end)
+  local best_weights = options.map(o.validation and weights or {}, function(w) return w:copy() end)
   local epochs <close> = start_loop(o, history, best_weights)
   while not history.stopped do
     local epoch = epochs.done + 1

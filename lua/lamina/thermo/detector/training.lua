@@ -7,6 +7,7 @@ local loop = require "lamina.train.loop"
 local muon = require "lamina.train.muon"
 local named = require "lamina.train.named"
 local nn = require "lamina.nn"
+local options = require "lamina.options"
 local progress = require "lamina.progress"
 local random = require "lamina.random"
 local random_plates = require "lamina.thermo.detector.random_plates"
@@ -173,7 +174,7 @@ function training.run(s, plates, o, kept)
   local net = unet(first:size(3), o.seed)
   local weights, state = net:parameters(), { error = 0, averaged = 0 }
   weights[#net:architecture() .. ".bias"]:assign { -3, 0, -0.5 } -- defects are rare
-  local sums = named.map(weights, function(w) return array.zeros(w:shape()) end)
+  local sums = options.map(weights, function(w) return array.zeros(w:shape()) end)
   local optimiser <close> = muon(net, { rate = RATE, weight_decay = DECAY })
   local steps <close> = loop.start {
     label = "training steps",
@@ -195,14 +196,14 @@ function training.run(s, plates, o, kept)
     net:backward(gradient)
     optimiser:step()
     if step % AVERAGED_EVERY == 0 and step > (1 - AVERAGED_SHARE) * o.steps then
-      named.assign(sums, named.map(sums, function(sum, name) return sum + weights[name] end))
+      named.assign(sums, options.map(sums, function(sum, name) return sum + weights[name] end))
       state.averaged = state.averaged + 1
     end
     state.error = state.error + (miss - state.error) / math.min(step, 100)
     steps:advance(("error %.4f"):format(state.error))
   end
   if state.averaged > 0 then
-    named.assign(weights, named.map(sums, function(sum) return sum / state.averaged end))
+    named.assign(weights, options.map(sums, function(sum) return sum / state.averaged end))
   end
   return net
 end
